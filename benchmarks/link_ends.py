@@ -84,7 +84,7 @@ def aircraft(setup: Setup) -> None:
         sent: list[Message] = [mask]
         if index % FPS == 0:
             sent.append(publisher.health(HEALTH))
-        if setup.previews and publisher.preview_due():
+        if setup.previews and index % round(FPS / config.preview_fps) == 0:
             sent.append(publisher.preview(frame, mask))
         if index % 3 == 0 and (number := next(numbers, None)) is not None:
             finding = Finding(FindingKind.CRACK, 0.8, Box(9, 9, 40, 40), 0.1, evidence(number), number)

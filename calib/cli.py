@@ -39,4 +39,4 @@ def frames(
 
 
 def main() -> None:
-    run_app(app)
+    run_app(app, workstation=True)

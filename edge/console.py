@@ -7,6 +7,8 @@ import typer
 
 from edge.errors import HubwatchError
 
+WORKSTATION_REMEDY = 'In the project, run: pip install ".[train]"'
+
 
 def new_app(summary: str) -> typer.Typer:
     # Typer's tracebacks print local variables, which may hold a stream's password.
@@ -15,7 +17,7 @@ def new_app(summary: str) -> typer.Typer:
     )
 
 
-def run_app(app: typer.Typer) -> None:
+def run_app(app: typer.Typer, workstation: bool = False) -> None:
     """Run a command; a fault that the user can mend becomes one line and exit status 1."""
     logging.basicConfig(format="%(message)s")
     for package in ("edge", "train", "calib", "export"):
@@ -25,4 +27,5 @@ def run_app(app: typer.Typer) -> None:
     except (HubwatchError, OSError) as error:
         sys.exit(f"error: {error}")
     except ModuleNotFoundError as error:
-        sys.exit(f'error: {error.name} is missing. In the project, run: pip install ".[train]"')
+        remedy = WORKSTATION_REMEDY if workstation else "Install hubwatch again, with its requirements."
+        sys.exit(f"error: {error.name} is missing. {remedy}")

@@ -100,4 +100,4 @@ def rollback(backend: BackendOption = None) -> None:
 
 
 def main() -> None:
-    run_app(app)
+    run_app(app, workstation=True)

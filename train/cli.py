@@ -137,4 +137,4 @@ app.command()(defects)
 
 
 def main() -> None:
-    run_app(app)
+    run_app(app, workstation=True)

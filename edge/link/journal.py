@@ -114,11 +114,11 @@ class Journal:
             if newly:
                 self._submit(partial(self._mark, newly))
 
-    def undelivered(self) -> set[str]:
-        """The ids of findings that no ground station has confirmed storing."""
+    @property
+    def undelivered(self) -> int:
+        """How many findings no ground station has confirmed storing."""
         with self._lock:
-            entries = [entry for entries in self._boots.values() for entry in entries]
-        return {f"{entry.boot}-{entry.seq}" for entry in entries if not entry.delivered}
+            return sum(not entry.delivered for entries in self._boots.values() for entry in entries)
 
     @property
     def unsaved(self) -> int:
@@ -168,7 +168,7 @@ class Journal:
 
     def _load(self) -> None:
         try:
-            for found in self._shelf.scan() if self._shelf else []:
+            for found in self._shelf.take_over() if self._shelf else []:
                 entry = _Entry(found.boot, found.seq, found.delivered, found.path)
                 insort(self._boots.setdefault(entry.boot, []), entry, key=_by_seq)
                 if entry.delivered:

@@ -44,7 +44,6 @@ class Publisher:
         self._responder = Responder(journal, self._stamper)
         self._feed_lock, self._finding_lock = threading.Lock(), threading.Lock()
         self._subscribed = threading.Event()
-        self._preview_due_s = 0.0
         self._close_by_s = math.inf
         self.boot = self._stamper.boot
         self.progress_s = time.monotonic()
@@ -109,7 +108,7 @@ class Publisher:
 
     def health(self, health: HealthMessage) -> HealthMessage:
         self._stamper.check_clock()
-        undelivered, fault = len(self._journal.undelivered()), self._journal.fault
+        undelivered, fault = self._journal.undelivered, self._journal.fault
         with self._feed_lock:
             self._responder.health = health = replace(
                 health,
@@ -137,13 +136,8 @@ class Publisher:
             )
         )
 
-    def preview_due(self) -> bool:
-        return self._config.preview_fps > 0 and time.monotonic() >= self._preview_due_s
-
     def preview(self, frame: Frame, mask: MaskMessage) -> PreviewMessage:
         """Offer a small picture of the frame that `mask` came from, to subscribers with room for it."""
-        if self._config.preview_fps:
-            self._preview_due_s = time.monotonic() + 0.9 / self._config.preview_fps
         jpeg = preview_jpeg(frame.picture, self._config.preview_side)
         with self._feed_lock:
             header = self._stamper.header(PreviewMessage, time.monotonic())

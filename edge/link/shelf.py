@@ -24,17 +24,13 @@ class Shelf:
         self._folder = folder
         self._order = 0
 
-    def scan(self) -> list[Shelved]:
-        """What is there, oldest first. Call it before `put`."""
+    def take_over(self) -> list[Shelved]:
+        """Clears away torn files, and lists the rest. Call it before `put`."""
         self._folder.mkdir(parents=True, exist_ok=True)
         for torn in self._folder.glob(f"*.json.*{PARTIAL_SUFFIX}"):
             with suppress(OSError):
                 torn.unlink()
-        found = sorted(
-            Shelved(int(match[1]), match[2], int(match[3]), bool(match[4]), path)
-            for path in self._folder.iterdir()
-            if (match := _NAME.fullmatch(path.name))
-        )
+        found = list_shelved(self._folder)
         self._order = found[-1].order if found else 0
         return found
 
@@ -44,6 +40,15 @@ class Shelf:
         write_atomically(path, encode(finding) + b"\n")
         self._order += 1
         return path
+
+
+def list_shelved(folder: Path) -> list[Shelved]:
+    """Oldest first. It changes nothing, so a running daemon's folder may be listed."""
+    return sorted(
+        Shelved(int(match[1]), match[2], int(match[3]), bool(match[4]), path)
+        for path in folder.iterdir()
+        if (match := _NAME.fullmatch(path.name))
+    )
 
 
 def read_finding(path: Path) -> FindingMessage:

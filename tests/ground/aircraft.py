@@ -63,7 +63,7 @@ class Aircraft:
         pixels[box.slices] = 255
         frame = Frame(index, PackedPicture(pixels), time.monotonic())
         mask = self.publisher.mask(frame, HubMask(box, np.full((8, 8), 255, np.uint8), 0.9), self.view)
-        if self.sends_previews and self.publisher.preview_due():
+        if self.sends_previews and index % 4 == 0:
             self.publisher.preview(frame, mask)
 
 

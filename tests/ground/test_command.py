@@ -50,7 +50,7 @@ def test_a_killed_station_keeps_its_verdicts_and_gets_each_finding_once(address,
         with Aircraft(address, journal) as aircraft:  # after a change of battery
             wait_for_video(url)
             later = aircraft.publisher.finding(crack())
-            until(lambda: not journal.undelivered())
+            until(lambda: not journal.undelivered)
         assert findings_by_visit(url) == {"T2": [later.id], "T1": ids[::-1]}
         first = page_state(url)["logbook"]["visits"][1]["findings"][-1]
         assert (first["verdict"], first["note"]) == ("confirmed", "deep")

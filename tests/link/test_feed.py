@@ -62,10 +62,8 @@ def test_the_one_mask_of_an_aircraft_that_has_gone_is_not_held_back(aircraft, ad
 
 
 def test_a_preview_carries_the_mask_of_its_own_frame(aircraft, address):
-    with aircraft(preview_side=160, preview_fps=0.001) as air, Subscriber(address) as ground:
-        assert air.preview_due()
+    with aircraft(preview_side=160) as air, Subscriber(address) as ground:
         air.preview(frame(3), air.mask(frame(3), HUB, VIEW))
-        assert not air.preview_due()
         [received] = collect(ground, PreviewMessage, meanwhile=lambda: air.mask(frame(4), None, VIEW))
     assert (received.message.mask.frame, received.message.mask.hub_box) == (3, HUB.box)
     assert cv2.imdecode(np.frombuffer(received.message.jpeg, np.uint8), cv2.IMREAD_COLOR).shape == (

@@ -43,7 +43,7 @@ def test_findings_and_their_order_and_delivery_survive_restarts(tmp_path):
         made += fill(journal, "alpha", 1)
     with Journal(tmp_path) as journal:
         assert held(journal) == made and all(finding.saved for finding in made)
-        assert journal.undelivered() == {"zulu-11", "alpha-1"}
+        assert journal.undelivered == 2
 
 
 def test_only_delivered_findings_are_pruned(tmp_path, monkeypatch):

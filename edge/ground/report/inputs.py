@@ -16,7 +16,7 @@ from edge.ground.report.flights import Flights
 from edge.ground.report.segmented import segmented_turbines
 from edge.ground.report.turbine import Turbine
 from edge.link.messages import BadMessage, FindingMessage, NewerFormat
-from edge.link.shelf import Shelf, read_finding
+from edge.link.shelf import list_shelved, read_finding
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ def _named(path: Path, name: str) -> list[Path]:
 
 def _journal_findings(folder: Path) -> Iterator[FindingMessage]:
     """The aircraft's journal outlasts its record, and has the last second before a power cut."""
-    for shelved in Shelf(folder).scan():
+    for shelved in list_shelved(folder):
         try:
             yield read_finding(shelved.path)
         except NewerFormat:
