@@ -1,7 +1,8 @@
 """How much a graph may lose against the float network, measured through the code that flies."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -36,9 +37,12 @@ def probabilities(logits: Logits) -> Logits:
     return odds / odds.sum(0)
 
 
-def labelled_gate(exact: Runners, hub_class: int, samples: list[Sample]) -> Gate:
+def labelled_gate(exact: Runners, hub_class: int, samples: list[Sample], classes: Sequence[str]) -> Gate:
+    """Hub IoU; with several classes, the mean of that and of each one's IoU in the whole frame."""
+
     def score(runners: Runners) -> float:
-        return evaluate(Segmenter(runners, hub_class), samples).hub_iou
+        scores = evaluate(Segmenter(runners, hub_class), samples, classes)
+        return fmean([scores.hub_iou, *scores.part_ious.values()])
 
     baseline = score(exact)
     if baseline <= MAX_HUB_IOU_LOSS:
@@ -46,7 +50,7 @@ def labelled_gate(exact: Runners, hub_class: int, samples: list[Sample]) -> Gate
             "The float network matches none of the labelled hubs, so there is nothing to gate on. Check the "
             "masks; for your own ONNX file, check --colours, --mean, --std and --hub-class."
         )
-    return Gate("hub_iou", score, baseline, baseline - MAX_HUB_IOU_LOSS)
+    return Gate("mean_iou" if len(classes) > 2 else "hub_iou", score, baseline, baseline - MAX_HUB_IOU_LOSS)
 
 
 def hub_agreement_gate(exact: Runners, hub_class: int, photos: list[Path]) -> Gate:

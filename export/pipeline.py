@@ -77,7 +77,7 @@ def export_bundle(out: Path, hub: Source | None, defects: Source | None, options
                 hub,
                 lambda runners, picture: Segmenter(runners, hub.hub_class).hubs(picture),
                 lambda exact: (
-                    labelled_gate(exact, hub.hub_class, samples)
+                    labelled_gate(exact, hub.hub_class, samples, hub.classes)
                     if samples
                     else hub_agreement_gate(exact, hub.hub_class, held_out)
                 ),

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from typer.testing import CliRunner
 
+from edge.batch.results import read_results
 from edge.link.messages import MaskMessage
 from edge.link.subscriber import Subscriber
 from edge.runtime.bundle import SHIPPED_BUNDLE, read_bundle
@@ -70,3 +71,13 @@ def test_three_classes_from_labels_to_a_subscriber(shared_data, tmp_path):
         heard = [received.message for received in iter(lambda: subscriber.receive(0.5), None)]
     (mask,) = (message for message in heard if isinstance(message, MaskMessage))
     assert iou(mask.pixels().astype(np.uint8) > 0, sample.mask() > 0) > 0.6
+    parts = {part.name: mask.pixels(part) for part in mask.parts}
+    assert cv2.mean(parts["hub"], sample.mask())[0] > 0  # Sixteen steps teach the other classes nothing.
+
+    segment = ["segment", sample.image_path, "--model", bundle, "--out", tmp_path / "out"]
+    subprocess.run([sys.executable, "-m", "edge", *segment], check=True)
+    (result,) = read_results(tmp_path / "out")
+    assert result.parts.keys() == parts.keys()
+    assert (
+        iou(cv2.imread(str(tmp_path / "out" / result.parts["hub"]), cv2.IMREAD_GRAYSCALE), parts["hub"]) > 0.8
+    )

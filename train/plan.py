@@ -50,7 +50,7 @@ def train_and_score(plan: Plan) -> dict[str, Scores]:
         batches = Batches(library, design, recipe.batch, f"{recipe.seed}/{team.rank}")
         show_progress(run.fit(batches, checkpoint, plan.workers), run.step, recipe.steps, team.leads)
     segmenter = torch_segmenter(network, design)
-    return {name: evaluate(segmenter, split) for name, split in scored.items() if team.leads}
+    return {name: evaluate(segmenter, split, design.classes) for name, split in scored.items() if team.leads}
 
 
 def _splits(data: Path, leave_out: tuple[str, ...]) -> tuple[list[Sample], dict[str, list[Sample]]]:

@@ -75,12 +75,17 @@ class Job:
         result = self._output.add_picture(
             Path(name).stem, picture, hubs, view, name=name, source=name, position=photo_position(path)
         )
+        self._add_parts(result, picture)
         if hubs:
             self._output.add_view(result, picture)
         for finding in findings:
             self._output.add_finding(result, finding)
         self._output.append([result])
         return result
+
+    def _add_parts(self, result: Result, picture: Picture) -> None:
+        if parts := self._segmenter.parts(picture, self._model.classes):
+            self._output.add_parts(result, picture, parts, self._model.classes)
 
     def _video(self, path: Path) -> Iterator[Result]:
         follower, judge, inspector = Follower(self._segmenter), ViewJudge(), VideoInspector(self._model)
@@ -107,6 +112,7 @@ class Job:
                     track_id=hub.track_id if hub else None,
                     position=None if frame.position_s is None else telemetry.at(frame.position_s),
                 )
+                self._add_parts(result, frame.picture)
                 if hub and frame.index - viewed >= VIEW_EVERY_FRAMES:
                     self._output.add_view(result, frame.picture)
                     viewed = frame.index

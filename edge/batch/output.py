@@ -14,7 +14,7 @@ from edge.atomic import write_atomically
 from edge.batch.results import RESULTS_FILE, Result, ResultFinding, read_results
 from edge.errors import HubwatchError
 from edge.vision.finding import Finding, View
-from edge.vision.mask import HubMask, union
+from edge.vision.mask import HubMask, Parts, union
 from edge.vision.picture import Picture
 
 VIEW_SIDE_PX = 1280
@@ -70,6 +70,12 @@ class Output:
             **fields,
         )
 
+    def add_parts(self, result: Result, picture: Picture, parts: Parts, classes: Sequence[str]) -> None:
+        for name, part in parts.items():
+            # A class's name is the user's text, so its folder goes by its number.
+            path = f"parts/{classes.index(name)}/{Path(result.mask).name}"
+            result.parts[name] = self._write(path, cv2.imencode(".png", union([part], picture))[1])
+
     def add_view(self, result: Result, picture: Picture) -> None:
         pixels = picture.reduced(picture.box, VIEW_SIDE_PX)
         jpeg = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 80])[1]
@@ -108,6 +114,6 @@ class Output:
 
     def _write(self, name: str, content: Any) -> str:
         path = self._folder / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
         return name

@@ -37,6 +37,8 @@ class Result(msgspec.Struct, kw_only=True):
     flags: tuple[ViewFlag, ...]
     smallest_defect_px: float | None
     mask: str
+    parts: dict[str, str] = {}
+    """From a network with several classes: the mask of each one in view, by its name."""
     view: str | None = None
     """The whole picture, reduced, for the report."""
     frame: int | None = None

@@ -24,6 +24,7 @@ class FlightPath:
     def __init__(self, model: Model, publisher: Publisher, record: Callable[[Message], None]) -> None:
         self._publisher, self._record = publisher, record
         self._segmenter = Segmenter(model.runners, model.hub_class)
+        self._classes = model.classes
         self._follower, self._judge = Follower(self._segmenter), ViewJudge()
         self._inspector = VideoInspector(model)
         self._newest: tuple[Frame, MaskMessage] | None = None
@@ -39,10 +40,11 @@ class FlightPath:
             for part in self._follower, self._judge, self._inspector:
                 part.restart()
         hub = self._follower.step(frame.picture)
+        parts = self._segmenter.parts(frame.picture, self._classes)
         segmented_s = perf_counter()
         view = self._judge.judge(frame.picture, hub).inspected_if(inspecting and self._inspector.detector)
         judged_s = perf_counter()
-        message = self._publisher.mask(frame, hub, view)
+        message = self._publisher.mask(frame, hub, view, parts)
         self._record(message)
         self._inspector.offer(frame, hub, view)
         self._newest = frame, message

@@ -13,6 +13,11 @@ def json_line(received: Received) -> str:
     if isinstance(message, MaskMessage):
         fields["mask"] = coco_rle(message)
         del fields["outline"], fields["preview"]
+        if message.parts:
+            fields["parts"] = [
+                {"name": part.name, "box": part.box, "mask": coco_rle(message, part)}
+                for part in message.parts
+            ]
     elif isinstance(message, PreviewMessage):
         fields["frame"] = message.mask.frame
     fields["received_age_ms"] = None if age_s is None else round(age_s * 1000, 1)

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import msgspec
 import numpy as np
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from edge.errors import HubwatchError
 from edge.link.outline import Outline, check_outline, fill_outline
@@ -21,6 +21,7 @@ from edge.vision.picture import Pixels
 FORMAT = 1
 MAX_SIDE = 16384
 MAX_FRAME_PIXELS = 2**27
+MAX_PARTS = 32
 
 Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
@@ -55,6 +56,14 @@ class Header(msgspec.Struct, frozen=True, kw_only=True, tag_field="topic"):
     """The same moment as Unix time, if the aircraft's clock is synchronised."""
 
 
+class Part(msgspec.Struct, frozen=True):
+    """All that is in view of one class."""
+
+    name: str
+    box: Box
+    outline: Outline
+
+
 class MaskMessage(Header, frozen=True, kw_only=True, tag="mask"):
     """One for each frame that was looked at, with or without a hub."""
 
@@ -73,24 +82,30 @@ class MaskMessage(Header, frozen=True, kw_only=True, tag="mask"):
     outline: Outline = ()
     preview: Count = 0
     """The `seq` of the newest preview that can be fetched."""
+    parts: Annotated[tuple[Part, ...], Meta(max_length=MAX_PARTS)] | UnsetType = UNSET
+    """Only from a network with several classes."""
 
     def __post_init__(self) -> None:
         if self.width * self.height > MAX_FRAME_PIXELS:
             raise ValueError(f"a frame of {self.width}x{self.height} is too large")
-        box = self.hub_box
+        self._check(self.outline, self.hub_box)
+        for part in self.parts or ():
+            self._check(part.outline, part.box)
+
+    def _check(self, outline: Outline, box: Box | None) -> None:
         if box and not (box.area and box.intersect(Box(0, 0, self.width, self.height)) == box):
-            raise ValueError("hub_box is not within the frame")
-        check_outline(self.outline, box)
+            raise ValueError("a box is not within the frame")
+        check_outline(outline, box)
 
     @property
     def captured_s(self) -> float:
         return self.sent_s - self.age_ms / 1000
 
-    def pixels(self) -> Pixels:
-        """The whole frame's mask, 0 or 255."""
+    def pixels(self, part: Part | None = None) -> Pixels:
+        """The whole frame's mask of the hub, or of one of `parts`: 0 or 255."""
         canvas = np.zeros((self.height, self.width), np.uint8)
-        if self.hub_box:
-            canvas[self.hub_box.slices] = fill_outline(self.outline, self.hub_box)
+        if box := (part.box if part else self.hub_box):
+            canvas[box.slices] = fill_outline((part or self).outline, box)
         return canvas
 
 

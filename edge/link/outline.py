@@ -24,10 +24,10 @@ MAX_LOSS = 0.01
 """The IoU that simplifying may cost."""
 
 
-def trace_outline(mask: HubMask) -> Outline:
+def trace_outline(mask: HubMask, most_points: int = MAX_POINTS) -> Outline:
     box = mask.box
     columns, rows = min(box.width, GRID_SIDE), min(box.height, GRID_SIDE)
-    rings = _within_limit(_simple_rings(mask.pixels((columns, rows))))
+    rings = _within_limit(_simple_rings(mask.pixels((columns, rows))), most_points)
     # Rings join the centres of edge cells. Stretched to the box's edge pixels, they don't shrink the hub.
     scale = (box.width - 1) / max(columns - 1, 1), (box.height - 1) / max(rows - 1, 1)
     return tuple(_steps(np.rint(ring * scale).astype(int).ravel()) for ring in rings)
@@ -46,10 +46,12 @@ def _simple_rings(cells: Pixels) -> list[Pixels]:
     return exact
 
 
-def _within_limit(rings: list[Pixels]) -> list[Pixels]:
-    """Only noise is past the limits. It loses its specks, and then its shape."""
+def _within_limit(rings: list[Pixels], most_points: int) -> list[Pixels]:
+    """Past the limits a mask loses its specks, then its finest corners, and then, being noise, its shape."""
     rings = sorted(rings, key=len)[-MAX_RINGS:]
-    if sum(map(len, rings)) > MAX_POINTS or _perimeter(rings) > 32 * GRID_SIDE:
+    if sum(map(len, rings)) > most_points:
+        rings = [cv2.approxPolyDP(ring, 1.0, closed=True) for ring in rings]
+    if sum(map(len, rings)) > most_points or _perimeter(rings) > 32 * GRID_SIDE:
         return [cv2.convexHull(np.concatenate(rings))]
     return rings
 
@@ -70,11 +72,11 @@ def check_outline(outline: Outline, box: Box | None) -> None:
         raise ValueError("the outline is too long")
     for ring in outline:
         if not box or not ring or len(ring) % 2:
-            raise ValueError("a ring needs a hub_box and pairs of numbers")
+            raise ValueError("a ring needs a box and pairs of numbers")
         for steps, side in (ring[::2], box.width), (ring[1::2], box.height):
             places = list(accumulate(steps))
             if min(places) < 0 or max(places) >= side:
-                raise ValueError("a ring leaves hub_box")
+                raise ValueError("a ring leaves its box")
 
 
 def ring_points(outline: Outline, origin: tuple[int, int] = (0, 0)) -> list[Pixels]:

@@ -8,6 +8,7 @@ import time
 from contextlib import ExitStack, suppress
 
 import zmq
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from edge.link.address import parse_address
@@ -15,15 +16,23 @@ from edge.link.channel import RADIO, Channel
 from edge.link.config import LinkConfig
 from edge.link.journal import Journal
 from edge.link.jpeg import fitted_evidence, preview_jpeg
-from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Message, PreviewMessage, encode
-from edge.link.outline import trace_outline
+from edge.link.messages import (
+    FindingMessage,
+    HealthMessage,
+    MaskMessage,
+    Message,
+    Part,
+    PreviewMessage,
+    encode,
+)
+from edge.link.outline import MAX_POINTS, trace_outline
 from edge.link.responder import Responder
 from edge.link.security import Doorkeeper, SocketOptions, aircraft_keys, aircraft_options
 from edge.link.stamper import Stamper
 from edge.video.frame import Frame
 from edge.vision.box import Box
 from edge.vision.finding import Finding, View
-from edge.vision.mask import HubMask
+from edge.vision.mask import HubMask, Parts
 
 # Whatever is queued on a slow link arrives late, so the queues there are as short as they can be.
 RADIO_FEED: SocketOptions = RADIO | {zmq.SNDHWM: 4, zmq.SNDBUF: 4096}
@@ -84,8 +93,9 @@ class Publisher:
             self._tend_feed()
         return self._subscribed.is_set()
 
-    def mask(self, frame: Frame, mask: HubMask | None, view: View) -> MaskMessage:
+    def mask(self, frame: Frame, mask: HubMask | None, view: View, parts: Parts | None = None) -> MaskMessage:
         outline = trace_outline(mask) if mask else ()
+        traced_parts = UNSET if parts is None else _traced(parts)
         preview, smallest_px = self._responder.preview, view.smallest_defect_px
         with self._feed_lock:
             now_s = time.monotonic()
@@ -102,6 +112,7 @@ class Publisher:
                 smallest_defect_px=None if smallest_px is None else round(float(smallest_px), 1),
                 outline=outline,
                 preview=preview.seq if preview else 0,
+                parts=traced_parts,
             )
             self._send(message)
         return message
@@ -197,6 +208,13 @@ class Publisher:
             self._requests.tend()
             self._tend_feed()
             self.progress_s = time.monotonic()
+
+
+def _traced(parts: Parts) -> tuple[Part, ...]:
+    """They share one outline's points, so that the message stays within the feed's limit."""
+    return tuple(
+        Part(name, mask.box, trace_outline(mask, MAX_POINTS // len(parts))) for name, mask in parts.items()
+    )
 
 
 def _plain(number: float, digits: int) -> float:

@@ -3,22 +3,22 @@
 import cv2
 import numpy as np
 
-from edge.link.messages import MaskMessage
+from edge.link.messages import MaskMessage, Part
 from edge.link.outline import fill_outline
 from edge.vision.picture import Pixels
 
 
-def coco_rle(mask: MaskMessage) -> dict[str, object]:
-    """What `pycocotools.mask.decode` takes."""
-    return {"size": [mask.height, mask.width], "counts": _compress(_run_lengths(mask))}
+def coco_rle(mask: MaskMessage, part: Part | None = None) -> dict[str, object]:
+    """What `pycocotools.mask.decode` takes, for the hub or for one of the mask's parts."""
+    return {"size": [mask.height, mask.width], "counts": _compress(_run_lengths(mask, part))}
 
 
-def _run_lengths(mask: MaskMessage) -> Pixels:
+def _run_lengths(mask: MaskMessage, part: Part | None) -> Pixels:
     """Of background and hub in turn, down each column of the frame."""
     total = mask.width * mask.height
-    if not (box := mask.hub_box):
+    if not (box := part.box if part else mask.hub_box):
         return np.array([total])
-    pixels = cv2.copyMakeBorder(fill_outline(mask.outline, box), 1, 1, 0, 0, cv2.BORDER_CONSTANT)
+    pixels = cv2.copyMakeBorder(fill_outline((part or mask).outline, box), 1, 1, 0, 0, cv2.BORDER_CONSTANT)
     rows, columns = np.divmod(np.flatnonzero(pixels[1:] != pixels[:-1]), box.width)
     places, times = np.unique((columns + box.x) * mask.height + rows + box.y, return_counts=True)
     # A run that ends a column and one that starts the next are the same run.

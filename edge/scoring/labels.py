@@ -12,6 +12,7 @@ from edge.vision.picture import PackedPicture, Pixels
 
 ANNOTATIONS_FILE = "annotations.json"
 CLASSES_FILE = "classes.txt"
+MOST_CLASSES = 32
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,18 @@ class Sample:
         marked = read_photo(self.mask_path).pixels
         return cv2.bitwise_not(cv2.inRange(marked, (0, 0, 0), (0, 0, 0)))
 
+    @property
+    def parts_path(self) -> Path:
+        """A split has `parts/` when it has classes besides the hub."""
+        return self.mask_path.parent.with_name("parts") / self.mask_path.name
+
     def parts(self) -> Pixels:
-        """Each pixel's class index, from `parts/`, which a split has when it has classes besides the hub."""
-        return (
-            read_photo(self.mask_path.parent.with_name("parts") / self.mask_path.name).pixels[..., 0].copy()
-        )
+        """Each pixel's class index."""
+        return read_photo(self.parts_path).pixels[..., 0].copy()
+
+    def classes(self) -> tuple[str, ...]:
+        """The names of the indices in `parts`."""
+        return read_classes(self.mask_path.absolute().parents[2])
 
     def read(self) -> tuple[PackedPicture, Pixels]:
         picture, mask = read_photo(self.image_path), self.mask()
@@ -50,7 +58,12 @@ def read_classes(data: Path) -> tuple[str, ...]:
     path = data / CLASSES_FILE
     if not path.exists():
         return "background", "hub"
-    return tuple(filter(None, map(str.strip, path.read_text(encoding="utf-8-sig").splitlines())))
+    names = tuple(filter(None, map(str.strip, path.read_text(encoding="utf-8-sig").splitlines())))
+    if not 2 <= len(set(names)) == len(names) <= MOST_CLASSES:
+        raise HubwatchError(
+            f"{path} needs from 2 to {MOST_CLASSES} different names: one a line, background first"
+        )
+    return names
 
 
 def read_annotations(split: Path) -> Coco:

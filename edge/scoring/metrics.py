@@ -1,6 +1,6 @@
 """Accuracy at each picture's own size, through the path that flies."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -23,9 +23,11 @@ class Scores:
     hub_pixels: int = 0
     background_pixels: int = 0
     wrong_pixels: int = 0
+    part_pixels: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """By class, if there are several: the pixels in both its mask and its label, and those in either."""
 
     def add(self, name: str, found: Pixels, true: Pixels) -> None:
-        common, either = int(np.count_nonzero(found & true)), int(np.count_nonzero(found | true))
+        common, either = _overlap(found, true)
         self.hub_pixels += common
         self.wrong_pixels += either - common
         self.background_pixels += true.size - either
@@ -35,6 +37,14 @@ class Scores:
             self.hub_free += 1
             if either:
                 self.false_hubs.append(name)
+
+    def add_part(self, name: str, found: Pixels, true: Pixels) -> None:
+        before, (common, either) = self.part_pixels.get(name, (0, 0)), _overlap(found, true)
+        self.part_pixels[name] = before[0] + common, before[1] + either
+
+    @property
+    def part_ious(self) -> dict[str, float]:
+        return {name: common / max(either, 1) for name, (common, either) in self.part_pixels.items()}
 
     @property
     def hub_iou(self) -> float:
@@ -57,12 +67,22 @@ class Scores:
         return (
             f"hub IoU {self.hub_iou:.3f} over {len(self.ious)} pictures, mIoU {self.miou:.1%}, "
             f"F1 {self.f1:.1%}, a hub reported in {len(self.false_hubs)} of {self.hub_free} hub-free pictures"
-        )
+        ) + "".join(f"; {name} IoU {iou:.3f} in the whole frame" for name, iou in self.part_ious.items())
 
 
-def evaluate(segmenter: Segmenter, samples: Iterable[Sample]) -> Scores:
+def _overlap(found: Pixels, true: Pixels) -> tuple[int, int]:
+    return int(np.count_nonzero(found & true)), int(np.count_nonzero(found | true))
+
+
+def evaluate(segmenter: Segmenter, samples: Iterable[Sample], classes: Sequence[str] = ()) -> Scores:
+    """With the network's `classes`, each is scored too, where the split has labels for several."""
     scores = Scores()
     for sample in samples:
         picture, true = sample.read()
         scores.add(sample.name, union(segmenter.hubs(picture), picture), true)
+        parts = segmenter.parts(picture, classes) if sample.parts_path.exists() else None
+        if parts is not None:
+            labels = sample.parts()
+            for index, name in enumerate(sample.classes()[1:], 1):
+                scores.add_part(name, union([parts[name]] if name in parts else [], picture), labels == index)
     return scores

@@ -36,6 +36,10 @@ class HubMask:
         canvas[self.box.slices] |= self.pixels()
 
 
+Parts = dict[str, HubMask]
+"""From a network with several classes: the mask of each one in view, by its name."""
+
+
 def union(hubs: Iterable[HubMask], picture: Picture) -> Pixels:
     """Every hub in one mask, 0 or 255, of the picture's size."""
     canvas = np.zeros((picture.height, picture.width), np.uint8)

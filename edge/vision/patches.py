@@ -51,9 +51,7 @@ class Sighting:
 
     def patches(self, level: int = HUB_LEVEL) -> list[Patch]:
         rows, columns = self.confidence.shape
-        region, inside = place(self.window, self.bounds, (columns, rows))
-        hub = np.zeros((rows, columns), np.uint8)
-        hub[inside.slices] = self.confidence[inside.slices] > level
+        region, hub = self.window.intersect(self.bounds), self._cells_above(level)
         count, labels, stats, _ = cv2.connectedComponentsWithStats(hub)
         cell_width, cell_height = self.window.width / columns, self.window.height / rows
         patches = []
@@ -87,6 +85,17 @@ class Sighting:
         left, top = region.x + round(tight.x * step_x), region.y + round(tight.y * step_y)
         right, bottom = region.x + round(tight.right * step_x), region.y + round(tight.bottom * step_y)
         return HubMask(Box(left, top, right - left, bottom - top), grid[tight.slices], self._score(cells))
+
+    def outline_all(self) -> HubMask | None:
+        """One mask of every patch."""
+        cells = self._cells_above(HUB_LEVEL)
+        return self.outline([Patch(self.bounds, self._score(cells), cells)])
+
+    def _cells_above(self, level: int) -> Pixels:
+        inside = place(self.window, self.bounds, self.confidence.shape[::-1])[1]
+        cells = np.zeros_like(self.confidence)
+        cells[inside.slices] = self.confidence[inside.slices] > level
+        return cells
 
     def _score(self, cells: Pixels) -> float:
         return probability_of(cv2.mean(self.confidence, cells)[0])

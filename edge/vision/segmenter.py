@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import cv2
 
-from edge.runtime.runner import Runner
+from edge.runtime.runner import Logits, Runner
 from edge.vision.box import Box
-from edge.vision.mask import HUB_LEVEL, HubMask
+from edge.vision.mask import HUB_LEVEL, HubMask, Parts
 from edge.vision.patches import LEVELS_PER_LOGIT, Patch, Sighting, confidence_of, mean_sighting
 from edge.vision.picture import Picture
 from edge.vision.windows import follow_window, tile_windows, whole_window
@@ -46,6 +46,18 @@ class Segmenter:
         candidates = [patch for tile in tiles for patch in self._candidates("find", picture, tile)]
         hubs = self.confirm(picture, self.search_coarse(picture) + candidates)
         return [self._outline_carefully(picture, hub.box) or hub for hub in hubs]
+
+    def parts(self, picture: Picture, classes: Sequence[str]) -> Parts | None:
+        """Each class in the whole picture, from one search. None if the hub is the network's only class."""
+        if len(classes) <= 2 or not self.follows:
+            return None
+        window = whole_window(picture.box, self._input_size("find"))
+        logits = self._infer("find", picture, window)
+        return {
+            name: mask
+            for index, name in enumerate(classes[1:], 1)
+            if (mask := Sighting(confidence_of(logits, index), window, picture.box).outline_all())
+        }
 
     def search(self, picture: Picture) -> list[Patch]:
         return self._candidates("find", picture, whole_window(picture.box, self._input_size("find")))
@@ -98,6 +110,10 @@ class Segmenter:
         return width, height
 
     def _look(self, name: str, picture: Picture, window: Box, mirrored: bool = False) -> Sighting:
+        confidence = confidence_of(self._infer(name, picture, window, mirrored), self._hub_class)
+        return Sighting(cv2.flip(confidence, 1) if mirrored else confidence, window, picture.box)
+
+    def _infer(self, name: str, picture: Picture, window: Box, mirrored: bool = False) -> Logits:
         runner = self._runners[name]
         picture.cut(window, runner.picture)
         if mirrored:
@@ -105,8 +121,7 @@ class Segmenter:
         started = time.perf_counter()
         logits = runner.infer()
         self.network_s += time.perf_counter() - started
-        confidence = confidence_of(logits, self._hub_class)
-        return Sighting(cv2.flip(confidence, 1) if mirrored else confidence, window, picture.box)
+        return logits
 
 
 def _hub_in(sighting: Sighting, expected: Box) -> HubMask | None:

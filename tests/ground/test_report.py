@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from edge.atomic import PARTIAL_SUFFIX
 from edge.batch.output import Output
 from edge.errors import HubwatchError
 from edge.ground.logbook import Logbook, Review
@@ -126,8 +127,10 @@ def test_the_journal_fills_in_what_a_power_cut_took(tmp_path):
     shelf = Shelf(tmp_path / "air" / "findings")
     shelf.put(finding("a", 1, 2))
     shelf.put(finding("a", 2, 5))
+    (being_saved := tmp_path / "air" / "findings" / f"00000003.a-3.json.x{PARTIAL_SUFFIX}").touch()
     (turbine,) = write_report([tmp_path / "air"], tmp_path / "report.html")
     assert [(one.id, one.evidence_jpeg) for one in turbine.findings] == [("a-1", JPEG), ("a-2", JPEG)]
+    assert being_saved.exists()
 
 
 def segmented(folder, pictures):

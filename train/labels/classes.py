@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from edge.errors import HubwatchError
+from edge.scoring.labels import MOST_CLASSES
 from edge.vision.finding import FindingKind
 from train.labels.shapes import Shape
 
 BACKGROUND, FOLLOWED = 0, 1
-MOST_CLASSES = 32
 BACKGROUND_NAMES = ("background", "bg", "unlabeled", "unlabelled", "void")
 
 

@@ -129,9 +129,9 @@ def _photograph(
     ]
     seen = np.zeros(size, np.uint8)
     cv2.fillConvexPoly(seen, cv2.transform(np.array([corners]) - 0.5, matrix).round().astype(np.int32), 255)
-    parts = (
-        None if still.parts is None else cv2.warpAffine(still.parts, matrix, size, flags=cv2.INTER_NEAREST)
-    )
+    parts = still.parts
+    if parts is not None:
+        parts = cv2.bitwise_and(cv2.warpAffine(parts, matrix, size, flags=cv2.INTER_NEAREST), seen)
     return Example(
         cv2.copyTo(pixels, seen, np.full_like(pixels, OUTSIDE_GREY)), cv2.bitwise_and(coverage, seen), parts
     )
