@@ -2,7 +2,7 @@
 
 from enum import Enum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
@@ -20,7 +20,13 @@ class Size(str, Enum):
     PAPER = "paper"
 
 
-BATCH_AND_RATE = {Size.EDGE: (16, 2e-3), Size.PAPER: (8, 1e-3)}
+class Preset(NamedTuple):
+    batch: int
+    learning_rate: float
+    muon: bool
+
+
+PRESETS = {Size.EDGE: Preset(16, 2e-3, muon=True), Size.PAPER: Preset(8, 1e-3, muon=False)}
 FINE_TUNING_RATE = 5e-4
 RENDERED_SHARE = 0.7
 
@@ -40,7 +46,7 @@ def fit(
     data: Data,
     out: Out,
     size: Annotated[
-        Size, typer.Option(help="`paper` also takes the paper's batch and learning rate.")
+        Size, typer.Option(help="`paper` also takes the paper's optimizer, batch and learning rate.")
     ] = Size.EDGE,
     start_from: Annotated[
         Path | None, typer.Option(help="A checkpoint to fine-tune, or `shipped`. Default: ImageNet weights.")
@@ -53,6 +59,9 @@ def fit(
     learning_rate: Annotated[
         float | None, typer.Option(min=0, help="Default: 0.002, or 0.0005 with --start-from.")
     ] = None,
+    muon: Annotated[
+        bool | None, typer.Option(help="Muon beside AdamW. Default: only for the `edge` size from ImageNet.")
+    ] = None,
     seed: int = 0,
     workers: Workers = 0,
 ) -> None:
@@ -62,10 +71,11 @@ def fit(
     from train.fit import Recipe
     from train.plan import CHECKPOINT_FILE, Plan, train_and_score
 
-    usual_batch, usual_rate = BATCH_AND_RATE[size]
-    rate = learning_rate or (FINE_TUNING_RATE if start_from else usual_rate)
+    preset = PRESETS[size]
+    rate = learning_rate or (FINE_TUNING_RATE if start_from else preset.learning_rate)
+    muon = preset.muon and not start_from if muon is None else muon
     share = rendered_share if renders else 0.0
-    recipe = Recipe(steps, batch or usual_batch, rate, share, tuple(leave_out or ()), seed)
+    recipe = Recipe(steps, batch or preset.batch, rate, share, tuple(leave_out or ()), seed, muon=muon)
     start_from = SHIPPED_BUNDLE / "hub.safetensors" if start_from == Path("shipped") else start_from
     scores = train_and_score(Plan(data, out, Design(size.value), recipe, start_from, renders, workers))
     if scores:
@@ -89,7 +99,8 @@ def ablation(
     from train.fit import Recipe
     from train.plan import Plan
 
-    recipe = Recipe(steps, *BATCH_AND_RATE[Size.EDGE], RENDERED_SHARE if renders else 0.0, (), 0)
+    batch, rate, muon = PRESETS[Size.EDGE]
+    recipe = Recipe(steps, batch, rate, RENDERED_SHARE if renders else 0.0, (), 0, muon=muon)
     for row in ablation_table(Plan(data, out, Design(), recipe, None, renders, workers), seeds):
         typer.echo(row)
 
@@ -116,7 +127,7 @@ def score(
         raise HubwatchError(f"no photo's name in {split} starts with {prefix!r}: change --prefix")
     with open_model(model, backend) as opened:
         segmenter = Segmenter(opened.runners, opened.hub_class)
-        scores = evaluate(segmenter, samples)
+        scores = evaluate(segmenter, samples, opened.classes)
         typer.echo(scores)
         if worst:
             draw_worst(segmenter, samples, scores, worst)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 import torch
+from msgspec.structs import replace
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -14,13 +15,13 @@ from train.checkpoint import read_checkpoint, write_checkpoint
 from train.design import Design
 from train.loss import DynamicThresholdLoss, dice_loss, plain_loss
 from train.network.hubnet import HubNet, normalised
+from train.optimizers import Optimizers
 from train.sampling.batches import Batches
 from train.team import Team, has_fast_bfloat16
 
 AUXILIARY_WEIGHT = 0.4
 THRESHOLD_LOSS_WEIGHT = 8.0
 """Its pixel weights are mostly the floor of 0.1; this brings it level with Dice."""
-TRUNK_RATE = 0.5
 WARM_UP_SHARE = 0.03
 FROZEN_NORM_SHARE = 0.15
 SAVE_EVERY_S = 60
@@ -37,6 +38,8 @@ class Recipe(msgspec.Struct, frozen=True):
     seed: int
     threshold_loss: bool = True
     """False puts cross-entropy in place of the dynamic threshold loss."""
+    muon: bool = False
+    """False leaves every weight to AdamW."""
 
 
 class _RunHeader(msgspec.Struct):
@@ -53,42 +56,26 @@ class Run:
         self._shared_network = team.share(self.network)
         self.design, self.recipe, self.step = design, recipe, 0
         self.loss = DynamicThresholdLoss(len(design.classes)).to(self.device)
-        groups: dict[tuple[bool, bool], list[Tensor]] = {}
-        for name, parameter in network.named_parameters():
-            groups.setdefault((".trunk." in name, parameter.dim() > 1), []).append(parameter)
-        self.optimizer = torch.optim.AdamW(
-            [
-                {"params": parameters, "share": TRUNK_RATE if trunk else 1.0, "weight_decay": 0.03 * decays}
-                for (trunk, decays), parameters in groups.items()
-            ],
-            fused=True,
-        )
+        self.optimizers = Optimizers(network, recipe.muon)
 
     def save(self, path: Path) -> None:
-        moments = {
-            f"{index}.{name}": value
-            for index, state in self.optimizer.state_dict()["state"].items()
-            for name, value in state.items()
-        }
-        groups = {"network": self.network.state_dict(), "loss": self.loss.state_dict(), "optimizer": moments}
-        write_checkpoint(path, groups, design=self.design, recipe=self.recipe, step=self.step)
+        groups = {"network": self.network.state_dict(), "loss": self.loss.state_dict()}
+        write_checkpoint(
+            path, groups | self.optimizers.moments(), design=self.design, recipe=self.recipe, step=self.step
+        )
 
     def resume(self, path: Path) -> None:
         groups, header = read_checkpoint(path, _RunHeader)
-        if (header.design, header.recipe) != (self.design, self.recipe):
+        # A run keeps the optimizer that it began with.
+        if (header.design, header.recipe) != (self.design, replace(self.recipe, muon=header.recipe.muon)):
             raise HubwatchError(
                 f"{path} is from a run with other settings ({header.design.size}, {header.recipe}): "
                 "repeat them to resume it, or choose another --out"
             )
         self.network.load_state_dict(groups["network"])
         self.loss.load_state_dict(groups["loss"])
-        optimizer = self.optimizer.state_dict()
-        for key, value in groups["optimizer"].items():
-            index, name = key.split(".")
-            # The fused optimizer walks a weight and its moments in memory order, so they need one layout.
-            moment = value.contiguous(memory_format=torch.channels_last) if value.dim() == 4 else value
-            optimizer["state"].setdefault(int(index), {})[name] = moment
-        self.optimizer.load_state_dict(optimizer)
+        self.recipe, self.optimizers = header.recipe, Optimizers(self.network, header.recipe.muon)
+        self.optimizers.load_moments(groups)
         self.step = header.step
 
     def fit(self, batches: Batches, path: Path, workers: int = 0) -> Iterator[float]:
@@ -98,14 +85,14 @@ class Run:
         for pictures, shares in torch.utils.data.DataLoader(
             batches, None, sampler=steps, num_workers=workers
         ):
-            self._schedule()
+            rate = self._schedule()
             shares = shares.to(self.device)
             logits, auxiliary = self._logits(pictures.to(self.device))
             loss = self._loss(logits, shares) + AUXILIARY_WEIGHT * self._auxiliary_loss(auxiliary, shares)
-            self.optimizer.zero_grad()
+            self.network.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(self.network.parameters(), 2.0, foreach=True)
-            self.optimizer.step()
+            self.optimizers.step(rate)
             self.step += 1
             is_due = self.step == self.recipe.steps or time.monotonic() - saved_s > SAVE_EVERY_S
             if is_due and self.team.leads:
@@ -113,14 +100,13 @@ class Run:
                 saved_s = time.monotonic()
             yield loss.item()
 
-    def _schedule(self) -> None:
+    def _schedule(self) -> float:
+        """Sets the norms' mode for this step, and gives its learning rate."""
         done = (self.step + 0.5) / self.recipe.steps
-        rate = self.recipe.learning_rate * min(done / WARM_UP_SHARE, 1 - done)
-        for group in self.optimizer.param_groups:
-            group["lr"] = rate * group["share"]
         # Windows and whole frames have different statistics, and flight has one set for both: end on that.
         for module in self.network.modules():
             module.training = not (isinstance(module, nn.BatchNorm2d) and done > 1 - FROZEN_NORM_SHARE)
+        return self.recipe.learning_rate * min(done / WARM_UP_SHARE, 1 - done)
 
     def _logits(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
         with torch.autocast(self.device.type, torch.bfloat16, enabled=has_fast_bfloat16(self.device.type)):

@@ -22,7 +22,7 @@ from train.sampling.library import Library
 from train.team import Team
 
 SMALL = Design(find_size=(96, 64), follow_size=(64, 64))
-RECIPE = Recipe(steps=8, batch=2, learning_rate=2e-3, rendered_share=0, leave_out=(), seed=0)
+RECIPE = Recipe(steps=8, batch=2, learning_rate=2e-3, rendered_share=0, leave_out=(), seed=0, muon=True)
 
 
 @pytest.fixture
@@ -45,9 +45,10 @@ def batches(data, batch=2):
     return Batches(Library(read_split(data / "train"), None, 0), SMALL, batch, "0")
 
 
-def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(data, start, tmp_path):
-    path = tmp_path / "run.safetensors"
-    unbroken, broken, resumed = new_run(start), new_run(start), new_run(start)
+@pytest.mark.parametrize("began_with_muon", [True, False])
+def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(data, start, tmp_path, began_with_muon):
+    path, recipe = tmp_path / "run.safetensors", replace(RECIPE, muon=began_with_muon)
+    unbroken, broken, resumed = new_run(start, recipe), new_run(start, recipe), new_run(start)
     list(unbroken.fit(batches(data), path))
     list(itertools.islice(broken.fit(batches(data), path), 3))
     broken.save(path)
@@ -66,7 +67,7 @@ def test_fine_tuning_the_shipped_network_learns_a_new_kind_of_hub(data, tmp_path
     from edge.runtime.bundle import SHIPPED_BUNDLE
 
     save_network(start, load_network(SHIPPED_BUNDLE / "hub.safetensors")[0], SMALL)
-    recipe = replace(RECIPE, steps=80, batch=6)
+    recipe = replace(RECIPE, steps=80, batch=6, muon=False)
     scores = plan.train_and_score(plan.Plan(data, tmp_path / "run", SMALL, recipe, start))
     assert scores["val"].hub_iou > 0.7
 
@@ -82,7 +83,7 @@ def test_a_third_class_widens_the_heads(start, tmp_path):
 def test_two_processes_train_together_under_torchrun(data, start, tmp_path):
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
     loopback = ["--rdzv-backend", "c10d", "--rdzv-endpoint", "127.0.0.1:0", "--local-addr", "127.0.0.1"]
-    fit = ["-m", "train", "fit", data, "--start-from", start, "--steps", "8", "--batch", "2"]
+    fit = ["-m", "train", "fit", data, "--start-from", start, "--steps", "8", "--batch", "2", "--muon"]
     environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "CUDA_VISIBLE_DEVICES": ""}
     done = subprocess.run(
         [*torchrun, *loopback, *fit, "--out", tmp_path / "two"],
