@@ -9,6 +9,7 @@ import numpy as np
 
 from train.scenes.backgrounds import generate_background
 from train.scenes.chance import Chance
+from train.scenes.clutter import generate_clutter
 from train.scenes.cutout import Cutout, render_cutout
 
 NEAR_SIZE = (352, 352)
@@ -27,7 +28,7 @@ def write_pool(folder: Path, seeds: range) -> int:
         path.parent.mkdir(parents=True, exist_ok=True)
         chance = Chance(f"pool {seed}")
         if kind == "backgrounds":
-            _save(path, generate_background(seed, WIDE_SIZE))
+            _save(path, (generate_background if seed % 3 else generate_clutter)(seed, WIDE_SIZE))
         elif kind == "near":
             _save_cutout(path, render_cutout(seed, NEAR_SIZE, chance.uniform(90, 130)))
         else:

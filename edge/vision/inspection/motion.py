@@ -25,7 +25,7 @@ class Snapshot:
     """The hub at a standard size, which takes out most of an approach or a zoom."""
 
     grey: Pixels
-    corners: NDArray[Any]
+    inside: Pixels
     to_source: Motion
 
     @classmethod
@@ -40,21 +40,21 @@ class Snapshot:
         inside[Box((SIDE_PX - width) // 2, (SIDE_PX - height) // 2, width, height).slices] = hub.pixels(
             (width, height)
         )
-        corners = cv2.goodFeaturesToTrack(grey, 60, 0.01, 7, mask=inside)
         to_source = np.array([[step, 0, window.x], [0, step, window.y], [0, 0, 1]])
-        return cls(grey, np.empty((0, 1, 2)) if corners is None else corners, to_source)
+        return cls(grey, inside, to_source)
 
     def motion_to(self, later: Snapshot) -> Motion:
         """From the two outlines, corrected by optical flow where there are corners to follow."""
         correction = np.eye(3)
-        if len(self.corners) >= FEWEST_CORNERS:
+        corners = cv2.goodFeaturesToTrack(self.grey, 60, 0.01, 7, mask=self.inside)
+        if corners is not None and len(corners) >= FEWEST_CORNERS:
             moved, status, _ = cv2.calcOpticalFlowPyrLK(
-                self.grey, later.grey, self.corners, self.corners.copy(), winSize=(15, 15), maxLevel=2
+                self.grey, later.grey, corners, corners.copy(), winSize=(15, 15), maxLevel=2
             )
             found = status.ravel() > 0
             if found.sum() >= FEWEST_CORNERS:
-                fit, agreeing = cv2.estimateAffinePartial2D(self.corners[found], moved[found])
-                if fit is not None and agreeing.sum() >= max(FEWEST_CORNERS, 0.4 * len(self.corners)):
+                fit, agreeing = cv2.estimateAffinePartial2D(corners[found], moved[found])
+                if fit is not None and agreeing.sum() >= max(FEWEST_CORNERS, 0.4 * len(corners)):
                     correction[:2] = fit
         return later.to_source @ correction @ np.linalg.inv(self.to_source)
 

@@ -1,16 +1,19 @@
 import numpy as np
+import pytest
 
 from train.scenes.backgrounds import generate_background
+from train.scenes.clutter import generate_clutter
 from train.scenes.scene import render_scene
 
 SIZE = (160, 90)
 
 
-def test_backgrounds_repeat_by_seed_and_differ_between_seeds():
-    pictures = [generate_background(seed, SIZE) for seed in range(16)]
+@pytest.mark.parametrize("generate", [generate_background, generate_clutter])
+def test_backgrounds_repeat_by_seed_and_differ_between_seeds(generate):
+    pictures = [generate(seed, SIZE) for seed in range(16)]
     assert all(picture.shape == (90, 160, 3) and picture.dtype == np.uint8 for picture in pictures)
     assert len({picture.tobytes() for picture in pictures}) == 16
-    assert all(np.array_equal(pictures[seed], generate_background(seed, SIZE)) for seed in range(6))
+    assert all(np.array_equal(pictures[seed], generate(seed, SIZE)) for seed in range(6))
 
 
 def test_the_turbine_covers_the_given_background_where_the_mask_is():
