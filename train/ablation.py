@@ -6,7 +6,14 @@ from dataclasses import replace
 
 from msgspec.structs import replace as changed
 
-from train.plan import Plan, train_and_score
+from edge.scoring.labels import Sample, read_split
+from edge.scoring.metrics import Scores
+from edge.vision.mask import union
+from edge.vision.segmenter import Segmenter
+from train.checkpoint import load_network
+from train.plan import CHECKPOINT_FILE, Plan, train_and_score
+from train.sampling.stills import hub_boxes
+from train.torch_runner import torch_segmenter
 
 # Attention, enhanced aggregation, dynamic threshold loss.
 VARIANTS = {
@@ -20,21 +27,38 @@ VARIANTS = {
 
 def ablation_table(plan: Plan, seeds: int) -> Iterator[str]:
     """Markdown rows: each figure in percent on val, as the seeds' mean and their range."""
-    yield "| variant | hub IoU | mIoU | F1 |\n|---|---|---|---|"
+    yield "| variant | mIoU | F1 | hub IoU | hub IoU, shown where |\n|---|---|---|---|---|"
     for name, (attention, guided, threshold_loss) in VARIANTS.items():
         runs = [
-            train_and_score(
+            _figures(
                 replace(
                     plan,
                     out=plan.out / f"{name}-{seed}",
                     design=changed(plan.design, attention=attention, guided=guided),
                     recipe=changed(plan.recipe, threshold_loss=threshold_loss, seed=seed),
                 )
-            )["val"]
+            )
             for seed in range(seeds)
         ]
-        columns = zip(*((100 * run.hub_iou, 100 * run.miou, 100 * run.f1) for run in runs), strict=True)
         cells = [
-            f"{statistics.fmean(values):.1f} ({min(values):.1f} to {max(values):.1f})" for values in columns
+            f"{statistics.fmean(values):.1f} ({min(values):.1f} to {max(values):.1f})"
+            for values in zip(*runs, strict=True)
         ]
         yield f"| {name} | {' | '.join(cells)} |"
+
+
+def _figures(plan: Plan) -> list[float]:
+    scores = train_and_score(plan)["val"]
+    segmenter = torch_segmenter(*load_network(plan.out / CHECKPOINT_FILE))
+    shown = iou_when_shown(segmenter, read_split(plan.data / "val"))
+    return [100 * figure for figure in (scores.miou, scores.f1, scores.hub_iou, shown)]
+
+
+def iou_when_shown(segmenter: Segmenter, samples: list[Sample]) -> float:
+    """Hub IoU of one close look at each labelled hub: the outline, apart from finding and accepting it."""
+    scores = Scores()
+    for sample in samples:
+        picture, true = sample.read()
+        hubs = [hub for box in hub_boxes(true) if (hub := segmenter.outline(picture, box))]
+        scores.add(sample.name, union(hubs, picture), true)
+    return scores.hub_iou
