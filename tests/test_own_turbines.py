@@ -49,7 +49,7 @@ def test_three_classes_from_labels_to_a_subscriber(shared_data, tmp_path):
         "--class",
         "tower=2",
     )
-    tuning = ["--steps", 16, "--batch", 4]
+    tuning = ["--steps", 16, "--batch", 4, "--learning-rate", 0.0005]
     run(train_app, "fit", data, "--out", tmp_path, "--start-from", tmp_path / "start.safetensors", *tuning)
     gate = ["--calibration", data / "train" / "images", "--labelled", data / "val", "--frames", 4]
     run(export_app, "bundle", tmp_path / "checkpoint.safetensors", "--out", bundle, *gate)

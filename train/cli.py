@@ -28,6 +28,8 @@ class Preset(NamedTuple):
 
 PRESETS = {Size.EDGE: Preset(16, 2e-3, muon=True), Size.PAPER: Preset(8, 1e-3, muon=False)}
 FINE_TUNING_RATE = 5e-4
+NEW_CLASS_RATE = 3e-3
+"""At the gentler rate, a class that the network took for background stays unseen for hundreds of steps."""
 RENDERED_SHARE = 0.7
 
 
@@ -57,7 +59,8 @@ def fit(
     steps: Steps = 4000,
     batch: Annotated[int | None, typer.Option(min=2, help="For each process. Default: 16.")] = None,
     learning_rate: Annotated[
-        float | None, typer.Option(min=0, help="Default: 0.002, or 0.0005 with --start-from.")
+        float | None,
+        typer.Option(min=0, help="Default: 0.002. With --start-from, 0.0005, or 0.003 for several classes."),
     ] = None,
     muon: Annotated[
         bool | None, typer.Option(help="Muon beside AdamW. Default: only for the `edge` size from ImageNet.")
@@ -67,12 +70,14 @@ def fit(
 ) -> None:
     """Fit the network, then report hub IoU, mIoU and F1 on val."""
     from edge.runtime.bundle import SHIPPED_BUNDLE
+    from edge.scoring.labels import read_classes
     from train.design import Design
     from train.fit import Recipe
     from train.plan import CHECKPOINT_FILE, Plan, train_and_score
 
     preset = PRESETS[size]
-    rate = learning_rate or (FINE_TUNING_RATE if start_from else preset.learning_rate)
+    tuning_rate = NEW_CLASS_RATE if len(read_classes(data)) > 2 else FINE_TUNING_RATE
+    rate = learning_rate or (tuning_rate if start_from else preset.learning_rate)
     muon = preset.muon and not start_from if muon is None else muon
     share = rendered_share if renders else 0.0
     recipe = Recipe(steps, batch or preset.batch, rate, share, tuple(leave_out or ()), seed, muon=muon)
