@@ -42,7 +42,8 @@ def write_bundle(
                 (base.folder / file).read_bytes() if base and file not in files else files[file]
             )
         (staged / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
-        read_bundle(staged)
+        # The name comes from the manifest as it is read, in which whole figures have become floats.
+        manifest = read_bundle(staged).manifest
         for path in [*staged.iterdir(), staged]:
             sync(path)
         try:

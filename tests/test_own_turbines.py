@@ -22,6 +22,7 @@ from train.design import Design
 def run(app, *arguments):
     done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     assert done.exit_code == 0, done.output
+    return done.output
 
 
 def test_three_classes_from_labels_to_a_subscriber(shared_data, tmp_path):
@@ -52,7 +53,8 @@ def test_three_classes_from_labels_to_a_subscriber(shared_data, tmp_path):
     tuning = ["--steps", 16, "--batch", 4, "--learning-rate", 0.0005]
     run(train_app, "fit", data, "--out", tmp_path, "--start-from", tmp_path / "start.safetensors", *tuning)
     gate = ["--calibration", data / "train" / "images", "--labelled", data / "val", "--frames", 4]
-    run(export_app, "bundle", tmp_path / "checkpoint.safetensors", "--out", bundle, *gate)
+    said = run(export_app, "bundle", tmp_path / "checkpoint.safetensors", "--out", bundle, *gate)
+    assert f"Wrote {read_bundle(bundle).name} " in said
     assert read_bundle(bundle).manifest.networks["hub"].classes == ("background", "hub", "blade", "tower")
 
     sample, endpoint = read_split(data / "train")[0], f"ipc://{tmp_path}/link"
