@@ -66,7 +66,7 @@ class Output:
             findings=[],
             flags=view.flags,
             smallest_defect_px=view.smallest_defect_px,
-            mask=self._write(f"masks/{stem}.png", cv2.imencode(".png", union(hubs, picture))[1]),
+            mask=self._write_mask(f"masks/{stem}.png", hubs, picture),
             **fields,
         )
 
@@ -74,7 +74,7 @@ class Output:
         for name, part in parts.items():
             # A class's name is the user's text, so its folder goes by its number.
             path = f"parts/{classes.index(name)}/{Path(result.mask).name}"
-            result.parts[name] = self._write(path, cv2.imencode(".png", union([part], picture))[1])
+            result.parts[name] = self._write_mask(path, [part], picture)
 
     def add_view(self, result: Result, picture: Picture) -> None:
         pixels = picture.reduced(picture.box, VIEW_SIDE_PX)
@@ -111,6 +111,9 @@ class Output:
                     for finding in findings.get(result.frame, ()):
                         self.add_finding(result, finding)
                     self.append([result])
+
+    def _write_mask(self, name: str, masks: Sequence[HubMask], picture: Picture) -> str:
+        return self._write(name, cv2.imencode(".png", union(masks, picture))[1])
 
     def _write(self, name: str, content: Any) -> str:
         path = self._folder / name

@@ -101,11 +101,16 @@ class MaskMessage(Header, frozen=True, kw_only=True, tag="mask"):
     def captured_s(self) -> float:
         return self.sent_s - self.age_ms / 1000
 
+    def shape(self, part: Part | None = None) -> tuple[Outline, Box | None]:
+        """The hub's outline and box, or those of one of `parts`."""
+        return (part.outline, part.box) if part else (self.outline, self.hub_box)
+
     def pixels(self, part: Part | None = None) -> Pixels:
         """The whole frame's mask of the hub, or of one of `parts`: 0 or 255."""
         canvas = np.zeros((self.height, self.width), np.uint8)
-        if box := (part.box if part else self.hub_box):
-            canvas[box.slices] = fill_outline((part or self).outline, box)
+        outline, box = self.shape(part)
+        if box:
+            canvas[box.slices] = fill_outline(outline, box)
         return canvas
 
 

@@ -16,9 +16,10 @@ def coco_rle(mask: MaskMessage, part: Part | None = None) -> dict[str, object]:
 def _run_lengths(mask: MaskMessage, part: Part | None) -> Pixels:
     """Of background and hub in turn, down each column of the frame."""
     total = mask.width * mask.height
-    if not (box := part.box if part else mask.hub_box):
+    outline, box = mask.shape(part)
+    if not box:
         return np.array([total])
-    pixels = cv2.copyMakeBorder(fill_outline((part or mask).outline, box), 1, 1, 0, 0, cv2.BORDER_CONSTANT)
+    pixels = cv2.copyMakeBorder(fill_outline(outline, box), 1, 1, 0, 0, cv2.BORDER_CONSTANT)
     rows, columns = np.divmod(np.flatnonzero(pixels[1:] != pixels[:-1]), box.width)
     places, times = np.unique((columns + box.x) * mask.height + rows + box.y, return_counts=True)
     # A run that ends a column and one that starts the next are the same run.

@@ -69,12 +69,19 @@ class Sighting:
     def outline(self, patches: list[Patch]) -> HubMask | None:
         """The mask of the one hub that `patches` make up; None if nothing of it lies in the picture."""
         cells = reduce(cv2.max, [patch.cells for patch in patches])
+        return self._outline_cells(cells, Box.enclosing([patch.box for patch in patches]))
+
+    def outline_all(self) -> HubMask | None:
+        """One mask of every patch."""
+        return self._outline_cells(self._cells_above(HUB_LEVEL), self.bounds)
+
+    def _outline_cells(self, cells: Pixels, within: Box) -> HubMask | None:
         # The cells next to the hub keep their values: the outline runs between them and the hub's own.
         confidence = self.confidence * cv2.dilate(cells, NEIGHBOURS)
         rows, columns = confidence.shape
         cell_width, cell_height = self.window.width / columns, self.window.height / rows
         margin = round(max(cell_width, cell_height))
-        region = Box.enclosing([patch.box for patch in patches]).grown(margin).intersect(self.bounds)
+        region = within.grown(margin).intersect(self.bounds)
         shrink = max(1.0, region.long_side / MAX_GRID_SIDE)
         size = max(1, round(region.width / shrink)), max(1, round(region.height / shrink))
         step_x, step_y = region.width / size[0], region.height / size[1]
@@ -85,11 +92,6 @@ class Sighting:
         left, top = region.x + round(tight.x * step_x), region.y + round(tight.y * step_y)
         right, bottom = region.x + round(tight.right * step_x), region.y + round(tight.bottom * step_y)
         return HubMask(Box(left, top, right - left, bottom - top), grid[tight.slices], self._score(cells))
-
-    def outline_all(self) -> HubMask | None:
-        """One mask of every patch."""
-        cells = self._cells_above(HUB_LEVEL)
-        return self.outline([Patch(self.bounds, self._score(cells), cells)])
 
     def _cells_above(self, level: int) -> Pixels:
         inside = place(self.window, self.bounds, self.confidence.shape[::-1])[1]

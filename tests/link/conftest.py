@@ -2,6 +2,8 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from importlib.util import find_spec
 
 import pytest
 import zmq
@@ -11,6 +13,7 @@ from edge.link.config import LinkConfig
 from edge.link.journal import Journal
 from edge.link.keys import add_station
 from edge.link.publisher import Publisher
+from tests.needs import need
 
 
 @pytest.fixture
@@ -69,3 +72,9 @@ def python():
             return process
 
         yield start
+
+
+@pytest.fixture(scope="module")
+def coco():
+    need(find_spec("pycocotools"), "pycocotools")
+    return import_module("pycocotools.mask")

@@ -7,6 +7,7 @@ import pytest
 
 from edge.link import journal as module
 from edge.link.journal import DiskBusy, Journal
+from edge.link.shelf import list_shelved
 from tests.link.rig import finding_message, until
 
 
@@ -44,6 +45,8 @@ def test_findings_and_their_order_and_delivery_survive_restarts(tmp_path):
     with Journal(tmp_path) as journal:
         assert held(journal) == made and all(finding.saved for finding in made)
         assert journal.undelivered == 2
+    waiting = {f"{each.boot}-{each.seq}" for each in list_shelved(tmp_path) if not each.delivered}
+    assert waiting == {"zulu-11", "alpha-1"}
 
 
 def test_only_delivered_findings_are_pruned(tmp_path, monkeypatch):

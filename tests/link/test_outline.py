@@ -1,6 +1,3 @@
-from importlib import import_module
-from importlib.util import find_spec
-
 import cv2
 import numpy as np
 import pytest
@@ -13,7 +10,6 @@ from edge.link.outline import fill_outline, trace_outline
 from edge.link.rle import coco_rle
 from edge.vision.box import Box
 from edge.vision.mask import HubMask
-from tests.needs import need
 
 quick = settings(max_examples=150, deadline=None, derandomize=True, database=None)
 grids = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=9)).map(lambda a: a.astype(np.uint8) * 255)
@@ -61,12 +57,6 @@ def test_a_senseless_mask_still_makes_a_valid_message(size, pattern):
         grid[:], grid[::2], grid[:, 0] = 0, 255, 255
     message = through_the_wire(HubMask(Box(0, 0, *size), grid, 1.0), *size)
     assert message.outline and len(encode(message)) < 2**16
-
-
-@pytest.fixture(scope="module")
-def coco():
-    need(find_spec("pycocotools"), "pycocotools")
-    return import_module("pycocotools.mask")
 
 
 @quick

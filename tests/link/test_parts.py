@@ -4,7 +4,6 @@ import json
 
 import cv2
 import numpy as np
-from pycocotools import mask as coco
 
 from edge.link.lines import json_line
 from edge.link.messages import MaskMessage, encode
@@ -35,7 +34,7 @@ def parts_of(picture, classes=CLASSES):
     )
 
 
-def test_each_class_in_view_arrives_with_all_its_pieces(aircraft, address):
+def test_each_class_in_view_arrives_with_all_its_pieces(aircraft, address, coco):
     pixels = np.zeros((900, 1200, 3), np.uint8)
     cv2.line(pixels, (0, 100), (700, 500), (255, 0, 0), 90)
     cv2.circle(pixels, (1000, 200), 120, (255, 0, 0), -1)

@@ -16,9 +16,8 @@ def generate_clutter(seed: int, size: tuple[int, int]) -> np.ndarray:
     canvas: np.ndarray = np.full((size[1], size[0], 3), palette[0], np.float32)
     sun = chance.uniform(0, math.tau)
     for _ in range(chance.randint(1, 4)):
-        canvas = cv2.GaussianBlur(
-            canvas, (0, 0), chance.log_uniform(0.4, 5)
-        )  # Farther layers are out of focus.
+        # Farther layers are out of focus.
+        canvas = cv2.GaussianBlur(canvas, (0, 0), chance.log_uniform(0.4, 5))
         smallest = chance.log_uniform(0.012, 0.12) * size[0]
         for _ in range(round(chance.log_uniform(0.3, 2.5) * size[0] / smallest)):
             radius = min(smallest / math.sqrt(1 - chance.random()), 0.4 * size[0])
