@@ -12,12 +12,12 @@ import numpy as np
 import typer
 
 from edge.console import new_app, run_app
+from edge.imaging.picture import PackedPicture
 from edge.options import ModelOption
 from edge.runtime.model import open_model
 from edge.video.files import read_video
 from edge.vision.follower import Follower
 from edge.vision.mask import union
-from edge.vision.picture import PackedPicture
 from edge.vision.segmenter import Segmenter
 from train.scenes.clip import kept_clip
 from train.scenes.flyby import FlightPlan

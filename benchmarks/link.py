@@ -27,17 +27,17 @@ from link_ends import FPS, Setup, evidence
 from link_radio import Radio, shaped_link
 from msgspec.structs import replace
 
+from edge.imaging.box import Box
+from edge.imaging.frame import Frame
+from edge.imaging.picture import PackedPicture
 from edge.link.config import LinkConfig
 from edge.link.journal import Journal
 from edge.link.keys import add_station
 from edge.link.messages import decode, encode
 from edge.link.publisher import Publisher
 from edge.link.subscriber import FRESH_S
-from edge.video.frame import Frame
-from edge.vision.box import Box
 from edge.vision.finding import View
 from edge.vision.mask import HubMask, union
-from edge.vision.picture import PackedPicture
 
 SIZE = 1920, 1080
 SECONDS = 30

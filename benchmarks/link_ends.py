@@ -13,13 +13,13 @@ import msgspec
 import zmq
 from link_radio import AIRCRAFT, GROUND
 
+from edge.imaging.box import Box
+from edge.imaging.frame import Frame
 from edge.link.config import LinkConfig
 from edge.link.journal import Journal
 from edge.link.messages import HealthMessage, Message, decode, encode
 from edge.link.publisher import Publisher
 from edge.link.subscriber import Subscriber
-from edge.video.frame import Frame
-from edge.vision.box import Box
 from edge.vision.finding import Finding, FindingKind, View
 
 FPS = 30

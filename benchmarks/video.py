@@ -15,11 +15,11 @@ from pathlib import Path
 
 import cv2
 
+from edge.imaging.box import Box
 from edge.video.h264.stream import decode
 from edge.video.numbering import FrameNumbering
 from edge.video.origins import find_origin
 from edge.video.reading import Decoded
-from edge.vision.box import Box
 
 H20T_SETTINGS = "intra-refresh=1:keyint=30:bframes=0:repeat-headers=1:bitrate=13800"
 cpu_ms: dict[str, list[float]] = defaultdict(list)

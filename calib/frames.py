@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.errors import HubwatchError
+from edge.imaging.picture import Picture
 from edge.video.files import read_video
 from edge.video.photo import is_photo, list_photos, read_photo
-from edge.vision.picture import Picture
 from edge.vision.segmenter import Segmenter
 
 log = logging.getLogger(__name__)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from onnx import ModelProto, TensorProto, helper
 
 from calib.histogram import Histogram
+from edge.imaging.picture import Pixels
 from edge.runtime.onnx_runner import open_session
 from edge.runtime.runner import PICTURE
-from edge.vision.picture import Pixels
 
 
 def observe(graph: ModelProto, tensors: list[str], pictures: Iterable[Pixels]) -> dict[str, Histogram]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from edge.imaging.picture import Pixels
 from edge.runtime.runner import Logits, Runner
-from edge.vision.picture import Pixels
 
 
 class Recording:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from edge.errors import HubwatchError
+from edge.imaging.picture import Pixels
 from edge.runtime.runner import Logits, Runner
 from edge.scoring.labels import Sample
 from edge.scoring.metrics import Scores, evaluate
 from edge.video.photo import read_photo
 from edge.vision.mask import union
-from edge.vision.picture import Pixels
 from edge.vision.segmenter import Segmenter
 
 MAX_HUB_IOU_LOSS = 0.005

@@ -10,9 +10,9 @@ from onnx import ModelProto, TensorProto
 from onnx.external_data_helper import set_external_data
 
 from edge.errors import HubwatchError
+from edge.imaging.picture import Pixels
 from edge.runtime.bundle import Graph, Network, Pass, graph_file, reference_file, weights_file
 from edge.runtime.onnx_runner import OnnxRunner
-from edge.vision.picture import Pixels
 from export.flight_graph import Source
 from export.graphs import GraphIndex, copied
 from export.rules import violations

@@ -11,13 +11,13 @@ from calib.frames import DEFAULT_COUNT, choose_frames
 from calib.histogram import Method
 from calib.recording import Recording
 from edge.errors import HubwatchError
+from edge.imaging.picture import Picture, Pixels
 from edge.runtime.bundle import HUB_NETWORK, SHIPPED_BUNDLE, Bundle, Graph, Network, read_bundle
 from edge.runtime.onnx_runner import OnnxRunner
 from edge.scoring.labels import read_split
 from edge.video.photo import list_photos, read_photo
 from edge.vision.inspection.detector import Detector, from_settings
 from edge.vision.inspection.photo import PhotoInspector
-from edge.vision.picture import Picture, Pixels
 from edge.vision.segmenter import Segmenter
 from export.flight_graph import Source
 from export.folder import bundle_at, write_bundle

@@ -17,7 +17,7 @@ def imported_packages(path):
 
 def test_edge_imports_nothing_of_the_workstation():
     imports = {(path, package) for path in EDGE.rglob("*.py") for package in imported_packages(path)}
-    assert (EDGE / "vision" / "picture.py", "cv2") in imports
+    assert (EDGE / "imaging" / "picture.py", "cv2") in imports
     assert {(path, package) for path, package in imports if package in WORKSTATION_ONLY} == set()
 
 

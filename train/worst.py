@@ -5,11 +5,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from edge.imaging.box import Box
+from edge.imaging.picture import PackedPicture, Pixels
 from edge.scoring.labels import Sample
 from edge.scoring.metrics import Scores
-from edge.vision.box import Box
 from edge.vision.mask import union
-from edge.vision.picture import PackedPicture, Pixels
 from edge.vision.segmenter import Segmenter
 
 COLUMNS, ROWS, TILE_PX = 4, 3, 400

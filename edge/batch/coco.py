@@ -10,11 +10,11 @@ import numpy as np
 
 from edge.atomic import write_atomically
 from edge.batch.results import Result, read_results
+from edge.imaging.box import Box
+from edge.imaging.picture import Pixels
 from edge.scoring.coco import Annotation, Category, Coco, CocoImage, RunLengths
 from edge.video.photo import read_photo
-from edge.vision.box import Box
 from edge.vision.finding import FindingKind
-from edge.vision.picture import Pixels
 
 CATEGORY_IDS = {name: n for n, name in enumerate(("hub", *(kind.value for kind in FindingKind)), 1)}
 TOLERANCE_OF_HUB = 0.003

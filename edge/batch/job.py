@@ -8,16 +8,16 @@ from edge.batch.ahead import one_ahead
 from edge.batch.output import Output, name_of
 from edge.batch.results import Result
 from edge.errors import HubwatchError
-from edge.ground.position import Telemetry, photo_position
+from edge.imaging.picture import Picture
 from edge.runtime.model import Model
 from edge.video.files import H264_SUFFIXES, read_video
 from edge.video.photo import is_photo, list_photos, read_photo
+from edge.video.position import Telemetry, photo_position
 from edge.vision.finding import Finding
 from edge.vision.follower import Follower
 from edge.vision.inspection.photo import PhotoInspector
 from edge.vision.inspection.video import LOOK_EVERY_FRAMES, VideoInspector
 from edge.vision.inspection.view import ViewJudge
-from edge.vision.picture import Picture
 from edge.vision.segmenter import Segmenter
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".avi", ".ts", ".mts", ".webm", *H264_SUFFIXES)

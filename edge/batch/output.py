@@ -13,9 +13,9 @@ import msgspec
 from edge.atomic import write_atomically
 from edge.batch.results import RESULTS_FILE, Result, ResultFinding, read_results
 from edge.errors import HubwatchError
+from edge.imaging.picture import Picture
 from edge.vision.finding import Finding, View
 from edge.vision.mask import HubMask, Parts, union
-from edge.vision.picture import Picture
 
 VIEW_SIDE_PX = 1280
 

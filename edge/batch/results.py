@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 
 from edge.errors import HubwatchError
-from edge.ground.position import Position
-from edge.vision.box import Box
+from edge.imaging.box import Box
+from edge.imaging.pose import Position
 from edge.vision.finding import FindingKind, ViewFlag
 
 FORMAT_VERSION = 1

@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 from edge.flight.path import FlightPath
 from edge.flight.stage_times import StageTimes
+from edge.imaging.frame import Frame
 from edge.link.messages import MaskMessage, Message
 from edge.link.publisher import Publisher
 from edge.runtime.model import Model
 from edge.runtime.runner import Logits, Runner
-from edge.video.frame import Frame
 
 
 class MeteredRunner:

@@ -8,10 +8,10 @@ from time import perf_counter
 import cv2
 
 from edge.flight.stage_times import StageTimes
+from edge.imaging.frame import Frame
 from edge.link.messages import MaskMessage, Message
 from edge.link.publisher import Publisher
 from edge.runtime.model import Model
-from edge.video.frame import Frame
 from edge.vision.follower import Follower
 from edge.vision.inspection.video import VideoInspector
 from edge.vision.inspection.view import ViewJudge

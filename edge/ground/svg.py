@@ -1,7 +1,7 @@
 """A hub's outline as a browser draws it."""
 
+from edge.imaging.box import Box
 from edge.link.outline import Outline, ring_points
-from edge.vision.box import Box
 
 
 def svg_path(outline: Outline, hub_box: Box | None) -> str:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from edge.vision.picture import Picture, Pixels
+from edge.imaging.picture import Picture, Pixels
 
 PREVIEW_QUALITY = 55
 MAX_EVIDENCE_BYTES = 2**19

@@ -14,9 +14,9 @@ import numpy as np
 from msgspec import UNSET, Meta, UnsetType
 
 from edge.errors import HubwatchError
+from edge.imaging.box import Box
+from edge.imaging.picture import Pixels
 from edge.link.outline import Outline, check_outline, fill_outline
-from edge.vision.box import Box
-from edge.vision.picture import Pixels
 
 FORMAT = 1
 MAX_SIDE = 16384

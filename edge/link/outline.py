@@ -5,9 +5,9 @@ from itertools import accumulate
 import cv2
 import numpy as np
 
-from edge.vision.box import Box
+from edge.imaging.box import Box
+from edge.imaging.picture import Pixels
 from edge.vision.mask import HubMask
-from edge.vision.picture import Pixels
 
 Outline = tuple[tuple[int, ...], ...]
 """Rings of dx, dy, dx, dy... in source pixels. Each ring's first step starts at the box's top left pixel.

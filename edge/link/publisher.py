@@ -11,6 +11,8 @@ import zmq
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from edge.imaging.box import Box
+from edge.imaging.frame import Frame
 from edge.link.address import parse_address
 from edge.link.channel import RADIO, Channel
 from edge.link.config import LinkConfig
@@ -29,8 +31,6 @@ from edge.link.outline import MAX_POINTS, trace_outline
 from edge.link.responder import Responder
 from edge.link.security import Doorkeeper, SocketOptions, aircraft_keys, aircraft_options
 from edge.link.stamper import Stamper
-from edge.video.frame import Frame
-from edge.vision.box import Box
 from edge.vision.finding import Finding, View
 from edge.vision.mask import HubMask, Parts
 

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
+from edge.imaging.picture import Pixels
 from edge.link.messages import MaskMessage, Part
 from edge.link.outline import fill_outline
-from edge.vision.picture import Pixels
 
 
 def coco_rle(mask: MaskMessage, part: Part | None = None) -> dict[str, object]:

@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.vision.picture import Pixels
+from edge.imaging.picture import Pixels
 
 PICTURE = "picture"
 LOGITS = "logits"

@@ -6,9 +6,9 @@ from pathlib import Path
 import cv2
 
 from edge.errors import HubwatchError
+from edge.imaging.picture import PackedPicture, Pixels
 from edge.scoring.coco import Coco, read_coco
 from edge.video.photo import list_photos, read_photo
-from edge.vision.picture import PackedPicture, Pixels
 
 ANNOTATIONS_FILE = "annotations.json"
 CLASSES_FILE = "classes.txt"

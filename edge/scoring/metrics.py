@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from edge.imaging.picture import Pixels
 from edge.scoring.labels import Sample
 from edge.vision.mask import union
-from edge.vision.picture import Pixels
 from edge.vision.segmenter import Segmenter
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import cv2
 
 from edge.errors import HubwatchError
+from edge.imaging.picture import PackedPicture
 from edge.video.containers import is_cut_off
 from edge.video.h264.splitter import FrameSplitter
 from edge.video.reading import Decoded, Disconnected, Readings
-from edge.vision.picture import PackedPicture
 
 OPEN_TIMEOUT_MS = 5000
 READ_TIMEOUT_MS = 2000

@@ -2,7 +2,7 @@
 
 import cv2
 
-from edge.vision.picture import Picture, Pixels
+from edge.imaging.picture import Picture, Pixels
 
 _SAMPLE_SIZE = (48, 27)
 _CUT_LEVELS = 5.0

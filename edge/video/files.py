@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from edge.errors import HubwatchError
+from edge.imaging.frame import Frame
 from edge.video import capture
-from edge.video.frame import Frame
 from edge.video.gstreamer import require_gstreamer
 from edge.video.h264.stream import decode
 from edge.video.numbering import FrameNumbering

@@ -3,7 +3,7 @@
 import threading
 from dataclasses import replace
 
-from edge.video.frame import Frame
+from edge.imaging.frame import Frame
 
 
 class NewestFrame:

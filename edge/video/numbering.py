@@ -1,7 +1,7 @@
 """From decoded pictures to the frames that may be used."""
 
+from edge.imaging.frame import Frame
 from edge.video.changes import ChangeWatcher
-from edge.video.frame import Frame
 from edge.video.reading import Decoded
 
 

@@ -10,7 +10,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from PIL.JpegImagePlugin import JpegImageFile
 
 from edge.errors import HubwatchError
-from edge.vision.picture import PackedPicture, Pixels
+from edge.imaging.picture import PackedPicture, Pixels
 
 PHOTO_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp"})
 MAX_MEGAPIXELS = 160

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from edge.errors import HubwatchError
+from edge.imaging.picture import Picture
 from edge.video.passwords import redact
-from edge.vision.picture import Picture
 
 POLL_S = 0.1
 """How long a reader that can time out waits before it reports `Nothing`."""

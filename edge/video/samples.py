@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from edge.imaging.picture import PackedPicture, Picture, Pixels
 from edge.video.gstreamer import gst
 from edge.video.yuv import Colours, YuvPicture
-from edge.vision.picture import PackedPicture, Picture, Pixels
 
 APPSINK = "appsink name=output sync=false async=false enable-last-sample=false"
 YUV_CAPS = "video/x-raw,format={I420,NV12}"

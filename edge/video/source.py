@@ -7,8 +7,8 @@ import time
 from contextlib import closing
 from dataclasses import replace
 
+from edge.imaging.frame import Frame
 from edge.video.files import no_usable_frame
-from edge.video.frame import Frame
 from edge.video.h264.stream import DecoderChoice, decode
 from edge.video.newest import NewestFrame
 from edge.video.numbering import FrameNumbering

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from edge.vision.box import Box
-from edge.vision.picture import Picture, Pixels, resample
+from edge.imaging.box import Box
+from edge.imaging.picture import Picture, Pixels, resample
 
 _RED_BLUE_WEIGHTS = {"bt601": (0.299, 0.114), "bt709": (0.2126, 0.0722), "bt2020": (0.2627, 0.0593)}
 

@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from edge.vision.box import Box
+import msgspec
+
+from edge.imaging.box import Box
+from edge.imaging.pose import Pose
+from edge.vision.geometry import Place, Viewpoint
 
 
 class FindingKind(str, Enum):
@@ -35,6 +39,24 @@ class View:
         return self if inspecting else View(self.flags, None)
 
 
+class Look(msgspec.Struct, frozen=True, kw_only=True):
+    """One hub in one picture that the defect network has been over, to the end."""
+
+    track_id: int
+    """Which hub. In a photo, its rank by size, from 0."""
+    frame: int = 0
+    hub_box: Box
+    flags: tuple[str, ...] = ()
+    """Values of ViewFlag. With any, only part of the hub was looked at."""
+    smallest_defect_px: float
+    conclusive: bool
+    """Whether a defect in this view would have been raised by now. In video that takes several looks."""
+    viewpoint: Viewpoint | None = None
+    hub_diameter_px: float | None = None
+    """The whole spinner's, also where the frame cuts it off."""
+    mm_per_px: float | None = None
+
+
 @dataclass(frozen=True)
 class Finding:
     """A candidate for an inspector's review, as it looked in its sharpest sighting."""
@@ -49,3 +71,9 @@ class Finding:
     track_id: int = 0
     captured_s: float = 0.0
     """The frame's time on the monotonic clock."""
+    part: str = "spinner"
+    """Or "root": at a blade's root, or the seam where it enters the hub."""
+    place: Place | None = None
+    look: Look | None = None
+    """The one that `box` and the evidence are from."""
+    pose: Pose | None = None

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from edge.vision.box import Box
+from edge.imaging.box import Box
+from edge.imaging.picture import Picture
 from edge.vision.mask import HubMask
-from edge.vision.picture import Picture
 from edge.vision.segmenter import SAME_HUB_OVERLAP, Segmenter
 
 KEEP_SCORE = 0.8

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge.vision.box import Box
-from edge.vision.picture import Picture, Pixels
+from edge.imaging.box import Box
+from edge.imaging.picture import Picture, Pixels
+from edge.vision.geometry import Surface, Viewpoint
 
 HUB_LEVEL = 127
 """A `confidence` above this is hub."""
@@ -25,6 +26,10 @@ class HubMask:
     score: float
     track_id: int = 0
     """In video, the same for as long as one hub is followed."""
+    roots: HubMask | None = None
+    """The blades, from their seams to half a diameter out. This and the rest need a bundle that has them."""
+    viewpoint: Viewpoint | None = None
+    surface: Surface | None = None
 
     def pixels(self, size: tuple[int, int] | None = None) -> Pixels:
         """The part within `box` as 0 or 255, in source pixels or at (width, height) `size`."""

@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.vision.box import Box
+from edge.imaging.box import Box
+from edge.imaging.picture import Pixels, place
 from edge.vision.mask import HUB_LEVEL, HubMask
-from edge.vision.picture import Pixels, place
 
 LEVELS_PER_LOGIT = 12
 MAX_GRID_SIDE = 384

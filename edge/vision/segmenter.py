@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 
 import cv2
 
+from edge.imaging.box import Box
+from edge.imaging.picture import Picture
 from edge.runtime.runner import Logits, Runner
-from edge.vision.box import Box
 from edge.vision.mask import HUB_LEVEL, HubMask, Parts
 from edge.vision.patches import LEVELS_PER_LOGIT, Patch, Sighting, confidence_of, mean_sighting
-from edge.vision.picture import Picture
 from edge.vision.windows import follow_window, tile_windows, whole_window
 
 CANDIDATE_LEVEL = HUB_LEVEL - LEVELS_PER_LOGIT

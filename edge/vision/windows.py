@@ -1,6 +1,6 @@
 """Where in a picture the networks look. Training cuts its windows by the same rules."""
 
-from edge.vision.box import Box
+from edge.imaging.box import Box
 
 WINDOW_PER_HUB = 1.9
 MAX_WINDOW_PER_PICTURE = 1.25

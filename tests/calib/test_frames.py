@@ -9,9 +9,9 @@ from calib.cli import app
 from calib.frames import VIDEO_STEP_FRAMES, choose_frames
 from calib.recording import Recording
 from edge.errors import HubwatchError
+from edge.imaging.picture import PackedPicture
 from edge.options import Backend
 from edge.runtime.model import open_model
-from edge.vision.picture import PackedPicture
 from edge.vision.segmenter import Segmenter
 from tests.runtime.fake_gpu import TINY_BUNDLE
 

@@ -8,9 +8,9 @@ from typer.testing import CliRunner
 from calib.cli import app
 from calib.thresholds import LOWEST_THRESHOLD, choose_thresholds
 from edge.errors import HubwatchError
+from edge.imaging.box import Box
 from edge.runtime.model import open_model
 from edge.video.photo import read_photo
-from edge.vision.box import Box
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.photo import PhotoInspector
 from edge.vision.inspection.scanner import Mark

@@ -16,10 +16,10 @@ import zmq
 from edge import cli
 from edge.flight import health, sensors
 from edge.flight.record import recorder
+from edge.imaging.box import Box
 from edge.link.publisher import Publisher
 from edge.runtime.onnx_runner import OnnxRunner
 from edge.video.numbering import FrameNumbering
-from edge.vision.box import Box
 from edge.vision.finding import Finding, FindingKind
 from edge.vision.follower import Follower
 from edge.vision.inspection.detector import Detector

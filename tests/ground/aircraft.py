@@ -8,14 +8,14 @@ import urllib.request
 import cv2
 import numpy as np
 
+from edge.imaging.box import Box
+from edge.imaging.frame import Frame
+from edge.imaging.picture import PackedPicture
 from edge.link.config import LinkConfig
 from edge.link.messages import HealthMessage, State
 from edge.link.publisher import Publisher
-from edge.video.frame import Frame
-from edge.vision.box import Box
 from edge.vision.finding import Finding, FindingKind, View
 from edge.vision.mask import HubMask
-from edge.vision.picture import PackedPicture
 from tests.waiting import wait_for
 
 JPEG = cv2.imencode(".jpg", np.full((48, 64, 3), (40, 80, 160), np.uint8))[1].tobytes()

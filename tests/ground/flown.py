@@ -1,8 +1,8 @@
 """Messages of made-up flights, and records of them."""
 
 from edge.flight.record.segment import Segment
+from edge.imaging.box import Box
 from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, PreviewMessage
-from edge.vision.box import Box
 from tests.ground.aircraft import HEALTHY, JPEG
 
 

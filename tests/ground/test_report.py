@@ -12,14 +12,14 @@ from edge.atomic import PARTIAL_SUFFIX
 from edge.batch.output import Output
 from edge.errors import HubwatchError
 from edge.ground.logbook import Logbook, Review
-from edge.ground.position import Position
 from edge.ground.report.writing import write_report
 from edge.ground.visits import Clock, Mark, Visit
+from edge.imaging.box import Box
+from edge.imaging.picture import PackedPicture
+from edge.imaging.pose import Position
 from edge.link.shelf import Shelf
-from edge.vision.box import Box
 from edge.vision.finding import View, ViewFlag
 from edge.vision.mask import HubMask
-from edge.vision.picture import PackedPicture
 from tests.ground.aircraft import JPEG, crack
 from tests.ground.flown import finding, health, mask, preview, record
 

@@ -5,12 +5,12 @@ import time
 import cv2
 import numpy as np
 
+from edge.imaging.box import Box
+from edge.imaging.frame import Frame
+from edge.imaging.picture import PackedPicture
 from edge.link.messages import FindingMessage
-from edge.video.frame import Frame
-from edge.vision.box import Box
 from edge.vision.finding import Finding, FindingKind, View, ViewFlag
 from edge.vision.mask import HubMask
-from edge.vision.picture import PackedPicture
 from tests.waiting import wait_for
 
 PATIENCE_S = 60

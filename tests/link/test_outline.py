@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
+from edge.imaging.box import Box
 from edge.link.messages import MaskMessage, decode, encode
 from edge.link.outline import fill_outline, trace_outline
 from edge.link.rle import coco_rle
-from edge.vision.box import Box
 from edge.vision.mask import HubMask
 
 quick = settings(max_examples=150, deadline=None, derandomize=True, database=None)

@@ -5,13 +5,13 @@ import json
 import cv2
 import numpy as np
 
+from edge.imaging.box import Box
+from edge.imaging.frame import Frame
+from edge.imaging.picture import PackedPicture
 from edge.link.lines import json_line
 from edge.link.messages import MaskMessage, encode
 from edge.link.subscriber import Subscriber
-from edge.video.frame import Frame
-from edge.vision.box import Box
 from edge.vision.mask import HubMask
-from edge.vision.picture import PackedPicture
 from edge.vision.segmenter import Segmenter
 from tests.link.rig import HUB, VIEW, collect, frame
 from tests.vision.discs import iou

@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
+from edge.imaging.picture import PackedPicture
 from edge.video.changes import ChangeWatcher
-from edge.vision.picture import PackedPicture
 from tests.video.clips import SIZE, panning
 
 

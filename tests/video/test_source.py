@@ -7,8 +7,8 @@ import cv2
 import pytest
 
 from edge.errors import HubwatchError
+from edge.imaging.frame import Frame
 from edge.video import changes, source
-from edge.video.frame import Frame
 from edge.video.newest import NewestFrame
 from edge.video.source import VideoSource
 from tests.video.clips import encode, h20t_frames, need_gstreamer, panning, refreshing

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from edge.imaging.box import Box
+from edge.imaging.picture import PackedPicture
 from edge.video.files import read_video
 from edge.video.source import VideoSource
-from edge.vision.box import Box
-from edge.vision.picture import PackedPicture
 from tests.video.clips import difference, encode, need_gstreamer, panning, pixels
 from tests.video.watching import all_frames
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from edge.vision.picture import PackedPicture
+from edge.imaging.picture import PackedPicture
 from edge.vision.segmenter import Segmenter
 
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.vision.picture import Picture
+from edge.imaging.picture import Picture
 
 WIDTH_PX = 192
 Floats = NDArray[np.float32]

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from edge.errors import HubwatchError
+from edge.imaging.picture import Pixels
 from edge.scoring.labels import Sample
 from edge.scoring.metrics import Scores
-from edge.vision.picture import Pixels
 from train.baselines.features import Floats, features_of
 from train.baselines.fuzzy import FuzzyClustering
 from train.baselines.gaussian import GaussianModel

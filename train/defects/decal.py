@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from edge.vision.box import Box
+from edge.imaging.box import Box
+from edge.imaging.picture import Pixels
 from edge.vision.inspection.scanner import PAINT_LEVEL
-from edge.vision.picture import Pixels
 
 Field = NDArray[Any]
 """A float32 square."""

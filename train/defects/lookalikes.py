@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from edge.vision.picture import Pixels
+from edge.imaging.picture import Pixels
 from train.defects.decal import Field, layered
 
 CANVAS_PX = 256

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from pathlib import Path
 
+from edge.imaging.box import Box
 from edge.scoring.labels import read_annotations
-from edge.vision.box import Box
 from edge.vision.finding import FindingKind
 from train.labels.classes import finding_kind
 

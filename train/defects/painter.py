@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from edge.imaging.picture import Pixels
 from edge.vision.finding import FindingKind
-from edge.vision.picture import Pixels
 from train.defects.decal import Field, layered, noise
 
 SUPERSAMPLING = 4

@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from edge.imaging.picture import OUTSIDE_GREY, Pixels
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.scanner import CELL_PX, KINDS, balance, level_scales
-from edge.vision.picture import OUTSIDE_GREY, Pixels
 from train.defects.decal import apply_decal
 from train.defects.lookalikes import paint_lookalike
 from train.defects.painter import paint_decal

@@ -10,12 +10,12 @@ import cv2
 import numpy as np
 
 from edge.errors import HubwatchError
+from edge.imaging.box import Box
+from edge.imaging.picture import Pixels
 from edge.scoring.labels import read_split
-from edge.vision.box import Box
 from edge.vision.inspection.quality import lit_paint
 from edge.vision.inspection.scanner import CLASSES
 from edge.vision.inspection.view import SMALLEST_HUB_PX
-from edge.vision.picture import Pixels
 from train.defects.marks import LabelledMark, read_marks
 from train.scenes.scene import render_scene
 

@@ -9,8 +9,8 @@ import numpy as np
 from pycocotools import mask as coco_masks
 
 from edge.errors import HubwatchError
+from edge.imaging.picture import Pixels
 from edge.scoring.coco import Annotation, RunLengths, read_coco
-from edge.vision.picture import Pixels
 from train.labels.folder import Photos
 from train.labels.shapes import LabelledPhoto, Shape, Size, box_shape, polygon_pixels
 

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from edge.errors import HubwatchError
-from edge.vision.picture import Pixels
+from edge.imaging.picture import Pixels
 from train.labels.folder import Photos
 from train.labels.shapes import LabelledPhoto, Shape, Size, box_shape, polygon_pixels
 

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from edge.errors import HubwatchError
-from edge.vision.picture import Pixels
+from edge.imaging.picture import Pixels
 from train.labels.folder import Photos
 from train.labels.names import Colour, LabelMap
 from train.labels.shapes import LabelledPhoto, Shape, Size

@@ -5,9 +5,9 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from edge.errors import HubwatchError
+from edge.imaging.box import Box
+from edge.imaging.picture import Pixels
 from edge.video.photo import read_photo
-from edge.vision.box import Box
-from edge.vision.picture import Pixels
 from train.defects.marks import LabelledMark
 from train.labels.classes import BACKGROUND, FOLLOWED, Classes, finding_kind
 from train.labels.shapes import LabelledPhoto

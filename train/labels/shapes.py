@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from pycocotools import mask as coco_masks
 
 from edge.errors import HubwatchError
-from edge.vision.picture import Pixels
+from edge.imaging.picture import Pixels
 
 Size = tuple[int, int]
 """(width, height)"""

@@ -7,7 +7,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from edge.vision.picture import Pixels
+from edge.imaging.picture import Pixels
 
 LEVELS = np.linspace(0, 1, 256, dtype=np.float32)[:, None]
 LUMA_BGR = np.array([0.114, 0.587, 0.299], np.float32)

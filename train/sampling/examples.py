@@ -7,8 +7,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from edge.vision.box import Box
-from edge.vision.picture import OUTSIDE_GREY, Pixels, resample
+from edge.imaging.box import Box
+from edge.imaging.picture import OUTSIDE_GREY, Pixels, resample
 from edge.vision.windows import follow_window
 from train.sampling.camera import degrade, log_uniform, recolour
 from train.sampling.library import Library

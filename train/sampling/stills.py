@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 
 from edge.errors import HubwatchError
+from edge.imaging.box import Box
+from edge.imaging.picture import Pixels
 from edge.scoring.labels import Sample
-from edge.vision.box import Box
-from edge.vision.picture import Pixels
 
 WIDE_SIDE_PX = 896
 NEAR_HUB_PX = 150

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from edge.errors import HubwatchError
-from edge.vision.box import Box
+from edge.imaging.box import Box
 from train.scenes.flyby import FlightPlan, Flyby
 
 

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from edge.vision.box import Box
+from edge.imaging.box import Box
 from train.scenes.chance import Chance
 
 

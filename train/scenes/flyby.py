@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from edge.errors import HubwatchError
-from edge.vision.box import Box
+from edge.imaging.box import Box
 from train.scenes.camera import Camera, direction
 from train.scenes.chance import Chance
 from train.scenes.landscape import Landscape

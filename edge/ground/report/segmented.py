@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 
 from edge.batch.results import Result, read_results
-from edge.ground.position import Position
 from edge.ground.report.timeline import Timeline
 from edge.ground.report.turbine import NOT_RECORDED, Flagged, HubPicture, HubView, Turbine, Unit, outcome
 from edge.ground.svg import svg_path
+from edge.imaging.pose import Position
 from edge.link.outline import trace_outline
 from edge.vision.finding import ViewFlag
 from edge.vision.mask import HubMask

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from edge.ground.logbook import Verdict
-from edge.ground.position import Position
-from edge.vision.box import Box
+from edge.imaging.box import Box
+from edge.imaging.pose import Position
 
 WHOLE, PART, NO_VIDEO, NOT_RECORDED = "inspected", "partly_inspected", "no_video", "not_recorded"
 """Outcomes of a frame. The others are the view flag that stopped inspection."""

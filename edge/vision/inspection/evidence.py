@@ -2,11 +2,11 @@
 
 import cv2
 
-from edge.vision.box import Box
+from edge.imaging.box import Box
+from edge.imaging.picture import Picture
 from edge.vision.finding import Finding
 from edge.vision.inspection.scanner import Mark
 from edge.vision.mask import HubMask
-from edge.vision.picture import Picture
 
 CONTEXT_IN_MARKS = 3
 SMALLEST_SIDE_PX = 192

@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.vision.box import Box
+from edge.imaging.box import Box
+from edge.imaging.picture import Picture, Pixels
 from edge.vision.mask import HubMask
-from edge.vision.picture import Picture, Pixels
 
 SIDE_PX = 160
 FEWEST_CORNERS = 6

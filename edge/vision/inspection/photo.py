@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from edge.imaging.picture import Picture
 from edge.runtime.model import Model
 from edge.vision.finding import Finding, View
 from edge.vision.inspection.detector import Detector
@@ -11,7 +12,6 @@ from edge.vision.inspection.scanner import Mark, scan
 from edge.vision.inspection.thermal import is_thermal
 from edge.vision.inspection.view import judge_hub
 from edge.vision.mask import HubMask
-from edge.vision.picture import Picture
 
 
 class PhotoInspector:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge.vision.box import Box
+from edge.imaging.box import Box
+from edge.imaging.picture import Picture, Pixels
 from edge.vision.mask import HubMask
-from edge.vision.picture import Picture, Pixels
 
 THUMBNAIL = (48, 48)
 CLIPPED_LEVEL = 250

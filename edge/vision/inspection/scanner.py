@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.imaging.box import Box
+from edge.imaging.picture import Picture, Pixels
 from edge.runtime.runner import Runner
-from edge.vision.box import Box
 from edge.vision.finding import FindingKind
 from edge.vision.mask import HubMask
-from edge.vision.picture import Picture, Pixels
 
 KINDS = tuple(FindingKind)
 CLASSES = ("sound", *(kind.value for kind in KINDS))

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from edge.vision.picture import Picture, Pixels
+from edge.imaging.picture import Picture, Pixels
 
 SAMPLE_SIZE = (48, 32)
 HUE_SECTORS = 36

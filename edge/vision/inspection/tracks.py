@@ -8,15 +8,15 @@ from dataclasses import dataclass, field, replace
 
 import cv2
 
-from edge.video.frame import Frame
-from edge.vision.box import Box
+from edge.imaging.box import Box
+from edge.imaging.frame import Frame
+from edge.imaging.picture import Picture, Pixels
 from edge.vision.finding import Finding, FindingKind
 from edge.vision.inspection.detector import Detector
 from edge.vision.inspection.evidence import finding_of
 from edge.vision.inspection.motion import Snapshot, carried
 from edge.vision.inspection.scanner import Mark
 from edge.vision.mask import HubMask
-from edge.vision.picture import Picture, Pixels
 
 SIGHTINGS_TO_CONFIRM = 3
 RECENT_LOOKS = 5

@@ -2,8 +2,8 @@
 
 from collections import deque
 
+from edge.imaging.frame import Frame
 from edge.runtime.model import Model
-from edge.video.frame import Frame
 from edge.vision.finding import Finding, View
 from edge.vision.inspection.detector import Detector
 from edge.vision.inspection.quality import measure_quality

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 
-from edge.vision.box import Box
+from edge.imaging.box import Box
+from edge.imaging.picture import Picture
 from edge.vision.finding import View, ViewFlag
 from edge.vision.inspection.quality import Quality, measure_quality
 from edge.vision.inspection.scanner import level_scales
 from edge.vision.inspection.thermal import is_thermal
 from edge.vision.mask import HubMask
-from edge.vision.picture import Picture
 
 SMALLEST_HUB_PX = 96
 WIDEST_BLUR_PX = 5.5

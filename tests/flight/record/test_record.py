@@ -17,8 +17,8 @@ from edge.flight.record.reader import delays, find_segments, read_record
 from edge.flight.record.recorder import Recorder
 from edge.flight.record.segment import Segment
 from edge.flight.record.store import MESSAGES, VIDEO, Store
+from edge.imaging.box import Box
 from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, PreviewMessage
-from edge.vision.box import Box
 from tests.waiting import wait_for
 
 JPEG = cv2.imencode(".jpg", np.zeros((90, 160, 3), np.uint8))[1].tobytes()

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import torch
 
-from edge.vision.box import Box
+from edge.imaging.box import Box
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.scanner import CELL_PX, CLASSES
 from tests.vision.inspection.hubs import drawn_hub

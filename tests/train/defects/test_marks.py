@@ -3,7 +3,7 @@ import json
 import pytest
 
 from edge.errors import HubwatchError
-from edge.vision.box import Box
+from edge.imaging.box import Box
 from edge.vision.finding import FindingKind
 from train.defects.marks import read_marks
 from train.defects.trials.matching import match

@@ -7,8 +7,8 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from edge.errors import HubwatchError
+from edge.imaging.box import Box
 from edge.scoring.labels import read_classes, read_split
-from edge.vision.box import Box
 from edge.vision.finding import FindingKind
 from tests.train.labels import exports
 from tests.train.labels.exports import COUNT, HEIGHT, NAMES, WIDTH, coco, labelme, masks, truth, yolo

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 import torch
 
+from edge.imaging.box import Box
 from edge.scoring.labels import read_split
-from edge.vision.box import Box
 from tests.train.photos import write_data
 from train.design import Design
 from train.sampling import examples

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from edge.errors import HubwatchError
-from edge.vision.box import Box
+from edge.imaging.box import Box
 from train.scenes.flyby import FlightPlan, Flyby
 
 PLAN = FlightPlan(seed=27, size=(320, 180), hub_px=(30, 90))

@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from edge.vision.box import Box
+from edge.imaging.box import Box
+from edge.imaging.picture import PackedPicture
 from edge.vision.inspection.detector import Detector, from_settings
 from edge.vision.inspection.scanner import CELL_PX, CLASSES
 from edge.vision.mask import HubMask
-from edge.vision.picture import PackedPicture
 
 SKY = (150, 120, 90)
 RED = (20, 40, 150)

@@ -1,8 +1,8 @@
 import cv2
 import numpy as np
 
-from edge.video.frame import Frame
-from edge.vision.box import Box
+from edge.imaging.box import Box
+from edge.imaging.frame import Frame
 from edge.vision.finding import FindingKind
 from edge.vision.inspection import video
 from edge.vision.inspection.scanner import Mark

@@ -2,13 +2,13 @@ import cv2
 import numpy as np
 import pytest
 
+from edge.imaging.box import Box
+from edge.imaging.picture import PackedPicture
 from edge.video.photo import read_photo
-from edge.vision.box import Box
 from edge.vision.finding import ViewFlag
 from edge.vision.inspection.thermal import is_thermal
 from edge.vision.inspection.view import SETTLING_FRAMES, SMALLEST_HUB_PX, ViewJudge
 from edge.vision.mask import HubMask
-from edge.vision.picture import PackedPicture
 from tests.vision.inspection.hubs import blurred, drawn_hub
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
+from edge.imaging.box import Box
 from edge.video.files import read_video
-from edge.vision.box import Box
 from edge.vision.finding import Finding, FindingKind, View
 from edge.vision.follower import Follower
 from edge.vision.inspection.detector import Detector

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from edge.vision.box import Box
+from edge.imaging.box import Box
 
 MATCH_IOU = 0.1
 

@@ -12,11 +12,11 @@ import msgspec
 import numpy as np
 from numpy.random import Generator
 
+from edge.imaging.box import Box
+from edge.imaging.picture import Pixels
 from edge.video.files import read_video
-from edge.vision.box import Box
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.photo import PhotoInspector
-from edge.vision.picture import Pixels
 from edge.vision.segmenter import Segmenter
 from train.defects.decal import apply_decal
 from train.defects.painter import crack, paint_decal

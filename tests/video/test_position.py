@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
-from edge.ground.position import Position, Telemetry, photo_position
+from edge.imaging.pose import Position
+from edge.video.position import Telemetry, photo_position
 
 GPS = ExifTags.GPS
 

@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 from numpy.typing import NDArray
 
-from edge.vision.box import Box
+from edge.imaging.box import Box
 
 Pixels = NDArray[Any]
 """A uint8 array: height x width, or height x width x channels."""

@@ -3,8 +3,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edge.vision.box import Box
-from edge.vision.picture import OUTSIDE_GREY, PackedPicture, resample
+from edge.imaging.box import Box
+from edge.imaging.picture import OUTSIDE_GREY, PackedPicture, resample
 from edge.vision.windows import tile_windows
 
 SIDES = st.integers(1, 400)

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from edge.vision.picture import Picture
+from edge.imaging.picture import Picture
+from edge.imaging.pose import Pose
 
 
 @dataclass(frozen=True)
@@ -17,3 +18,4 @@ class Frame:
     """It doesn't continue the frame handed over before it (a cut, a new size, a gap): forget the hub."""
     position_s: float = 0.0
     """Its time in a file."""
+    pose: Pose | None = None

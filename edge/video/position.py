@@ -9,12 +9,12 @@ from bisect import bisect_right
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 from PIL import ExifTags, Image
+
+from edge.imaging.pose import Position
 
 log = logging.getLogger(__name__)
 
-EARTH_RADIUS_M = 6_371_000
 CUE_LINGERS_S = 1.0
 """A cue's position still stands this long after its end: DJI leaves small gaps between cues."""
 
@@ -25,22 +25,6 @@ _NAMED = re.compile(rf"\[latitude\s*:{_NUMBER}\]\s*\[longt?itude\s*:{_NUMBER}\]"
 _LATITUDE_FIRST = re.compile(rf"GPS\s*\({_NUMBER},{_NUMBER},{_NUMBER}M\)", re.IGNORECASE)
 _LONGITUDE_FIRST = re.compile(rf"(?:GPS|RTK)\s*\({_NUMBER},{_NUMBER},{_NUMBER}\)", re.IGNORECASE)
 _HEIGHT = re.compile(rf"(?:BAROMETER\s*:|rel_alt\s*:|, H ){_NUMBER}", re.IGNORECASE)
-
-
-class Position(msgspec.Struct, frozen=True):
-    """The aircraft's place, not the hub's, in WGS 84 degrees."""
-
-    latitude: float
-    longitude: float
-    height_m: float | None = None
-    """Above the take-off point."""
-    altitude_m: float | None = None
-    """Above sea level, as the camera tagged it."""
-
-    def distance_m(self, other: Position) -> float:
-        """Over the ground; good for the few kilometres of a wind farm."""
-        east = ((other.longitude - self.longitude + 180) % 360 - 180) * math.cos(math.radians(self.latitude))
-        return EARTH_RADIUS_M * math.radians(math.hypot(other.latitude - self.latitude, east))
 
 
 def _fix(latitude: float, longitude: float, **heights: float | None) -> Position | None:
