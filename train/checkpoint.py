@@ -13,16 +13,13 @@ from torch import Tensor
 
 from edge.atomic import write_atomically
 from edge.errors import HubwatchError
+from edge.formats import check_json_format
 from train.design import Design
 from train.network.hubnet import HubNet
 
 FORMAT_VERSION = 1
 Header = TypeVar("Header")
 Tensors = dict[str, Tensor]
-
-
-class _Versioned(msgspec.Struct):
-    format_version: int
 
 
 class _NetworkHeader(msgspec.Struct):
@@ -45,9 +42,7 @@ def read_checkpoint(path: Path, header_type: type[Header]) -> tuple[dict[str, Te
     try:
         with safe_open(path, "pt") as file:
             header = (file.metadata() or {}).get("hubwatch", "{}")
-            version = msgspec.json.decode(header, type=_Versioned).format_version
-            if version > FORMAT_VERSION:
-                raise HubwatchError(f"{path} is a version {version} checkpoint: upgrade hubwatch to read it")
+            check_json_format(path, header, FORMAT_VERSION)
             for key in file.keys():  # noqa: SIM118 (not a dict)
                 prefix, _, name = key.partition(".")
                 groups.setdefault(prefix, {})[name] = file.get_tensor(key)

@@ -11,6 +11,7 @@ import yaml
 from msgspec import inspect
 
 from edge.errors import HubwatchError
+from edge.formats import check_format
 
 MAX_FILE_BYTES = 100_000
 Settings = TypeVar("Settings", bound=msgspec.Struct)
@@ -93,8 +94,8 @@ class _Reader:
             raise self._refusal(node, f"{wanted}, not {_word(node.value)!r}.") from None
         nearest = min(kind.le, max(kind.ge, number))
         nearest = round(nearest) if whole else nearest
-        if name == "version" and number > kind.le:
-            raise self._refusal(node, f"version {node.value} is for a newer hubwatch. Upgrade this one.")
+        if name == "version":
+            check_format(self._path, number, int(kind.le))
         if nearest != number:
             raise self._refusal(node, f"{wanted}, not {node.value}. The nearest is {nearest}.")
         return nearest

@@ -12,6 +12,7 @@ from typing import Literal
 import msgspec
 
 from edge.errors import HubwatchError
+from edge.formats import check_format
 from edge.ground.visits import Clock, Mark, Visit, Visits
 from edge.link.messages import FindingMessage, Header
 
@@ -132,8 +133,7 @@ class Logbook:
 
     def _check_format(self) -> None:
         (version,) = self._database.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT:
-            raise HubwatchError(f"{self.path} was written by a newer hubwatch. Upgrade this one.")
+        check_format(self.path, version, FORMAT)
         if version == 0:
             self._database.executescript(
                 "BEGIN; CREATE TABLE entries (id INTEGER PRIMARY KEY, entry TEXT NOT NULL, jpeg BLOB);"

@@ -11,6 +11,7 @@ import zmq
 
 from edge.atomic import write_atomically
 from edge.errors import HubwatchError
+from edge.formats import check_format
 
 KEYS_FORMAT = 1
 AIRCRAFT_FILE = "aircraft.key"
@@ -45,8 +46,7 @@ def read_keys(path: Path, role: type[Keys]) -> Keys:
     try:
         with path.open("rb") as file:
             text = file.read(2**20).removeprefix(codecs.BOM_UTF8)
-        if msgspec.json.decode(text, type=_Version).format > KEYS_FORMAT:
-            raise HubwatchError(f"{path} was made by a newer hubwatch: upgrade this one")
+        check_format(path, msgspec.json.decode(text, type=_Version).format, KEYS_FORMAT)
         keys = msgspec.json.decode(text, type=AircraftKeys | GroundKeys)
         if zmq.curve_public(keys.secret.encode()).decode() != keys.public:
             raise ValueError("its secret and public keys don't match")

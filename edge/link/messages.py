@@ -14,6 +14,7 @@ import numpy as np
 from msgspec import UNSET, Meta, UnsetType
 
 from edge.errors import HubwatchError
+from edge.formats import check_format
 from edge.imaging.box import Box
 from edge.imaging.picture import Pixels
 from edge.link.outline import Outline, check_outline, fill_outline
@@ -208,10 +209,7 @@ def decode(data: bytes, decoder: msgspec.json.Decoder[Any] = _MESSAGES) -> Any:
             return decoder.decode(data)
         except msgspec.ValidationError as error:
             envelope = msgspec.json.decode(data, type=_Envelope)
-            if envelope.format > FORMAT:
-                raise NewerFormat(
-                    f"this is format {envelope.format}, and this hubwatch reads up to {FORMAT}: upgrade it"
-                ) from None
+            check_format("this message", envelope.format, FORMAT, NewerFormat)
             if str(error).endswith("`$.topic`"):
                 raise UnknownTopic(f"unknown topic {envelope.topic[:40]!r}") from None
             raise

@@ -11,6 +11,7 @@ from typing import TypeVar
 import msgspec
 
 from edge.errors import HubwatchError
+from edge.formats import check_json_format
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -73,10 +74,6 @@ class Manifest(msgspec.Struct, frozen=True):
     format_version: int
     name: str
     networks: dict[str, Network]
-
-
-class _Versioned(msgspec.Struct):
-    format_version: int
 
 
 def sha256(path: Path) -> str:
@@ -146,11 +143,7 @@ def read_bundle(folder: Path | None = None) -> Bundle:
 def read_versioned(path: Path, layout: type[Stored], newest_version: int, remedy: str) -> Stored:
     try:
         text = path.read_text(encoding="utf-8-sig")
-        version = msgspec.json.decode(text, type=_Versioned).format_version
-        if version > newest_version:
-            raise HubwatchError(
-                f"{path} has format {version}; this release reads up to {newest_version}. Upgrade hubwatch."
-            )
+        check_json_format(path, text, newest_version)
         return msgspec.json.decode(text, type=layout)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise HubwatchError(f"{path} is damaged: {error}. {remedy}") from error

@@ -16,6 +16,7 @@ from zstandard import ZstdError
 
 from edge.atomic import write_atomically
 from edge.errors import HubwatchError
+from edge.formats import check_format
 
 log = logging.getLogger(__name__)
 
@@ -61,8 +62,7 @@ def read_entries(path: Path) -> Iterator[Entry]:
         if isinstance(record, records.Metadata) and record.name == "hubwatch":
             ours = True
             version = record.metadata.get("format", "")
-            if version.isdecimal() and int(version) > FORMAT:
-                raise HubwatchError(f"{path} was recorded by a newer hubwatch. Upgrade this one.")
+            check_format(path, int(version) if version.isdecimal() else FORMAT, FORMAT)
         elif isinstance(record, records.Schema | records.Channel | records.Message) and not ours:
             raise HubwatchError(f"{path} is an MCAP file, but not a hubwatch flight record.")
         elif isinstance(record, records.Schema):
