@@ -1,8 +1,16 @@
-"""What a subscriber asks for next. One request is out at a time: time and health, findings, then previews."""
+"""What a subscriber asks for next, one at a time: time and health, findings, looks, then previews."""
 
 from itertools import islice
 
-from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Message, PreviewMessage
+from edge.link.looks import MissedLooks
+from edge.link.messages import (
+    FindingMessage,
+    HealthMessage,
+    LookMessage,
+    MaskMessage,
+    Message,
+    PreviewMessage,
+)
 from edge.link.requests import Cursors, Reply, Request, Status
 
 STATUS_INTERVAL_S = 1.0
@@ -25,6 +33,7 @@ class Agenda:
     def _meet(self, boot: str) -> None:
         self.boot = boot
         self._indexed = False
+        self._looks = MissedLooks()
         self._mask_seq = self._health_seq = self._preview_seq = self._offered_preview = 0
         self._status_due_s = self._preview_due_s = 0.0
         self._round_trip_s = 1.0
@@ -46,6 +55,9 @@ class Agenda:
         for boot in (self.boot, *self._offered):
             if self._offered.get(boot, 0) > (have := self._have.get(boot, 0)):
                 return Request("finding", boot, have, stored) if now_s >= self._findings_due_s else None
+        if self._looks.gaps:
+            after, before = self._looks.gaps[0]
+            return Request("looks", self.boot, after, stored, before)
         if self._previews and self._offered_preview > self._preview_seq and now_s >= self._preview_due_s:
             return Request("preview", after=self._preview_seq, stored=stored)
         return Request("status", after=self._health_seq, stored=stored) if stored else None
@@ -59,6 +71,8 @@ class Agenda:
             return False
         if isinstance(message, HealthMessage):
             return self._is_news(message)
+        if isinstance(message, LookMessage):
+            return self._looks.heard(message.seq)
         if isinstance(message, MaskMessage):
             if self._mask_seq and message.seq > self._mask_seq + 1:
                 self._preview_due_s = max(self._preview_due_s, now_s + CALM_S)
@@ -103,6 +117,9 @@ class Agenda:
             for boot, seq in status.findings.items():
                 self._offer(boot, seq)
             self._untold = {boot: self._stored[boot] for boot in status.findings if boot in self._stored}
+        elif request.ask == "looks":
+            if request.boot == self.boot and self._looks.gaps:
+                self._looks.fetched(status.looks)
         elif status.busy:
             self._findings_due_s = now_s + BUSY_WAIT_S
         elif request.ask == "finding":
@@ -110,6 +127,7 @@ class Agenda:
         elif request.ask == "status" and self._indexed:
             self._status_due_s = now_s + STATUS_INTERVAL_S
             self._offer(status.boot, status.findings.get(status.boot, 0))
+            self._looks.announced(status.look)
         self._offered_preview = 0 if request.ask == "preview" else status.preview
         self._round_trip_s = min(self._round_trip_s, took_s)
         return status.health if status.health and self._is_news(status.health) else None

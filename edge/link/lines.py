@@ -18,6 +18,8 @@ def json_line(received: Received) -> str:
                 {"name": part.name, "box": part.box, "mask": coco_rle(message, part)}
                 for part in message.parts
             ]
+        if message.roots:
+            fields["roots"] = {"box": message.roots.box, "mask": coco_rle(message, message.roots)}
     elif isinstance(message, PreviewMessage):
         fields["frame"] = message.mask.frame
     fields["received_age_ms"] = None if age_s is None else round(age_s * 1000, 1)

@@ -17,7 +17,10 @@ from edge.errors import HubwatchError
 from edge.formats import check_format
 from edge.imaging.box import Box
 from edge.imaging.picture import Pixels
+from edge.imaging.pose import Pose
 from edge.link.outline import Outline, check_outline, fill_outline
+from edge.vision.finding import Look
+from edge.vision.geometry import Place, Viewpoint
 
 FORMAT = 1
 MAX_SIDE = 16384
@@ -85,12 +88,18 @@ class MaskMessage(Header, frozen=True, kw_only=True, tag="mask"):
     """The `seq` of the newest preview that can be fetched."""
     parts: Annotated[tuple[Part, ...], Meta(max_length=MAX_PARTS)] | UnsetType = UNSET
     """Only from a network with several classes."""
+    roots: Part | None = None
+    """The blades' roots, which are inspected with the hub."""
+    viewpoint: Viewpoint | None = None
+    pose: Pose | None = None
+    findings: Count = 0
+    """Raised in this boot so far."""
 
     def __post_init__(self) -> None:
         if self.width * self.height > MAX_FRAME_PIXELS:
             raise ValueError(f"a frame of {self.width}x{self.height} is too large")
         self._check(self.outline, self.hub_box)
-        for part in self.parts or ():
+        for part in filter(None, (*(self.parts or ()), self.roots)):
             self._check(part.outline, part.box)
 
     def _check(self, outline: Outline, box: Box | None) -> None:
@@ -103,11 +112,11 @@ class MaskMessage(Header, frozen=True, kw_only=True, tag="mask"):
         return self.sent_s - self.age_ms / 1000
 
     def shape(self, part: Part | None = None) -> tuple[Outline, Box | None]:
-        """The hub's outline and box, or those of one of `parts`."""
+        """The hub's outline and box, or those of `roots` or one of `parts`."""
         return (part.outline, part.box) if part else (self.outline, self.hub_box)
 
     def pixels(self, part: Part | None = None) -> Pixels:
-        """The whole frame's mask of the hub, or of one of `parts`: 0 or 255."""
+        """The whole frame's mask of the hub, or of `roots` or one of `parts`: 0 or 255."""
         canvas = np.zeros((self.height, self.width), np.uint8)
         outline, box = self.shape(part)
         if box:
@@ -131,10 +140,35 @@ class FindingMessage(Header, frozen=True, kw_only=True, tag="finding"):
     """False: the aircraft held it in memory alone."""
     evidence_jpeg: bytes = b""
     """Empty in the announcement on the feed."""
+    part: str = "spinner"
+    """Or "root"."""
+    place: Place | None = None
+    look: Look | None = None
+    """The one that `box` and the evidence are from."""
+    pose: Pose | None = None
 
     def __post_init__(self) -> None:
-        if max(map(abs, self.box)) > 2 * MAX_SIDE:
-            raise ValueError("the box is larger than any frame")
+        _check_size(self.box)
+        if self.look:
+            _check_size(self.look.hub_box)
+
+
+class LookMessage(Header, frozen=True, kw_only=True, tag="look"):
+    """The defect network has been over a frame. It vouches for nothing until `findings` are held."""
+
+    look: Look
+    captured_s: Seconds
+    pose: Pose | None = None
+    findings: Count = 0
+    """Raised in this boot, up to and including this look."""
+
+    def __post_init__(self) -> None:
+        _check_size(self.look.hub_box)
+
+
+def _check_size(box: Box) -> None:
+    if max(map(abs, box)) > 2 * MAX_SIDE:
+        raise ValueError("the box is larger than any frame")
 
 
 class HealthMessage(Header, frozen=True, kw_only=True, tag="health"):
@@ -153,6 +187,8 @@ class HealthMessage(Header, frozen=True, kw_only=True, tag="health"):
     backend: str = ""
     precision: str = ""
     model: str = ""
+    release: str = ""
+    """The version of hubwatch on board."""
     temperature_c: float | None = None
     power_w: float | None = None
     throttled: bool | None = None
@@ -178,7 +214,7 @@ class PreviewMessage(Header, frozen=True, kw_only=True, tag="preview"):
         return self.mask.captured_s
 
 
-Message = MaskMessage | FindingMessage | HealthMessage | PreviewMessage
+Message = MaskMessage | FindingMessage | LookMessage | HealthMessage | PreviewMessage
 encode = msgspec.json.encode
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import threading
 import time
+from collections import Counter
 from contextlib import ExitStack, suppress
 
 import zmq
@@ -21,6 +22,7 @@ from edge.link.jpeg import fitted_evidence, preview_jpeg
 from edge.link.messages import (
     FindingMessage,
     HealthMessage,
+    LookMessage,
     MaskMessage,
     Message,
     Part,
@@ -31,7 +33,7 @@ from edge.link.outline import MAX_POINTS, trace_outline
 from edge.link.responder import Responder
 from edge.link.security import Doorkeeper, SocketOptions, aircraft_keys, aircraft_options
 from edge.link.stamper import Stamper
-from edge.vision.finding import Finding, View
+from edge.vision.finding import Finding, Look, View
 from edge.vision.mask import HubMask, Parts
 
 # Whatever is queued on a slow link arrives late, so the queues there are as short as they can be.
@@ -41,6 +43,7 @@ LOCAL_FEED: SocketOptions = {zmq.SNDHWM: 10_000}
 MAX_REQUEST_BYTES = 2**14
 CLOSE_S = 1.0
 TURN_S = 0.1
+ROOT_POINTS = MAX_POINTS // 4
 
 
 class Publisher:
@@ -54,6 +57,7 @@ class Publisher:
         self._feed_lock, self._finding_lock = threading.Lock(), threading.Lock()
         self._subscribed = threading.Event()
         self._close_by_s = math.inf
+        self._resent_findings: Counter[str] = Counter()
         self.boot = self._stamper.boot
         self.progress_s = time.monotonic()
         """When the thread that answers requests last took a turn."""
@@ -96,6 +100,8 @@ class Publisher:
     def mask(self, frame: Frame, mask: HubMask | None, view: View, parts: Parts | None = None) -> MaskMessage:
         outline = trace_outline(mask) if mask else ()
         traced_parts = UNSET if parts is None else _traced(parts)
+        roots = mask.roots if mask else None
+        traced_roots = Part("roots", roots.box, trace_outline(roots, ROOT_POINTS)) if roots else None
         preview, smallest_px = self._responder.preview, view.smallest_defect_px
         with self._feed_lock:
             now_s = time.monotonic()
@@ -113,6 +119,10 @@ class Publisher:
                 outline=outline,
                 preview=preview.seq if preview else 0,
                 parts=traced_parts,
+                roots=traced_roots,
+                viewpoint=mask.viewpoint if mask else None,
+                pose=frame.pose,
+                findings=self._stamper.counts[FindingMessage],
             )
             self._send(message)
         return message
@@ -144,8 +154,25 @@ class Publisher:
                 track_id=finding.track_id,
                 captured_s=round(finding.captured_s, 4),
                 evidence_jpeg=finding.evidence_jpeg,
+                part=finding.part,
+                place=finding.place,
+                look=finding.look,
+                pose=finding.pose,
             )
         )
+
+    def look(self, frame: Frame, look: Look) -> LookMessage:
+        """Call it after `finding` for all that the look raised."""
+        with self._feed_lock:
+            message = LookMessage(
+                **self._stamper.header(LookMessage, time.monotonic()),
+                look=look,
+                captured_s=round(frame.captured_s, 4),
+                pose=frame.pose,
+                findings=self._stamper.counts[FindingMessage],
+            )
+            self._send(message)
+        return message
 
     def preview(self, frame: Frame, mask: MaskMessage) -> PreviewMessage:
         """Offer a small picture of the frame that `mask` came from, to subscribers with room for it."""
@@ -159,15 +186,22 @@ class Publisher:
         """Publish a recorded message as one of this boot, as old as it was when it was first sent."""
         if isinstance(message, HealthMessage):
             return self.health(message)
+        captured_s = time.monotonic() - (message.sent_s - message.captured_s)
         if isinstance(message, FindingMessage):
-            captured_s = time.monotonic() - (message.sent_s - message.captured_s)
+            self._resent_findings[message.boot] += 1
             return self._announce(replace(message, captured_s=captured_s, saved=False))
         with self._feed_lock:
             header = self._stamper.header(type(message), time.monotonic())
             if isinstance(message, PreviewMessage):
                 self._responder.preview = replace(message, **header, mask=replace(message.mask, **header))
                 return self._responder.preview
-            message = replace(message, **header, preview=self._stamper.counts[PreviewMessage])
+            # Findings that the record has lost stay owed, so that no look vouches for a hub without them.
+            owed = max(0, message.findings - self._resent_findings[message.boot])
+            message = replace(message, **header, findings=self._stamper.counts[FindingMessage] + owed)
+            if isinstance(message, LookMessage):
+                message = replace(message, captured_s=captured_s)
+            else:
+                message = replace(message, preview=self._stamper.counts[PreviewMessage])
             self._send(message)
         return message
 
@@ -182,7 +216,9 @@ class Publisher:
                 self._send(replace(finding, evidence_jpeg=b""))
         return finding
 
-    def _send(self, message: MaskMessage | HealthMessage | FindingMessage) -> None:
+    def _send(self, message: MaskMessage | HealthMessage | FindingMessage | LookMessage) -> None:
+        if isinstance(message, LookMessage):
+            self._responder.looks.add(message)
         if not self._feed.socket.closed:
             self._feed.socket.send(encode(message))
 

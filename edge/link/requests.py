@@ -8,6 +8,7 @@ from edge.link.messages import (
     FindingMessage,
     Header,
     HealthMessage,
+    LookMessage,
     PreviewMessage,
 )
 
@@ -17,12 +18,14 @@ Cursors = dict[Boot, Count]
 
 class Request(msgspec.Struct, frozen=True, omit_defaults=True):
     ask: str
-    """One of "status", "index", "finding" and "preview"."""
+    """One of "status", "index", "finding", "looks" and "preview"."""
     boot: Boot = ""
     after: Count = 0
     """The last `seq` that the asker has of that topic; for "status", of health."""
     stored: Cursors = {}
     """Findings that are safe on the ground, which the aircraft may prune."""
+    before: Count = 2**53
+    """For "looks": the first `seq` that is not wanted."""
 
     @property
     def for_picture(self) -> bool:
@@ -38,6 +41,9 @@ class Status(Header, frozen=True, kw_only=True, tag="status"):
     health: HealthMessage | None = None
     busy: bool = False
     """The finding is still being read from the disk: ask again."""
+    look: Count = 0
+    """The `seq` of the newest look that can be fetched."""
+    looks: tuple[LookMessage, ...] = ()
 
 
 Reply = Status | FindingMessage | PreviewMessage

@@ -4,6 +4,7 @@ import time
 from typing import NamedTuple
 
 from edge.link.journal import DiskBusy, Journal
+from edge.link.looks import KeptLooks
 from edge.link.messages import BadMessage, FindingMessage, HealthMessage, PreviewMessage, decode, encode
 from edge.link.requests import REQUESTS, Reply, Request, Status
 from edge.link.stamper import Stamper
@@ -27,6 +28,7 @@ class Responder:
         self._askers: dict[bytes, _Asker] = {}
         self.health: HealthMessage | None = None
         self.preview: PreviewMessage | None = None
+        self.looks = KeptLooks()
 
     def answer(self, asker: bytes, data: bytes) -> bytes:
         try:
@@ -59,6 +61,8 @@ class Responder:
             preview=preview.seq if preview else 0,
             health=health if request.ask == "status" and health and health.seq > request.after else None,
             busy=busy,
+            look=self.looks.newest_seq,
+            looks=self.looks.between(request.after, request.before) if request.ask == "looks" else (),
         )
 
     def _present(self) -> dict[bytes, _Asker]:

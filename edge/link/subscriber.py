@@ -166,6 +166,8 @@ class Subscriber:
         now_s, self._asked = time.monotonic(), None
         if isinstance(reply, Status):
             self._inbox.clock(reply.boot).replied(asked.at_s, reply.sent_s, now_s)
+            for look in reply.looks if asked.request.boot == reply.boot else ():
+                self._inbox.put(look)
             if feed_is_behind:  # Health must not overtake what was sent before it.
                 reply = replace(reply, health=None)
         if message := self._agenda.answered(asked.request, reply, now_s - asked.at_s, now_s):

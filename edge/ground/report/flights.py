@@ -48,7 +48,7 @@ class Flights:
             self._counted_findings[message.boot][message.sent_s] = message.findings
             if message.state not in (State.RUNNING, State.STOPPED):
                 self._timelines[message.boot].add(message.sent_s, NO_VIDEO)
-        else:
+        elif isinstance(message, PreviewMessage):
             self._add_preview(message)
 
     def turbines(self) -> list[Turbine]:
