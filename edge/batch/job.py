@@ -12,7 +12,7 @@ from edge.imaging.picture import Picture
 from edge.runtime.model import Model
 from edge.video.files import H264_SUFFIXES, read_video
 from edge.video.photo import is_photo, list_photos, read_photo
-from edge.video.position import Telemetry, photo_position
+from edge.video.photo_tags import photo_pose
 from edge.vision.finding import Finding
 from edge.vision.follower import Follower
 from edge.vision.inspection.photo import PhotoInspector
@@ -73,7 +73,14 @@ class Job:
         view, findings = self._photo_inspector.inspect(picture, hubs)
         name = name_of(path)
         result = self._output.add_picture(
-            Path(name).stem, picture, hubs, view, name=name, source=name, position=photo_position(path)
+            Path(name).stem,
+            picture,
+            hubs,
+            view,
+            name=name,
+            source=name,
+            position=(pose := photo_pose(path)) and pose.position,
+            pose=pose,
         )
         self._add_parts(result, picture)
         if hubs:
@@ -89,7 +96,7 @@ class Job:
 
     def _video(self, path: Path) -> Iterator[Result]:
         follower, judge, inspector = Follower(self._segmenter), ViewJudge(), VideoInspector(self._model)
-        telemetry, source, viewed = Telemetry.beside(path), name_of(path), -VIEW_EVERY_FRAMES
+        source, viewed = name_of(path), -VIEW_EVERY_FRAMES
         # A finding is confirmed after its sharpest sighting, and goes on that frame's line.
         findings: dict[int | None, list[Finding]] = {}
         with self._output.video_lines(findings) as add_line:
@@ -110,7 +117,8 @@ class Job:
                     frame=frame.index,
                     time_s=frame.position_s,
                     track_id=hub.track_id if hub else None,
-                    position=None if frame.position_s is None else telemetry.at(frame.position_s),
+                    position=frame.pose and frame.pose.position,
+                    pose=frame.pose,
                 )
                 self._add_parts(result, frame.picture)
                 if hub and frame.index - viewed >= VIEW_EVERY_FRAMES:

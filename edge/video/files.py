@@ -4,17 +4,21 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from edge.errors import HubwatchError
 from edge.imaging.frame import Frame
 from edge.video import capture
+from edge.video.containers import has_blank_frames
 from edge.video.gstreamer import require_gstreamer
-from edge.video.h264.stream import decode
+from edge.video.h264.stream import DEFAULT_FPS, decode
 from edge.video.numbering import FrameNumbering
-from edge.video.photo import is_photo, list_photos, read_photo
+from edge.video.photo import UNREAD_PHOTO_SUFFIXES, is_photo, list_photos, read_photo, unread_photo
+from edge.video.photo_tags import photo_pose
 from edge.video.reading import Chunk, Decoded, Feed, Nothing, Origin
+from edge.video.subtitles import VideoPoses
 
 H264_SUFFIXES = (".h264", ".264", ".avc")
 PHOTOS_PER_S = 10
@@ -26,11 +30,15 @@ log = logging.getLogger(__name__)
 def read_video(path: Path) -> Iterator[Frame]:
     """Every undamaged frame, upright, as fast as it is taken. Damaged ones leave a gap in `index`."""
     numbering, usable = FrameNumbering(live=False), 0
-    with closing(decode(file_origin(path).open())) as readings:
+    origin = file_origin(path)
+    raw_poses = VideoPoses.of(path) if path.suffix.lower() in H264_SUFFIXES and path.is_file() else None
+    with closing(decode(origin.open())) as readings:
         for reading in readings:
             if isinstance(reading, Decoded) and (frame := numbering.frame(reading)):
                 usable += 1
-                yield frame
+                yield replace(frame, pose=raw_poses.at(frame.position_s)) if raw_poses else frame
+    if raw_poses:
+        _refuse_blank_frames(path)
     if not usable:
         raise no_usable_frame(str(path))
     if damaged := numbering.count - usable:
@@ -60,7 +68,38 @@ def _single_origin(path: Path) -> Origin:
         return _photo_origin(path, [path])
     if path.suffix.lower() in H264_SUFFIXES:
         return _h264_origin(path, [path])
-    return Origin(str(path), partial(capture.read_file, path), live=False)
+    if path.suffix.lower() in UNREAD_PHOTO_SUFFIXES:
+        raise unread_photo(path)  # FFmpeg would play some as a video of one frame.
+    return Origin(str(path), partial(_read_container, path, VideoPoses.of(path)), live=False)
+
+
+def _read_container(path: Path, poses: VideoPoses) -> Feed:
+    position_s, offset_s, step_s = None, 0.0, 1 / DEFAULT_FPS
+    try:
+        with closing(capture.read_file(path)) as readings:
+            for decoded in readings:
+                assert isinstance(decoded, Decoded)
+                if position_s is None:
+                    position_s = decoded.position_s
+                else:
+                    # Some containers give no time to the frames that a decoder holds back, and the
+                    # clock of joined recordings starts again.
+                    if decoded.position_s + offset_s > position_s:
+                        step_s = decoded.position_s + offset_s - position_s
+                    elif decoded.position_s:
+                        offset_s = position_s + step_s - decoded.position_s
+                    position_s += step_s
+                yield replace(decoded, position_s=round(position_s, 6), pose=poses.at(position_s))
+    except HubwatchError:
+        if position_s is None:
+            _refuse_blank_frames(path)  # Most cameras put the index last, where the zeros are.
+        raise
+    _refuse_blank_frames(path)
+
+
+def _refuse_blank_frames(path: Path) -> None:
+    if has_blank_frames(path):
+        raise HubwatchError(f"{path} is damaged, with zeros in place of some frames: copy it again")
 
 
 def _folder_origin(folder: Path) -> Origin:
@@ -83,7 +122,8 @@ def _photo_origin(path: Path, photos: list[Path]) -> Origin:
                 log.warning("skipped: %s", error)
                 continue
             decode_ms = (time.monotonic() - started_s) * 1000
-            yield Decoded(picture, started_s, "pillow", decode_ms, number / PHOTOS_PER_S, stands_alone=True)
+            position_s, pose = number / PHOTOS_PER_S, photo_pose(photo)
+            yield Decoded(picture, started_s, "pillow", decode_ms, position_s, stands_alone=True, pose=pose)
 
     return Origin(str(path), read, live=False, lossless=True)
 

@@ -32,5 +32,11 @@ class FrameNumbering:
         restart = self._interrupted or self._changes.cut or decoded.stands_alone
         self._interrupted = False
         return Frame(
-            self.count - 1, decoded.picture, decoded.arrived_s, decoded.decode_ms, restart, decoded.position_s
+            self.count - 1,
+            decoded.picture,
+            decoded.arrived_s,
+            decoded.decode_ms,
+            restart,
+            decoded.position_s,
+            decoded.pose,
         )

@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from edge.errors import HubwatchError
 from edge.imaging.picture import Picture
+from edge.imaging.pose import Pose
 from edge.video.passwords import redact
 
 POLL_S = 0.1
@@ -32,6 +33,8 @@ class Decoded:
     """Frames that the stream's numbering says never came."""
     stands_alone: bool = False
     """A photo: it continues nothing."""
+    pose: Pose | None = None
+    """From the file's own tags."""
 
 
 class Nothing(Enum):

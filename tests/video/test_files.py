@@ -43,6 +43,43 @@ def test_cut_off_is_refused_before_any_frame(tmp_path, name, options):
         next(read_video(path))
 
 
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("a.mp4", []), ("a.mp4", ["-movflags", "faststart"]), ("a.mkv", []), ("a.avi", []), ("a.ts", [])],
+)
+def test_a_tail_of_zeros_is_not_taken_for_the_end(tmp_path, name, options):
+    encode(PICTURES, *options, to=(path := tmp_path / name))
+    data = path.read_bytes()
+    path.write_bytes(data[: len(data) * 4 // 5].ljust(len(data), b"\0"))
+    with pytest.raises(HubwatchError, match="damaged"):
+        list(read_video(path))
+
+
+def test_zeros_after_a_whole_mp4_are_only_padding(tmp_path):
+    encode(PICTURES, to=(path := tmp_path / "a.mp4"))
+    path.write_bytes(path.read_bytes() + bytes(5000))
+    assert len(list(read_video(path))) == 12
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+def test_frames_keep_the_clock_of_a_variable_rate(tmp_path, name):
+    encode(PICTURES, "-vf", "select='lt(n,3)+not(mod(n,5))'", "-vsync", "vfr", to=tmp_path / name)
+    times = [frame.position_s for frame in read_video(tmp_path / name)]
+    assert times == pytest.approx([n / 30 for n in (0, 1, 2, 5, 10)], abs=0.002)
+
+
+def test_joined_recordings_never_turn_the_clock_back(tmp_path):
+    encode(PICTURES, to=(path := tmp_path / "a.ts"))
+    path.write_bytes(path.read_bytes() * 2)
+    times = [frame.position_s for frame in read_video(path)]
+    assert times == pytest.approx([n / 30 for n in range(24)], abs=0.002)
+
+
+def test_a_dng_is_not_played_as_video(shared_data):
+    with pytest.raises(HubwatchError, match="DNG picture"):
+        next(read_video(shared_data / "cases" / "dng" / "DJI_0002.DNG"))
+
+
 def test_trimmed_or_streamed_is_not_cut_off(tmp_path):
     encode(PICTURES, to=tmp_path / "a.mp4")
     ffmpeg("-ss", 0.2, "-i", tmp_path / "a.mp4", "-c", "copy", tmp_path / "trimmed.mp4")

@@ -55,6 +55,31 @@ def test_cut_off_is_refused(tmp_path, name, kept):
         read_photo(path)
 
 
+@pytest.mark.parametrize("options", [{}, {"optimize": True}, {"progressive": True}])
+@pytest.mark.parametrize("zeroed", [(0.5, 1), (0.98, 1), (0.4, 0.7), (0.7, 0.999)])
+def test_zeros_in_place_of_data_are_refused(tmp_path, capfd, options, zeroed):
+    IMAGE.save(path := tmp_path / "a.jpg", quality=95, **options)
+    data = path.read_bytes()
+    start, end = (int(len(data) * share) for share in zeroed)
+    path.write_bytes(data[:start] + bytes(end - start) + data[end:])
+    with pytest.raises(HubwatchError, match="cut off or damaged"):
+        read_photo(path)
+    assert capfd.readouterr().err == ""
+
+
+def test_padding_is_not_damage(tmp_path):
+    IMAGE.save(path := tmp_path / "a.jpg", quality=95)
+    data = path.read_bytes()
+    path.write_bytes(data[:-2] + bytes(20) + data[-2:] + bytes(5000))
+    assert difference(read_photo(path).pixels, BGR) < 3
+
+
+def test_a_renamed_dng_does_not_pass_as_its_thumbnail(tmp_path):
+    IMAGE.save(tmp_path / "a.tif", tiffinfo={50706: b"\1\4\0\0"})
+    with pytest.raises(HubwatchError, match="DNG"):
+        read_photo(tmp_path / "a.tif")
+
+
 def test_missing_and_oversized(tmp_path, monkeypatch):
     with pytest.raises(HubwatchError, match="No such file"):
         read_photo(tmp_path / "a.jpg")
