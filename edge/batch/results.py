@@ -188,7 +188,7 @@ def _unlisted(number: int, first: Result, pictures: int) -> InputFile:
         is_video=first.frame is not None,
         state=InputState.WAITING if first.run else InputState.DONE,
         reason=f"{INPUTS_FILE} does not say that it was read to its end" if first.run else None,
-        pose=first.pose or (first.position and Pose(position=first.position)),
+        pose=first.pose or (Pose(position=first.position) if first.position else None),
         digest=first.digest,
         pictures=pictures,
         run=first.run,

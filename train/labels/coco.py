@@ -1,5 +1,6 @@
 """COCO: polygons, and run lengths as numbers or as text."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -11,23 +12,30 @@ from pycocotools import mask as coco_masks
 from edge.errors import HubwatchError
 from edge.imaging.picture import Pixels
 from edge.scoring.coco import Annotation, RunLengths, read_coco
-from train.labels.folder import Photos
+from train.labels.folder import PhotoIndex
 from train.labels.shapes import LabelledPhoto, Shape, Size, box_shape, polygon_pixels
 
+_LABEL_STUDIO = re.compile(rb'"contributor"\s*:\s*"Label Studio"|"ignore"\s*:\s*0')
 
-def read_coco_labels(path: Path, photos: Photos) -> Iterator[LabelledPhoto]:
+
+def read_coco_labels(path: Path, photos: PhotoIndex) -> Iterator[LabelledPhoto]:
     coco = read_coco(path)
+    # Label Studio keeps percentages of the upright photo, and its export scales them to the stored size.
+    is_label_studio = bool(_LABEL_STUDIO.search(path.read_bytes()))
     names = {category.id: category.name for category in coco.categories}
     named: dict[int | str, list[tuple[str, Annotation]]] = defaultdict(list)
     for annotation in coco.annotations:
         named[annotation.image_id].append((names[annotation.category_id], annotation))
     for image in coco.images:
         size = (image.width, image.height) if image.width and image.height else None
-        shapes = partial(_shapes, path, named[image.id])
-        yield LabelledPhoto(photos.find(image.path, path), path, size, shapes, image.site)
+        shapes = partial(_shapes, path, named[image.id], size)
+        yield LabelledPhoto(photos.find(image.path, path), path, size, shapes, image.site, is_label_studio)
 
 
-def _shapes(path: Path, named: list[tuple[str, Annotation]], size: Size) -> Iterator[Shape]:
+def _shapes(
+    path: Path, named: list[tuple[str, Annotation]], stated: Size | None, size: Size
+) -> Iterator[Shape]:
+    scale = np.divide(size, stated or size)
     for name, annotation in named:
         outline, where = annotation.segmentation, f"annotation {annotation.id} of {path}"
         if isinstance(outline, RunLengths):
@@ -35,10 +43,11 @@ def _shapes(path: Path, named: list[tuple[str, Annotation]], size: Size) -> Iter
         elif outline and any(outline):
             if any(len(polygon) % 2 for polygon in outline):
                 raise HubwatchError(f"{where} has an x with no y: export it again")
-            yield Shape(name, np.any([polygon_pixels(polygon, size, path) for polygon in outline], axis=0))
+            polygons = (np.reshape(polygon, (-1, 2)) * scale for polygon in outline)
+            yield Shape(name, np.any([polygon_pixels(corners, size, path) for corners in polygons], axis=0))
         elif annotation.bbox and len(annotation.bbox) == 4:
             x, y, width, height = annotation.bbox
-            yield box_shape(name, (x, y), (x + width, y + height), size, path)
+            yield box_shape(name, scale * (x, y), scale * (x + width, y + height), size, path)
         else:
             raise HubwatchError(f"{where} has neither an outline nor a box: export it again")
 

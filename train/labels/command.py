@@ -26,6 +26,10 @@ def import_labels(
             "--class", help="NAME or NAME=LABEL. Repeat for more; the first is followed. Default: hub."
         ),
     ] = None,
+    defects: Annotated[
+        list[str] | None,
+        typer.Option("--defect", help="KIND=LABEL, such as corrosion=rust. Repeat for more."),
+    ] = None,
     ignore: Annotated[
         list[str] | None, typer.Option(help="A label to leave out; '*' for all others.")
     ] = None,
@@ -35,13 +39,13 @@ def import_labels(
     ] = None,
 ) -> None:
     """Turn COCO, YOLO, LabelMe or mask labels into a data set, split 70/15/15."""
-    from train.labels.classes import Classes
+    from train.labels.classes import LabelClasses
     from train.labels.dataset import write_dataset
     from train.labels.export import read_export
 
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise HubwatchError(f"{out} is not empty: name a new folder")
-    wanted = Classes(classes or ["hub"], ignore or [])
+    wanted = LabelClasses(classes or ["hub"], ignore or [], defects or [])
     labelled, unlabelled = read_export(
         source, images, label_map, label_format.value if label_format else None
     )

@@ -16,7 +16,7 @@ from edge.scoring.coco import Annotation, Category, Coco, CocoImage
 from edge.scoring.labels import ANNOTATIONS_FILE, CLASSES_FILE
 from edge.vision.finding import FindingKind
 from train.defects.marks import LabelledMark
-from train.labels.classes import FOLLOWED, Classes
+from train.labels.classes import FOLLOWED, LabelClasses
 from train.labels.painting import paint
 from train.labels.shapes import LabelledPhoto
 from train.labels.split import SPLITS, flight_folders, split_photos
@@ -25,7 +25,7 @@ KIND_IDS = {kind: number for number, kind in enumerate(FindingKind, 1)}
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _ImportedPhoto:
     photo: Path
     stem: str
     site: str
@@ -33,7 +33,7 @@ class _Entry:
     marks: list[LabelledMark]
 
 
-def write_dataset(labelled: list[LabelledPhoto], classes: Classes, out: Path) -> list[str]:
+def write_dataset(labelled: list[LabelledPhoto], classes: LabelClasses, out: Path) -> list[str]:
     """Returns a line about each split."""
     if not labelled:
         raise HubwatchError("the labels list no photos: export them again")
@@ -50,7 +50,7 @@ def write_dataset(labelled: list[LabelledPhoto], classes: Classes, out: Path) ->
                 (scratch / f"{kind}-{stem}.png").write_bytes(cv2.imencode(".png", pictures[kind])[1].data)
             present = {index for index in range(1, len(classes.names)) if (indices == index).any()}
             entries.append(
-                _Entry(each.photo, stem, each.site or "/".join(flight_folders(path)), present, marks)
+                _ImportedPhoto(each.photo, stem, each.site or "/".join(flight_folders(path)), present, marks)
             )
         for index, name in enumerate(classes.names[1:], 1):
             if not any(index in entry.classes for entry in entries):
@@ -80,7 +80,7 @@ def _unique_stems(photos: list[Path]) -> list[str]:
     ]
 
 
-def _write_split(entries: list[_Entry], scratch: Path, folder: Path, kinds: list[str]) -> None:
+def _write_split(entries: list[_ImportedPhoto], scratch: Path, folder: Path, kinds: list[str]) -> None:
     coco = Coco([], [Category(number, kind.value) for kind, number in KIND_IDS.items()])
     for kind in ("images", *kinds):
         (folder / kind).mkdir(parents=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from edge.errors import HubwatchError
 from train.labels.coco import read_coco_labels
-from train.labels.folder import Photos, files_under
+from train.labels.folder import PhotoIndex, files_under
 from train.labels.labelme import read_labelme
 from train.labels.masks import MASK_ENDING, MASK_FOLDER, UNUSED_FOLDER, read_mask
 from train.labels.names import USUAL_FILES, LabelMap, read_label_map
@@ -32,7 +32,9 @@ def read_export(
     files = [path for path in files_under(root) if not UNUSED_FOLDER.fullmatch(path.parent.name)]
     photo_root = images.resolve() if images else root
     masks = {path for path in files if _is_mask(path, root, photo_root)}
-    photos = Photos([path for path in (files_under(photo_root) if images else files) if path not in masks])
+    photos = PhotoIndex(
+        [path for path in (files_under(photo_root) if images else files) if path not in masks]
+    )
 
     by_format: dict[str, list[Path]] = {}
     for path in files if source.is_dir() else [source]:

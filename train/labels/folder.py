@@ -18,7 +18,7 @@ def files_under(folder: Path) -> list[Path]:
     )
 
 
-class Photos:
+class PhotoIndex:
     def __init__(self, files: list[Path]) -> None:
         self.paths = [path for path in files if is_photo(path)]
         self._by_stem: dict[str, list[Path]] = defaultdict(list)

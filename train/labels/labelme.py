@@ -10,13 +10,13 @@ import numpy as np
 
 from edge.errors import HubwatchError
 from edge.imaging.picture import Pixels
-from train.labels.folder import Photos
+from train.labels.folder import PhotoIndex
 from train.labels.shapes import LabelledPhoto, Shape, Size, box_shape, polygon_pixels
 
 CIRCLE = np.exp(2j * np.pi * np.arange(180) / 180)
 
 
-class _Shape(msgspec.Struct):
+class _LabelmeShape(msgspec.Struct):
     label: str
     points: list[tuple[float, float]]
     shape_type: str | None = None
@@ -24,16 +24,16 @@ class _Shape(msgspec.Struct):
     """A PNG that starts at the first point."""
 
 
-class _File(msgspec.Struct, rename="camel"):
-    shapes: list[_Shape]
+class _LabelmeFile(msgspec.Struct, rename="camel"):
+    shapes: list[_LabelmeShape]
     image_path: str
     image_width: int | None = None
     image_height: int | None = None
 
 
-def read_labelme(path: Path, photos: Photos) -> Iterator[LabelledPhoto]:
+def read_labelme(path: Path, photos: PhotoIndex) -> Iterator[LabelledPhoto]:
     try:
-        file = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=_File, strict=False)
+        file = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=_LabelmeFile, strict=False)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise HubwatchError(f"{path} is not LabelMe JSON in UTF-8 ({error}): mend or remove it") from error
     # People rename a photo and its labels together, which leaves the name inside stale.
@@ -42,7 +42,7 @@ def read_labelme(path: Path, photos: Photos) -> Iterator[LabelledPhoto]:
     yield LabelledPhoto(photos.find(named, path), path, size, partial(_shapes, path, file.shapes))
 
 
-def _shapes(path: Path, shapes: list[_Shape], size: Size) -> Iterator[Shape]:
+def _shapes(path: Path, shapes: list[_LabelmeShape], size: Size) -> Iterator[Shape]:
     for shape in (shape for shape in shapes if shape.points):
         kind, points = (shape.shape_type or "polygon").strip().lower(), np.array(shape.points)
         if kind == "polygon":

@@ -10,7 +10,7 @@ from PIL import Image
 
 from edge.errors import HubwatchError
 from edge.imaging.picture import Pixels
-from train.labels.folder import Photos
+from train.labels.folder import PhotoIndex
 from train.labels.names import Colour, LabelMap
 from train.labels.shapes import LabelledPhoto, Shape, Size
 
@@ -23,7 +23,7 @@ VOID = 255
 """In a palette, PASCAL VOC's number for the pixels that nobody could decide."""
 
 
-def read_mask(path: Path, photos: Photos, names: LabelMap) -> Iterator[LabelledPhoto]:
+def read_mask(path: Path, photos: PhotoIndex, names: LabelMap) -> Iterator[LabelledPhoto]:
     stem = path.stem if path.stem in photos else MASK_ENDING.sub("", path.stem)
     # Some tools keep the photo's extension, as in a.jpg.png.
     photo = photos.find(Path(f"{stem}.png" if stem in photos else stem), path)

@@ -9,18 +9,20 @@ from edge.imaging.box import Box
 from edge.imaging.picture import Pixels
 from edge.video.photo import read_photo
 from train.defects.marks import LabelledMark
-from train.labels.classes import BACKGROUND, FOLLOWED, Classes, finding_kind
+from train.labels.classes import BACKGROUND, FOLLOWED, LabelClasses
 from train.labels.shapes import LabelledPhoto
 
 SIDEWAYS_ORIENTATIONS = (5, 6, 7, 8)
 
 
-def paint(labelled: LabelledPhoto, classes: Classes) -> tuple[Pixels, list[LabelledMark]]:
+def paint(labelled: LabelledPhoto, classes: LabelClasses) -> tuple[Pixels, list[LabelledMark]]:
     """Where shapes overlap, the followed class lies over the others, and background over all."""
     picture = read_photo(labelled.photo)
     upright = picture.width, picture.height
     size = labelled.size or upright
     orientation = None if size == upright else _ignored_orientation(labelled, size, upright)
+    if labelled.is_proportional:
+        size, orientation = upright, None
     layers: dict[int, Pixels] = {}
     marks = []
     for shape in labelled.shapes(size):
@@ -32,12 +34,13 @@ def paint(labelled: LabelledPhoto, classes: Classes) -> tuple[Pixels, list[Label
             )
         if index is not None:
             layers[index] = layers.get(index, False) | pixels
-        elif kind := finding_kind(shape.name):
+        elif kind := classes.kind(shape.name):
             marks.append((kind, Box(*cv2.boundingRect(pixels.astype(np.uint8)))))
         elif not classes.ignores(shape.name):
             raise HubwatchError(
                 f"{labelled.labels} has the unknown class {shape.name!r}: if that is the hub, add "
-                f"--class 'hub={shape.name}'; to leave it out, add --ignore {shape.name!r}"
+                f"--class 'hub={shape.name}'; if a defect, its kind, as in --defect 'stain={shape.name}'; "
+                f"to leave it out, add --ignore {shape.name!r}"
             )
     indices = np.zeros(upright[::-1], np.uint8)
     for index in sorted(layers, key=lambda index: (index == BACKGROUND, index == FOLLOWED, index)):

@@ -34,6 +34,8 @@ class LabelledPhoto:
     """What the labels say the photo's size is."""
     shapes: Callable[[Size], Iterable[Shape]]
     site: str = ""
+    is_proportional: bool = False
+    """The shapes are shares of the upright photo, even where `size` is that of the photo on its side."""
 
 
 def polygon_pixels(points: ArrayLike, size: Size, labels: Path) -> Pixels:

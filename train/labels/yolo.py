@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from edge.errors import HubwatchError
-from train.labels.folder import Photos
+from train.labels.folder import PhotoIndex
 from train.labels.names import LabelMap
 from train.labels.shapes import LabelledPhoto, Shape, Size, box_shape, polygon_pixels, read_lines
 
 
-def read_yolo(path: Path, photos: Photos, names: LabelMap) -> Iterator[LabelledPhoto]:
+def read_yolo(path: Path, photos: PhotoIndex, names: LabelMap) -> Iterator[LabelledPhoto]:
     yield LabelledPhoto(photos.find(Path(path.name), path), path, None, partial(_shapes, path, names))
 
 

@@ -135,6 +135,35 @@ def test_a_rotation_tag_is_honoured_whether_or_not_the_labelling_tool_did(source
     np.testing.assert_array_equal(imported(source)[2].read()[1], turn(truth(2)) * 255)
 
 
+@pytest.mark.parametrize("tool", ["Label Studio", "one that ignores the tag"])
+def test_polygons_at_the_stored_size_land_on_the_hub(source, tool):
+    def outline(number):
+        x, y = np.transpose(exports.corners(number))
+        stored = (x * HEIGHT / WIDTH, y * WIDTH / HEIGHT) if tool == "Label Studio" else (y, WIDTH - x)
+        return [np.ravel(stored, "F").tolist()]
+
+    coco(source, exports.coco_of(outline=outline, size=(HEIGHT, WIDTH)) | {"info": {"contributor": tool}})
+    (exif := Image.Exif())[0x0112] = 6
+    for path in source.rglob("*.JPG"):
+        Image.new("RGB", (HEIGHT, WIDTH)).save(path, exif=exif)
+    run_import(source)
+    assert_true_masks(source)
+
+
+def test_a_users_defect_names_are_mapped_onto_ours(source):
+    content = exports.coco_of()
+    content["categories"] += [{"id": 5, "name": "Rust spot"}, {"id": 6, "name": "Öl"}]
+    content["annotations"] += [{"image_id": 2, "category_id": n, "bbox": [n, 9, 5, 4]} for n in (4, 5, 6)]
+    coco(source, content)
+    with pytest.raises(HubwatchError, match="--defect 'stain=Rust spot'"):
+        run_import(source)
+    with pytest.raises(HubwatchError, match="the kinds are crack, corrosion"):
+        run_import(source, "--defect", "rust spot=corrosion")
+    run_import(source, "--defect", "Corrosion=rust_spot", "--defect", "stain=öl")
+    marks = read_marks(source.with_name("data") / "train")["dji_0002"]
+    assert [(kind.value, box.x) for kind, box in marks] == [("paint_loss", 4), ("corrosion", 5), ("stain", 6)]
+
+
 def test_flights_with_the_same_file_names_keep_their_own_labels(source):
     labelme(source / "monday")
     labelme(source / "tuesday")
