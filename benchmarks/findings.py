@@ -16,7 +16,7 @@ from edge.runtime.bundle import HUB_NETWORK, Bundle, Precision
 from edge.runtime.model import open_model
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.detector import Detector
-from edge.vision.inspection.photo import PhotoInspector
+from edge.vision.pipeline import Pipeline
 from edge.vision.segmenter import Segmenter
 from export.folder import write_bundle
 from train.defects.filter import RidgeAndColourFilter
@@ -67,11 +67,12 @@ def findings(
             RidgeAndColourFilter() if baseline else bundled.runner,
             bundled.thresholds if threshold is None else dict.fromkeys(FindingKind, threshold),
         )
+        pipeline = Pipeline(segmenter, detector)
         trials = {
-            Trial.PHOTOS: photo_trials(data, segmenter, PhotoInspector(detector)),
-            Trial.PAINTED: painted_trials(data, footage, segmenter, PhotoInspector(detector)),
-            Trial.DAMAGED: damaged_trials(footage, segmenter, detector),
-            Trial.CLEAN: clean_trials(footage, segmenter, detector),
+            Trial.PHOTOS: photo_trials(data, pipeline),
+            Trial.PAINTED: painted_trials(data, footage, pipeline),
+            Trial.DAMAGED: damaged_trials(footage, pipeline),
+            Trial.CLEAN: clean_trials(footage, pipeline),
             Trial.RATE: rate_trial(data.parent / "clips" / "approach-1080p.mp4", opened.bundle),
         }
         for trial in only or Trial:

@@ -16,9 +16,8 @@ from edge.options import BackendOption, ModelOption
 from edge.runtime.model import open_model
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.detector import INSPECT, Thresholds, as_settings
-from edge.vision.inspection.photo import PhotoInspector
 from edge.vision.inspection.scanner import Mark
-from edge.vision.segmenter import Segmenter
+from edge.vision.pipeline import Pipeline
 from export.folder import bundle_at, write_bundle
 
 LOWEST_THRESHOLD = 0.6
@@ -48,16 +47,14 @@ def choose_thresholds(marks: Iterable[Mark], allowed: int) -> Thresholds:
     return {kind: max(scores, default=LOWEST_THRESHOLD) for kind, scores in barred.items()}
 
 
-def scan_footage(
-    sources: list[Path], segmenter: Segmenter, inspector: PhotoInspector
-) -> tuple[int, list[FalseMark]]:
+def scan_footage(sources: list[Path], pipeline: Pipeline) -> tuple[int, list[FalseMark]]:
     """How many pictures could be inspected, and every mark on them."""
     inspected, false_marks = 0, []
     for path, number, picture in read_footage(sources):
-        view, marks = inspector.marks(picture, segmenter.hubs(picture))
-        inspected += view.smallest_defect_px is not None
+        result = pipeline.photo(picture)
+        inspected += bool(result.looks)
         where = str(path) if number is None else f"frame {number} of {path}"
-        false_marks += [FalseMark(mark, where) for mark, _ in marks]
+        false_marks += [FalseMark(mark, where) for mark in result.marks]
     return inspected, false_marks
 
 
@@ -78,8 +75,7 @@ def thresholds(
             raise HubwatchError(
                 f"{bundle.folder} has no defect network. Add one with edge-export bundle --inspect."
             )
-        segmenter = Segmenter(opened.runners, opened.hub_class)
-        inspected, false_marks = scan_footage(sources, segmenter, PhotoInspector(opened))
+        inspected, false_marks = scan_footage(sources, Pipeline.of(opened))
     allowed = math.floor(round(rate * inspected, 6))
     if not allowed:
         raise HubwatchError(

@@ -17,7 +17,7 @@ from edge.runtime.onnx_runner import OnnxRunner
 from edge.scoring.labels import read_split
 from edge.video.photo import list_photos, read_photo
 from edge.vision.inspection.detector import Detector, from_settings
-from edge.vision.inspection.photo import PhotoInspector
+from edge.vision.pipeline import Pipeline
 from edge.vision.segmenter import Segmenter
 from export.flight_graph import Source
 from export.folder import bundle_at, write_bundle
@@ -70,7 +70,7 @@ def export_bundle(out: Path, hub: Source | None, defects: Source | None, options
 
         def inspect(runners: Runners, picture: Picture) -> None:
             (runner,) = runners.values()
-            PhotoInspector(Detector(runner, from_settings({}))).inspect(picture, segmenter.hubs(picture))
+            Pipeline(segmenter, Detector(runner, from_settings({}))).photo(picture)
 
         if hub:
             export(

@@ -14,11 +14,7 @@ from edge.video.files import H264_SUFFIXES, read_video
 from edge.video.photo import is_photo, list_photos, read_photo
 from edge.video.photo_tags import photo_pose
 from edge.vision.finding import Finding
-from edge.vision.follower import Follower
-from edge.vision.inspection.photo import PhotoInspector
-from edge.vision.inspection.video import LOOK_EVERY_FRAMES, VideoInspector
-from edge.vision.inspection.view import ViewJudge
-from edge.vision.segmenter import Segmenter
+from edge.vision.pipeline import FrameResult, Pipeline
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".avi", ".ts", ".mts", ".webm", *H264_SUFFIXES)
 VIEW_EVERY_FRAMES = 30
@@ -42,8 +38,7 @@ def list_sources(path: Path) -> list[Path]:
 class Job:
     def __init__(self, model: Model, output: Output) -> None:
         self._model, self._output = model, output
-        self._segmenter = Segmenter(model.runners, model.hub_class)
-        self._photo_inspector = PhotoInspector(model)
+        self._pipeline = Pipeline.of(model)
         self.failures = 0
 
     def results(self, sources: list[Path]) -> Iterator[Result]:
@@ -69,8 +64,8 @@ class Job:
                 self._fail(error)
 
     def _photo(self, path: Path, picture: Picture) -> Result:
-        hubs = self._segmenter.hubs(picture)
-        view, findings = self._photo_inspector.inspect(picture, hubs)
+        seen = self._pipeline.photo(picture)
+        hubs, view, findings = seen.hubs, seen.view, seen.findings
         name = name_of(path)
         result = self._output.add_picture(
             Path(name).stem,
@@ -82,7 +77,7 @@ class Job:
             position=(pose := photo_pose(path)) and pose.position,
             pose=pose,
         )
-        self._add_parts(result, picture)
+        self._add_parts(result, seen)
         if hubs:
             self._output.add_view(result, picture)
         for finding in findings:
@@ -90,22 +85,17 @@ class Job:
         self._output.append([result])
         return result
 
-    def _add_parts(self, result: Result, picture: Picture) -> None:
-        if parts := self._segmenter.parts(picture, self._model.classes):
-            self._output.add_parts(result, picture, parts, self._model.classes)
+    def _add_parts(self, result: Result, seen: FrameResult) -> None:
+        if seen.parts:
+            self._output.add_parts(result, seen.frame.picture, seen.parts, self._model.classes)
 
     def _video(self, path: Path) -> Iterator[Result]:
-        follower, judge, inspector = Follower(self._segmenter), ViewJudge(), VideoInspector(self._model)
         source, viewed = name_of(path), -VIEW_EVERY_FRAMES
         # A finding is confirmed after its sharpest sighting, and goes on that frame's line.
         findings: dict[int | None, list[Finding]] = {}
         with self._output.video_lines(findings) as add_line:
-            for count, frame in enumerate(one_ahead(read_video(path)), 1):
-                if frame.restart:
-                    for stage in (follower, judge, inspector):
-                        stage.restart()
-                hub = follower.step(frame.picture)
-                view = judge.judge(frame.picture, hub).inspected_if(inspector.detector)
+            for seen in self._pipeline.video(one_ahead(read_video(path))):
+                frame, hub, view = seen.frame, seen.hub, seen.view
                 name = f"{Path(source).stem}_{frame.index:06d}"
                 result = self._output.add_picture(
                     name,
@@ -120,12 +110,11 @@ class Job:
                     position=frame.pose and frame.pose.position,
                     pose=frame.pose,
                 )
-                self._add_parts(result, frame.picture)
+                self._add_parts(result, seen)
                 if hub and frame.index - viewed >= VIEW_EVERY_FRAMES:
                     self._output.add_view(result, frame.picture)
                     viewed = frame.index
                 add_line(result)
-                inspector.offer(frame, hub, view)
-                for finding in inspector.work() if count % LOOK_EVERY_FRAMES == 0 else ():
+                for finding in seen.findings:
                     findings.setdefault(finding.frame, []).append(finding)
                 yield result

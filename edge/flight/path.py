@@ -3,7 +3,7 @@
 import gc
 import sys
 from collections.abc import Callable
-from time import perf_counter
+from time import monotonic, perf_counter
 
 import cv2
 
@@ -12,10 +12,8 @@ from edge.imaging.frame import Frame
 from edge.link.messages import MaskMessage, Message
 from edge.link.publisher import Publisher
 from edge.runtime.model import Model
-from edge.vision.follower import Follower
-from edge.vision.inspection.video import VideoInspector
-from edge.vision.inspection.view import ViewJudge
-from edge.vision.segmenter import Segmenter
+from edge.vision.inspection.looking import FinishedLook
+from edge.vision.pipeline import Pipeline, VideoRun
 
 
 class FlightPath:
@@ -23,10 +21,8 @@ class FlightPath:
 
     def __init__(self, model: Model, publisher: Publisher, record: Callable[[Message], None]) -> None:
         self._publisher, self._record = publisher, record
-        self._segmenter = Segmenter(model.runners, model.hub_class)
-        self._classes = model.classes
-        self._follower, self._judge = Follower(self._segmenter), ViewJudge()
-        self._inspector = VideoInspector(model)
+        self._pipeline = Pipeline.of(model)
+        self._video = VideoRun(self._pipeline)
         self._newest: tuple[Frame, MaskMessage] | None = None
         self._previewed: MaskMessage | None = None
         self.times = StageTimes()
@@ -35,36 +31,46 @@ class FlightPath:
             runner.infer()  # The first run allocates, and would cost the first frames.
 
     def mask(self, frame: Frame, inspecting: bool = True) -> MaskMessage:
-        started_s, network_before_s = perf_counter(), self._segmenter.network_s
-        if frame.restart:
-            for part in self._follower, self._judge, self._inspector:
-                part.restart()
-        hub = self._follower.step(frame.picture)
-        parts = self._segmenter.parts(frame.picture, self._classes)
-        segmented_s = perf_counter()
-        view = self._judge.judge(frame.picture, hub).inspected_if(inspecting and self._inspector.detector)
+        segmenter = self._pipeline.segmenter
+        started_s, network_before_s = perf_counter(), segmenter.network_s
+        if frame.is_photo:
+            result = self._pipeline.still(frame, inspecting)
+        else:
+            result = self._video.segment(frame, frame.captured_s, inspecting)
         judged_s = perf_counter()
-        message = self._publisher.mask(frame, hub, view, parts)
+        message = self._publisher.mask(frame, result.hub, result.view, result.parts)
         self._record(message)
-        self._inspector.offer(frame, hub, view)
+        self._publish(result.finished, is_photo=True)
         self._newest = frame, message
         self.masks += 1
-        network_s = self._segmenter.network_s - network_before_s
+        network_s, view_s = segmenter.network_s - network_before_s, self._video.view_s
         self.times.add(
             decode=frame.decode_ms / 1000,
             network=network_s,
-            cut_and_outline=segmented_s - started_s - network_s,
-            view=judged_s - segmented_s,
+            cut_and_outline=judged_s - started_s - network_s - view_s,
+            view=view_s,
             publish=perf_counter() - judged_s,
         )
         return message
 
     def inspect(self) -> None:
-        """Look at the sharpest recent frame, and publish what that confirms."""
+        """Look at the frames that wait, and publish what that raises."""
         started_s = perf_counter()
-        for finding in self._inspector.work():
-            self._record(self._publisher.finding(finding))
+        self._publish(self._video.inspect(monotonic()))
         self.times.add(inspection=perf_counter() - started_s)
+
+    def finish(self, video_ended: bool) -> None:
+        """Publish what still waits for another look. Call it once the other threads have stopped."""
+        self._publish(self._video.inspect() if video_ended else self._video.abandon())
+
+    def _publish(self, finished: list[FinishedLook], is_photo: bool = False) -> None:
+        for one in finished:
+            for finding in one.findings:
+                self._record(self._publisher.finding(finding))
+        # A flight is about one hub at a time, so a photo's smaller hubs vouch for nothing.
+        for one in finished:
+            if not (is_photo and one.look.track_id):
+                self._record(self._publisher.look(one.look, one.captured_s, one.pose))
 
     def preview(self) -> None:
         """Publish the newest frame with its mask, unless it has been published already."""

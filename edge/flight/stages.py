@@ -77,8 +77,7 @@ class Stages:
                 self._stopping.set()
                 for job in jobs:
                     job.join()
-            if self._source.ended:
-                path.inspect()
+            path.finish(self._source.ended)
         self._endings.put(None)
 
     def _segment(self, path: FlightPath) -> None:

@@ -19,3 +19,5 @@ class Frame:
     position_s: float = 0.0
     """Its time in a file."""
     pose: Pose | None = None
+    is_photo: bool = False
+    """From a folder of photos, so it is inspected on its own."""

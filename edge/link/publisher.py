@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from edge.imaging.box import Box
 from edge.imaging.frame import Frame
+from edge.imaging.pose import Pose
 from edge.link.address import parse_address
 from edge.link.channel import RADIO, Channel
 from edge.link.config import LinkConfig
@@ -161,14 +162,14 @@ class Publisher:
             )
         )
 
-    def look(self, frame: Frame, look: Look) -> LookMessage:
+    def look(self, look: Look, captured_s: float, pose: Pose | None = None) -> LookMessage:
         """Call it after `finding` for all that the look raised."""
         with self._feed_lock:
             message = LookMessage(
                 **self._stamper.header(LookMessage, time.monotonic()),
                 look=look,
-                captured_s=round(frame.captured_s, 4),
-                pose=frame.pose,
+                captured_s=round(captured_s, 4),
+                pose=pose,
                 findings=self._stamper.counts[FindingMessage],
             )
             self._send(message)

@@ -39,4 +39,5 @@ class FrameNumbering:
             restart,
             decoded.position_s,
             decoded.pose,
+            is_photo=decoded.stands_alone,
         )

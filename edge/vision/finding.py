@@ -1,6 +1,6 @@
 """What inspection says about a hub."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
 import msgspec
@@ -34,6 +34,7 @@ class View:
     flags: tuple[ViewFlag, ...]
     smallest_defect_px: float | None
     """The smallest defect that could be seen, in source pixels. None: could not inspect."""
+    blur_px: float = field(default=0.0, compare=False)
 
     def inspected_if(self, inspecting: object) -> "View":
         return self if inspecting else View(self.flags, None)

@@ -12,9 +12,8 @@ from edge.imaging.box import Box
 from edge.runtime.model import open_model
 from edge.video.photo import read_photo
 from edge.vision.finding import FindingKind
-from edge.vision.inspection.photo import PhotoInspector
 from edge.vision.inspection.scanner import Mark
-from edge.vision.segmenter import Segmenter
+from edge.vision.pipeline import Pipeline
 
 BOX = Box(0, 0, 8, 8)
 MARKS = st.builds(Mark, st.sampled_from(FindingKind), st.floats(0.5, 1), st.just(BOX))
@@ -41,10 +40,7 @@ def calibrate(*arguments):
 
 def count_findings(bundle, photos):
     with open_model(bundle) as model:
-        segmenter, inspector = Segmenter(model.runners), PhotoInspector(model)
-        return sum(
-            len(inspector.inspect(photo, segmenter.hubs(photo))[1]) for photo in map(read_photo, photos)
-        )
+        return sum(len(Pipeline.of(model).photo(photo).findings) for photo in map(read_photo, photos))
 
 
 def test_the_written_bundle_keeps_to_the_rate(shared_data, tmp_path):

@@ -7,6 +7,7 @@ import ctypes
 import os
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -20,9 +21,10 @@ from edge.imaging.box import Box
 from edge.link.publisher import Publisher
 from edge.runtime.onnx_runner import OnnxRunner
 from edge.video.numbering import FrameNumbering
-from edge.vision.finding import Finding, FindingKind
+from edge.vision.finding import Finding, FindingKind, Look
 from edge.vision.follower import Follower
 from edge.vision.inspection.detector import Detector
+from edge.vision.inspection.looking import FinishedLook
 from edge.vision.inspection.video import VideoInspector
 
 sys.path.append(str(Path(__file__).parents[2]))
@@ -62,12 +64,14 @@ def slowed(real):
 
 def with_finding(real):
     """Only planted findings count, so that no test depends on what a network makes of a red disc."""
-    real()
+    looks = [replace(one, findings=()) for one in real()]
     if not has("finding"):
-        return []
+        return looks
     (FOLDER / "finding").unlink()
     evidence = cv2.imencode(".jpg", np.full((64, 64, 3), 90, np.uint8))[1].tobytes()
-    return [Finding(FindingKind.CRACK, 0.9, Box(1, 2, 3, 4), 0.1, evidence, captured_s=time.monotonic())]
+    finding = Finding(FindingKind.CRACK, 0.9, Box(1, 2, 3, 4), 0.1, evidence, captured_s=time.monotonic())
+    look = Look(track_id=1, hub_box=Box(0, 0, 9, 9), smallest_defect_px=9.0, conclusive=False)
+    return [*looks, FinishedLook(look, finding.captured_s, None, (finding,))]
 
 
 if has("hurry"):  # Not a fault: it only shortens a test's waits.

@@ -27,7 +27,7 @@ def test_a_look_counts_the_findings_before_it_and_all_carry_their_geometry(aircr
     with Subscriber(address) as ground, aircraft() as air:
         assert air.wait_for_subscriber(PATIENCE_S)
         air.finding(replace(finding(), part="root", place=Place(0, 1, 0), look=look(), pose=POSE))
-        air.look(posed, look())
+        air.look(look(), posed.captured_s, POSE)
         air.mask(posed, replace(HUB, roots=roots, viewpoint=look().viewpoint), VIEW)
         got = collect(ground, LookMessage | MaskMessage | FindingMessage, 3)
     found, looked, mask = sorted((one.message for one in got), key=lambda one: type(one).__name__)
@@ -42,11 +42,11 @@ def test_a_station_that_was_away_gets_each_side_once(aircraft, address):
     with aircraft() as air:
         for yaw in yaws:
             for one in look(yaw, conclusive=False), look(yaw), look(yaw + 1):
-                air.look(frame(), one)
+                air.look(one, 1.0)
         with Subscriber(address) as ground:
             fetched = collect(ground, LookMessage, len(yaws))
             assert air.wait_for_subscriber(PATIENCE_S)
-            air.look(frame(), look(170.0))
+            air.look(look(170.0), 1.0)
             fetched += collect(ground, LookMessage)
     assert [one.message.look.viewpoint.yaw for one in fetched] == [*yaws, 170.0]
 

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from edge.imaging.picture import Picture
 from edge.runtime.model import Model
 from edge.runtime.runner import Runner
 from edge.vision.finding import FindingKind
-from edge.vision.inspection.scanner import Mark
+from edge.vision.inspection.quality import paint_of
+from edge.vision.inspection.scanner import Mark, scan
+from edge.vision.mask import HubMask
 
 INSPECT = "inspect"
 """The name of the defect network in a bundle, and of its one pass."""
@@ -34,13 +37,15 @@ class Detector:
     thresholds: Thresholds
 
     @classmethod
-    def of(cls, model: Model | Detector) -> Detector | None:
+    def of(cls, model: Model) -> Detector | None:
         """None for a bundle with no defect network, which can inspect nothing."""
-        if isinstance(model, Detector):
-            return model
         if INSPECT not in model.runners:
             return None
         return cls(model.runners[INSPECT], from_settings(model.networks[INSPECT].settings))
+
+    def marks(self, picture: Picture, hub: HubMask) -> list[Mark]:
+        """Everything on the hub that may be a defect, strongest first."""
+        return scan(self.runner, picture, hub, paint_of(picture, hub))
 
     def is_convincing(self, mark: Mark) -> bool:
         return mark.score > self.thresholds[mark.kind]

@@ -26,16 +26,24 @@ class Quality:
 
 
 def measure_quality(picture: Picture, hub: HubMask) -> Quality:
-    thumbnail = picture.bgr(hub.box, THUMBNAIL)
+    thumbnail, inside = _thumbnail(picture, hub)
     grey = cv2.cvtColor(thumbnail, cv2.COLOR_BGR2GRAY)
-    inside = hub.pixels(THUMBNAIL)
-    if not cv2.countNonZero(inside):
-        inside.fill(255)
     return Quality(
         blur_px=_blur_px(picture, hub.box, grey, cv2.dilate(inside, np.ones((3, 3), np.uint8))),
         clipped_share=np.count_nonzero(inside[grey >= CLIPPED_LEVEL]) / cv2.countNonZero(inside),
         paint_bgr=lit_paint(thumbnail, inside),
     )
+
+
+def paint_of(picture: Picture, hub: HubMask) -> tuple[float, ...]:
+    return lit_paint(*_thumbnail(picture, hub))
+
+
+def _thumbnail(picture: Picture, hub: HubMask) -> tuple[Pixels, Pixels]:
+    inside = hub.pixels(THUMBNAIL)
+    if not cv2.countNonZero(inside):
+        inside.fill(255)
+    return picture.bgr(hub.box, THUMBNAIL), inside
 
 
 def lit_paint(bgr: Pixels, inside: Pixels) -> tuple[float, ...]:

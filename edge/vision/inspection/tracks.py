@@ -1,4 +1,7 @@
-"""Follows marks from one inspected frame to the next, so that each defect is raised once."""
+"""Follows marks on one hub from look to look, so that each defect is raised once.
+
+When in doubt a defect is raised again: repeats are merged on the ground, and a swallowed one is gone.
+"""
 
 from __future__ import annotations
 
@@ -9,30 +12,24 @@ from dataclasses import dataclass, field, replace
 import cv2
 
 from edge.imaging.box import Box
-from edge.imaging.frame import Frame
 from edge.imaging.picture import Picture, Pixels
-from edge.vision.finding import Finding, FindingKind
+from edge.vision.finding import Finding, FindingKind, Look
 from edge.vision.inspection.detector import Detector
-from edge.vision.inspection.evidence import finding_of
+from edge.vision.inspection.looking import HubInView
 from edge.vision.inspection.motion import Snapshot, carried
 from edge.vision.inspection.scanner import Mark
-from edge.vision.mask import HubMask
 
 SIGHTINGS_TO_CONFIRM = 3
 RECENT_LOOKS = 5
 CLEAR_DOUBT = 0.45
-"""Video gives a look-alike many tries, so one sighting must leave at most this share of the doubt allowed."""
+"""Video gives a look-alike many tries, so one sighting must leave at most this share of the doubt allowed,
+unless every recent look shows it."""
 PLACE_TRUSTED_LOOKS = 60
-"""A defect that turns out of sight drifts. After this, only its likeness can claim a mark."""
-FORGET_AFTER_FRAMES = 900
-"""With no hub to inspect for this long, the next one may be another turbine's."""
+"""A defect that turns out of sight drifts, and is forgotten after this."""
 MOST_TRACKS = 200
 REACH_OF_HUB = 0.04
-CRACK_REACH_OF_HUB = 0.15
-"""A crack shows in pieces, and other pieces as the camera moves."""
-ADRIFT_AFTER_FRAMES = 45
-ADRIFT_REACH_OF_HUB = 0.35
-"""Once the hub has been out of sight, its defects' places are known only this well."""
+WIDE_REACH_OF_HUB = 0.15
+"""For a mark that looks like a lost one, and for cracks, which show in other pieces as the camera moves."""
 LIKENESS_PX = 24
 SAME_LIKENESS = 0.8
 
@@ -44,111 +41,113 @@ class Track:
     unseen_looks: int = 1
     raised: bool = False
     seen_clearly: bool = False
-    adrift: bool = False
     scores: deque[float] = field(default_factory=lambda: deque([0.0], RECENT_LOOKS))
     """Of the latest looks; 0 where it was not convincing."""
     votes: Counter[FindingKind] = field(default_factory=Counter)
-    sharpest: tuple[float, Finding] | None = None
+    finest: tuple[float, Finding] | None = None
 
 
 class Tracker:
     def __init__(self, detector: Detector) -> None:
         self._detector = detector
         self._tracks: list[Track] = []
-        self._previous: tuple[int, Snapshot] | None = None
+        self._previous: Snapshot | None = None
 
-    def look(self, frame: Frame, hub: HubMask, marks: list[Mark], blur_px: float) -> list[Finding]:
-        """Take in one frame's marks, strongest first, and return the findings that they confirm."""
-        self._carry_to(frame, hub)
-        for track in self._tracks:
-            track.unseen_looks += 1
-            track.scores.append(0.0)
+    @property
+    def undecided(self) -> bool:
+        """The last look showed something that would be a finding in a photo, and is not one yet."""
+        return any(track.scores[-1] and not track.raised for track in self._tracks)
+
+    def see(self, seen: HubInView, look: Look, marks: list[Mark]) -> list[Finding]:
+        """Take in one look's marks, strongest first, and return the findings that they confirm."""
+        picture, hub_px = seen.frame.picture, seen.hub.box.long_side
+        self._carry_to(seen, any(map(self._detector.is_convincing, marks)))
         # Every mark that lies on a track comes first, so that only tracks truly lost are sought by likeness.
         strays = []
         for mark in marks:
-            if placed := _nearest(self._tracks, mark.box, REACH_OF_HUB * hub.box.long_side):
-                self._sight(placed, mark, frame, hub, blur_px)
+            if placed := _nearest(self._tracks, mark.box, REACH_OF_HUB * hub_px):
+                self._sight(placed, mark, seen, look)
             elif self._detector.is_convincing(mark):
                 strays.append(mark)
         for mark in strays:
-            claimant = self._lost_track_like(mark, frame.picture) or self._raised_track_near(mark, hub)
+            claimant = self._raised_track_for(mark, picture, WIDE_REACH_OF_HUB * hub_px)
             if claimant is None:
-                claimant = Track(mark.box, _likeness(frame.picture, mark.box))
+                claimant = Track(mark.box, _likeness(picture, mark.box))
                 self._tracks.append(claimant)
-            self._sight(claimant, mark, frame, hub, blur_px)
+            self._sight(claimant, mark, seen, look)
 
         findings = [_raise(track) for track in self._tracks if _is_confirmed(track)]
-        alive = [track for track in self._tracks if track.raised or any(track.scores)]
+        alive = [
+            track
+            for track in self._tracks
+            if any(track.scores) or (track.raised and track.unseen_looks < PLACE_TRUSTED_LOOKS)
+        ]
         self._tracks = sorted(alive, key=lambda track: track.unseen_looks)[:MOST_TRACKS]
         return findings
 
-    def _carry_to(self, frame: Frame, hub: HubMask) -> None:
-        snapshot = Snapshot.of(frame.picture, hub)
-        if self._previous is None or frame.index - self._previous[0] > FORGET_AFTER_FRAMES:
-            self._tracks = []
-        elif self._tracks:
-            motion = self._previous[1].motion_to(snapshot)
+    def settle(self, looks: int) -> list[Finding]:
+        """No look will come in time to confirm the last few, so raise what each would have as a photo."""
+        waiting = [track for track in self._tracks if not track.raised]
+        return [_raise(track) for track in waiting if any(list(track.scores)[-looks:])]
+
+    def _carry_to(self, seen: HubInView, has_marks: bool) -> None:
+        if not (self._tracks or has_marks):
+            return
+        snapshot = Snapshot.of(seen.frame.picture, seen.hub)
+        if self._tracks and self._previous:
+            motion = self._previous.motion_to(snapshot)
             for track in self._tracks:
-                track.adrift |= frame.index - self._previous[0] > ADRIFT_AFTER_FRAMES
-                if track.unseen_looks <= PLACE_TRUSTED_LOOKS:
-                    track.box = carried(track.box, motion)
-        self._previous = frame.index, snapshot
+                track.box = carried(track.box, motion)
+                track.unseen_looks += 1
+                track.scores.append(0.0)
+        self._previous = snapshot
 
-    def _raised_track_near(self, mark: Mark, hub: HubMask) -> Track | None:
-        raised = [track for track in self._tracks if track.raised and track.votes[mark.kind]]
-        adrift = [track for track in raised if track.adrift]
-        cracks = raised if mark.kind is FindingKind.CRACK else []
-        hub_px = hub.box.long_side
-        return _nearest(adrift, mark.box, ADRIFT_REACH_OF_HUB * hub_px) or _nearest(
-            cracks, mark.box, CRACK_REACH_OF_HUB * hub_px
-        )
-
-    def _lost_track_like(self, mark: Mark, picture: Picture) -> Track | None:
+    def _raised_track_for(self, mark: Mark, picture: Picture, reach_px: float) -> Track | None:
+        near = [
+            track
+            for track in self._tracks
+            if track.raised and track.votes[mark.kind] and _gap_px(track.box, mark.box) < reach_px
+        ]
+        if not near or mark.kind is FindingKind.CRACK:
+            return _nearest(near, mark.box, reach_px)
         surroundings = [_likeness(picture, mark.box, zoom, margin=6) for zoom in (0.75, 1.0, 1.33)]
         matches = {
             track: max(
                 cv2.matchTemplate(each, track.likeness, cv2.TM_CCOEFF_NORMED).max() for each in surroundings
             )
-            for track in self._tracks
-            if track.raised and track.unseen_looks and track.votes[mark.kind]
+            for track in near
+            if track.unseen_looks
         }
         alike = [track for track, match in matches.items() if match > SAME_LIKENESS]
         return max(alike, key=matches.__getitem__, default=None)
 
-    def _sight(self, track: Track, mark: Mark, frame: Frame, hub: HubMask, blur_px: float) -> None:
+    def _sight(self, track: Track, mark: Mark, seen: HubInView, look: Look) -> None:
         if track.unseen_looks == 0:
             return  # A weaker piece of the defect that has just been sighted.
         track.box, track.unseen_looks = mark.box, 0
         if not self._detector.is_convincing(mark):
             return
-        track.scores[-1], track.adrift = mark.score, False
+        track.scores[-1] = mark.score
         track.seen_clearly |= 1 - mark.score <= CLEAR_DOUBT * (1 - self._detector.thresholds[mark.kind])
         track.votes[mark.kind] += 1
-        track.likeness = _likeness(frame.picture, mark.box)
-        sharpness = hub.box.long_side / blur_px
-        if not track.raised and (track.sharpest is None or sharpness > track.sharpest[0]):
-            finding = finding_of(mark, frame.picture, hub)
-            stamped = replace(finding, frame=frame.index, track_id=hub.track_id, captured_s=frame.captured_s)
-            track.sharpest = sharpness, stamped
+        track.likeness = _likeness(seen.frame.picture, mark.box)
+        if not track.raised and (track.finest is None or seen.detail > track.finest[0]):
+            track.finest = seen.detail, seen.finding(mark, look)
 
 
 def _nearest(tracks: list[Track], box: Box, reach_px: float) -> Track | None:
-    near = [
-        track
-        for track in tracks
-        if track.unseen_looks <= PLACE_TRUSTED_LOOKS and _gap_px(track.box, box) < reach_px
-    ]
+    near = [track for track in tracks if _gap_px(track.box, box) < reach_px]
     return min(near, key=lambda track: math.dist(track.box.centre, box.centre), default=None)
 
 
 def _is_confirmed(track: Track) -> bool:
-    sightings = sum(score > 0 for score in track.scores)
-    return not track.raised and track.seen_clearly and sightings >= SIGHTINGS_TO_CONFIRM
+    needed = SIGHTINGS_TO_CONFIRM if track.seen_clearly else RECENT_LOOKS
+    return not track.raised and sum(score > 0 for score in track.scores) >= needed
 
 
 def _raise(track: Track) -> Finding:
-    assert track.sharpest
-    finding, track.sharpest, track.raised = track.sharpest[1], None, True
+    assert track.finest
+    finding, track.finest, track.raised = track.finest[1], None, True
     return replace(finding, kind=track.votes.most_common(1)[0][0], score=round(max(track.scores), 3))
 
 

@@ -1,58 +1,97 @@
-"""Inspects the sharpest recent frame of a video, off the mask's path."""
+"""Inspects a video off the mask's path, and says which looks are conclusive.
 
-from collections import deque
+Looks in quick succession, a burst, confirm one another's marks. Where there are too few for that, in slow
+video, a short shot or on a busy computer, each counts as a photo.
+"""
 
-from edge.imaging.frame import Frame
-from edge.runtime.model import Model
-from edge.vision.finding import Finding, View
+from __future__ import annotations
+
+import math
+import threading
+from dataclasses import dataclass, replace
+
+import msgspec
+
 from edge.vision.inspection.detector import Detector
-from edge.vision.inspection.quality import measure_quality
-from edge.vision.inspection.scanner import scan
-from edge.vision.inspection.thermal import is_thermal
-from edge.vision.inspection.tracks import Tracker
-from edge.vision.inspection.view import judge_hub
-from edge.vision.mask import HubMask
+from edge.vision.inspection.looking import FinishedLook, HubInView
+from edge.vision.inspection.tracks import SIGHTINGS_TO_CONFIRM, Tracker
 
-LOOK_EVERY_FRAMES = 6
-"""How often to call `work`: five times a second at 30 FPS."""
-HELD_FRAMES = 2
-HOLD_EVERY_FRAMES = 3
+BURST_GAP_S = 0.6
+STEADY_S = 0.35
+"""A view must have been good for this long to vouch for a hub, so that a flicker can't."""
+MOST_WAITING = 3
+MUCH_FINER = 1.25
+
+
+@dataclass(frozen=True, eq=False)
+class _Offer:
+    seen: HubInView
+    time_s: float
+    good_since_s: float
+
+    @property
+    def is_steady(self) -> bool:
+        return self.time_s - self.good_since_s >= STEADY_S
 
 
 class VideoInspector:
-    """One thread may call `offer` and `restart` while another is in `work`."""
+    """One thread may call `offer` while another is in `work`."""
 
-    def __init__(self, model: Model | Detector) -> None:
-        self.detector = Detector.of(model)
-        self._tracker = Tracker(self.detector) if self.detector else None
-        self._recent: deque[tuple[Frame, HubMask]] = deque(maxlen=HELD_FRAMES)
-        self._held_index = -HOLD_EVERY_FRAMES
+    def __init__(self, detector: Detector) -> None:
+        self._detector, self._tracker = detector, Tracker(detector)
+        self._waiting: dict[int, _Offer] = {}
+        """One frame for each hub, by its track, so that no hub goes unseen behind the next."""
+        self._lock = threading.Lock()
+        self._last: _Offer | None = None
+        self._last_look: FinishedLook | None = None
+        self._burst_looks = 0
 
-    def offer(self, frame: Frame, mask: HubMask | None, view: View) -> None:
+    def offer(self, seen: HubInView, time_s: float, good_since_s: float) -> None:
         """Reads no pixels: the frame is held, and must stay unchanged."""
-        if mask is None or view.smallest_defect_px is None:
-            return
-        if abs(frame.index - self._held_index) >= HOLD_EVERY_FRAMES:
-            self._held_index = frame.index
-            self._recent.append((frame, mask))
+        with self._lock:
+            waiting, track_id = self._waiting, seen.hub.track_id
+            if track_id not in waiting or waiting[track_id].seen.detail < MUCH_FINER * seen.detail:
+                waiting[track_id] = _Offer(seen, time_s, good_since_s)
+            if len(waiting) > MOST_WAITING:
+                del waiting[min(waiting, key=lambda track: waiting[track].seen.detail)]
 
-    def restart(self) -> None:
-        """After a cut or a reconnection. What was raised is remembered, as the hub is likely the same."""
-        self._recent = deque(maxlen=HELD_FRAMES)
+    def work(self, now_s: float = math.inf) -> list[FinishedLook]:
+        """Inspect what was offered since the last call. Leave out `now_s` once the video has ended."""
+        with self._lock:
+            offers, self._waiting = self._waiting.values(), {}
+        finished = [look for offer in offers for look in self._inspect(offer)]
+        if self._last and now_s - self._last.time_s > BURST_GAP_S:
+            finished += self.end_burst()
+        return finished
 
-    def work(self) -> list[Finding]:
-        """Inspect the sharpest frame offered since the last call, and return what that confirms."""
-        recent, usable = self._recent, []
-        for _ in range(len(recent)):
-            frame, hub = recent.popleft()
-            quality = measure_quality(frame.picture, hub)
-            # The offered view lags by its hysteresis, so each frame is judged again on its own.
-            if judge_hub(frame.picture.box, hub, quality, thermal=False).smallest_defect_px is not None:
-                usable.append((quality, frame, hub))
-        if not (usable and self.detector and self._tracker):
+    def end_burst(self) -> list[FinishedLook]:
+        """Raise what still waits for another look. That repeats the last look, if it adds to it."""
+        looks, self._burst_looks = self._burst_looks, 0
+        if not (looks and self._last and self._last_look):
             return []
-        quality, frame, hub = min(reversed(usable), key=lambda entry: entry[0].blur_px)
-        if is_thermal(frame.picture):
+        findings = self._tracker.settle(looks if looks < SIGHTINGS_TO_CONFIRM else 1)
+        look, conclusive = self._last_look.look, self._last.is_steady
+        if not findings and look.conclusive == conclusive:
             return []
-        marks = scan(self.detector.runner, frame.picture, hub, quality.paint_bgr)
-        return self._tracker.look(frame, hub, marks, quality.blur_px)
+        look = msgspec.structs.replace(look, conclusive=conclusive)
+        return [replace(self._last_look, look=look, findings=tuple(findings))]
+
+    def _inspect(self, offer: _Offer) -> list[FinishedLook]:
+        seen, last, finished, stands_alone = offer.seen, self._last, [], False
+        if not last or last.seen.hub.track_id != seen.hub.track_id:
+            finished = self.end_burst()
+            self._tracker = Tracker(self._detector)
+        elif offer.time_s - last.time_s > BURST_GAP_S:
+            finished = self.end_burst()
+            stands_alone = offer.good_since_s <= last.time_s  # The gap is not the view's fault.
+        marks = self._detector.marks(seen.frame.picture, seen.hub)
+        look = seen.look(conclusive=False)
+        findings = self._tracker.see(seen, look, marks)
+        self._burst_looks += 1
+        if stands_alone:
+            findings += self._tracker.settle(1)
+        is_enough = stands_alone or self._burst_looks >= SIGHTINGS_TO_CONFIRM
+        if is_enough and offer.is_steady and not self._tracker.undecided:
+            look = msgspec.structs.replace(look, conclusive=True)
+        self._last, self._last_look = offer, seen.finished(look, findings)
+        return [*finished, self._last_look]

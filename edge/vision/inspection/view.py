@@ -1,9 +1,11 @@
 """View flags: whether a hub can be inspected as it shows, and if not, what the pilot must change."""
 
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from edge.imaging.box import Box
-from edge.imaging.picture import Picture
+from edge.imaging.frame import Frame
 from edge.vision.finding import View, ViewFlag
 from edge.vision.inspection.quality import Quality, measure_quality
 from edge.vision.inspection.scanner import level_scales
@@ -25,9 +27,9 @@ PARTIAL_FLAGS = frozenset({ViewFlag.CUT_OFF, ViewFlag.OVEREXPOSED})
 
 CLEARING_MARGIN = 1.12
 """A raised flag clears only once the view is this much better than the limit."""
-SETTLING_FRAMES = 8
-MEASURE_EVERY_FRAMES = 6
-THERMAL_EVERY_FRAMES = 12
+CLEARING_S = 0.3
+MEASURE_EVERY_S = 0.19
+"""Five times a second, whatever the frames' jitter."""
 
 
 def judge_hub(
@@ -57,36 +59,55 @@ def judge_hub(
     if not PARTIAL_FLAGS.issuperset(flags) or quality.clipped_share > CLIPPED_TO_REFUSE:
         return View(flags, None)
     sharp_px = SMALLEST_DEFECT_PX / level_scales(box.long_side)[0]
-    return View(flags, float(round(max(sharp_px, SMALLEST_DEFECT_IN_BLURS * quality.blur_px))))
+    return View(
+        flags, float(round(max(sharp_px, SMALLEST_DEFECT_IN_BLURS * quality.blur_px))), quality.blur_px
+    )
+
+
+def judge_photo(frame: Frame, hubs: Sequence[HubMask]) -> list[View]:
+    """The view of each hub, or one that says why there is none."""
+    bounds, thermal = frame.picture.box, _is_thermal(frame)
+    views = [judge_hub(bounds, hub, measure_quality(frame.picture, hub), thermal) for hub in hubs]
+    return views or [judge_hub(bounds, None, None, thermal)]
+
+
+def _is_thermal(frame: Frame) -> bool:
+    return (frame.pose is not None and frame.pose.lens == "thermal") or is_thermal(frame.picture)
 
 
 class ViewJudge:
-    """Judges every frame of a video. Pixels are read only now and then, and flags do not flicker."""
+    """Judges every frame of a video, reading pixels only now and then. A flag is raised at once, and
+    cleared only when the view has been better for a while."""
 
     def __init__(self) -> None:
         self.restart()
 
     def restart(self) -> None:
         """After a cut: the next frame is judged on its own."""
-        self._view: View | None = None
+        self.measured = False
+        """Whether the last frame's own pixels were read."""
+        self.good_since_s = -math.inf
+        """When the hub last could not be inspected."""
         self._quality: Quality | None = None
         self._thermal = False
-        self._frames = 0
-        self._disagreeing_frames = 0
+        self._measured_s = -math.inf
+        self._track_id: int | None = None
+        self._flagged_s: dict[ViewFlag, float] = {}
 
-    def judge(self, picture: Picture, mask: HubMask | None) -> View:
-        if self._frames % THERMAL_EVERY_FRAMES == 0:
-            self._thermal = is_thermal(picture)
-        if mask is None:
-            self._quality = None
-        elif self._quality is None or self._frames % MEASURE_EVERY_FRAMES == MEASURE_EVERY_FRAMES // 2:
-            self._quality = measure_quality(picture, mask)
-        self._frames += 1
-
-        now = judge_hub(
-            picture.box, mask, self._quality, self._thermal, self._view.flags if self._view else ()
-        )
-        self._disagreeing_frames += 1
-        if self._view is None or now.flags == self._view.flags or self._disagreeing_frames >= SETTLING_FRAMES:
-            self._view, self._disagreeing_frames = now, 0
-        return self._view
+    def judge(self, frame: Frame, hub: HubMask | None, time_s: float) -> View:
+        is_new = hub is not None and (self._quality is None or hub.track_id != self._track_id)
+        self.measured = is_new or time_s - self._measured_s >= MEASURE_EVERY_S
+        if self.measured:
+            self._measured_s, self._thermal = time_s, _is_thermal(frame)
+            self._quality = measure_quality(frame.picture, hub) if hub else None
+            self._track_id = hub.track_id if hub else None
+        standing = [flag for flag, when_s in self._flagged_s.items() if time_s - when_s < CLEARING_S]
+        view = judge_hub(frame.picture.box, hub, self._quality, self._thermal, standing)
+        self._flagged_s |= {flag: time_s for flag in view.flags if flag is not ViewFlag.NO_HUB}
+        if hub and (lingering := [flag for flag in standing if flag not in view.flags]):
+            is_partial = PARTIAL_FLAGS.issuperset(lingering)
+            flags = tuple(flag for flag in ViewFlag if flag in (*view.flags, *lingering))
+            view = replace(view, flags=flags).inspected_if(is_partial)
+        if view.smallest_defect_px is None:
+            self.good_since_s = time_s
+        return view

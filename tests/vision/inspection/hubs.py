@@ -1,13 +1,15 @@
-"""A drawn hub whose outline is known, and a stand-in network that calls anything red corrosion."""
+"""A drawn hub whose outline is known, and stand-in networks: the hub is not blue, and corrosion is red."""
 
 import cv2
 import numpy as np
 
 from edge.imaging.box import Box
-from edge.imaging.picture import PackedPicture
+from edge.imaging.picture import OUTSIDE_GREY, PackedPicture
 from edge.vision.inspection.detector import Detector, from_settings
 from edge.vision.inspection.scanner import CELL_PX, CLASSES
 from edge.vision.mask import HubMask
+from edge.vision.pipeline import Pipeline
+from edge.vision.segmenter import Segmenter
 
 SKY = (150, 120, 90)
 RED = (20, 40, 150)
@@ -46,3 +48,19 @@ class RedRunner:
 
 def red_detector(**settings):
     return Detector(RedRunner(), from_settings(settings))
+
+
+class NotBlueRunner:
+    def __init__(self, width, height):
+        self.picture = np.zeros((height, width, 3), np.uint8)
+
+    def infer(self):
+        cells = cv2.resize(self.picture, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+        lead = (15 - cells[..., 0].astype(np.float32) + cells[..., 2]) / 2
+        lead[(cells == OUTSIDE_GREY).all(axis=2)] = -8
+        return np.stack([np.zeros_like(lead), lead.clip(-8, 8)])
+
+
+def drawn_pipeline(detector=None):
+    runners = {"find": NotBlueRunner(256, 144), "follow": NotBlueRunner(128, 128)}
+    return Pipeline(Segmenter(runners), detector or red_detector())

@@ -1,16 +1,26 @@
 import math
+from dataclasses import replace
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import pytest
 
+from edge.imaging.pose import Pose
 from edge.vision.finding import FindingKind, View, ViewFlag
-from edge.vision.inspection.photo import PhotoInspector
-from tests.vision.inspection.hubs import RED, blurred, drawn_hub, red_detector
+from edge.vision.geometry import GEOMETRY_GAIN, Surface, Viewpoint
+from edge.vision.pipeline import Pipeline
+from tests.vision.inspection.hubs import RED, blurred, drawn_hub, drawn_pipeline, red_detector
+
+
+def result_of(picture, *hubs, pose=None, **settings):
+    known = SimpleNamespace(hubs=lambda _: hubs, parts=lambda *_: None)
+    return Pipeline(known, red_detector(**settings)).photo(picture, pose)
 
 
 def inspect(picture, *hubs, **settings):
-    return PhotoInspector(red_detector(**settings)).inspect(picture, hubs)
+    result = result_of(picture, *hubs, **settings)
+    return result.view, result.findings
 
 
 @pytest.mark.parametrize("side", [110, 240, 300, 700, 1400])
@@ -63,3 +73,36 @@ def test_what_cannot_be_inspected_gives_no_findings():
     picture, hub = drawn_hub(spots=[(0, 0.1, 0.1)])
     assert inspect(blurred(picture, 5), hub) == (View((ViewFlag.BLURRED,), None), [])
     assert inspect(picture) == (View((ViewFlag.NO_HUB,), None), [])
+
+
+def test_a_small_sharp_hub_does_not_answer_for_a_large_blurred_one():
+    picture = blurred(drawn_hub(300, (180, 180))[0], 6)
+    picture.pixels[:, 400:] = drawn_hub(140, (520, 180), spots=[(0, 0.1, 0.1)])[0].pixels[:, 400:]
+    result = drawn_pipeline().photo(picture)
+    assert result.view == View((ViewFlag.BLURRED,), None)
+    assert [look.track_id for look in result.looks] == [one.track_id for one in result.findings] == [1]
+
+
+def test_a_finding_has_its_look_its_pose_and_its_place():
+    picture, hub = drawn_hub(spots=[(0.25, 0, 0.06)])
+    right, up = np.meshgrid(*[np.linspace(-1, 1, 33)[:-1] + 1 / 32] * 2)
+    places = GEOMETRY_GAIN * np.float32([np.ones_like(up), right, -up])
+    hub = replace(hub, viewpoint=Viewpoint(0, 0, 1), surface=Surface(places, hub.pixels((32, 32)), hub.box))
+    pose = Pose(range_m=30, focal_35mm=200)
+    result = result_of(picture, hub, pose=pose)
+    (look,), (finding,) = result.looks, result.findings
+    assert (finding.look, finding.pose) == (look, pose)
+    assert (finding.place.right, finding.place.up) == pytest.approx((0.5, 0), abs=0.06)
+    assert look.conclusive and look.viewpoint == hub.viewpoint
+    assert (look.hub_diameter_px, look.mm_per_px) == pytest.approx((240, 8.84), rel=0.01)
+
+
+@pytest.mark.parametrize(("centre", "range_m"), [((220, 80), 30), ((500, 180), 30), ((320, 180), 900)])
+def test_a_range_to_something_else_gives_no_millimetres(centre, range_m):
+    (look,) = result_of(*drawn_hub(centre=centre), pose=Pose(range_m=range_m, focal_35mm=200)).looks
+    assert look.mm_per_px is None
+
+
+def test_the_thermal_lens_is_believed():
+    result = result_of(*drawn_hub(), pose=Pose(lens="thermal"))
+    assert (result.view, result.looks) == (View((ViewFlag.THERMAL,), None), [])

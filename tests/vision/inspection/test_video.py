@@ -1,105 +1,148 @@
-import cv2
-import numpy as np
+"""The whole pipeline on drawn video."""
 
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from edge.errors import HubwatchError
 from edge.imaging.box import Box
 from edge.imaging.frame import Frame
+from edge.imaging.picture import PackedPicture
 from edge.vision.finding import FindingKind
-from edge.vision.inspection import video
+from edge.vision.inspection.detector import Detector
 from edge.vision.inspection.scanner import Mark
-from edge.vision.inspection.tracks import FORGET_AFTER_FRAMES
-from edge.vision.inspection.video import LOOK_EVERY_FRAMES, VideoInspector
-from edge.vision.inspection.view import ViewJudge
-from tests.vision.inspection.hubs import blurred, drawn_hub, red_detector
+from edge.vision.pipeline import VideoRun
+from tests.vision.inspection.hubs import SKY, blurred, drawn_hub, drawn_pipeline
 
 SPOT = (0.15, 0.1, 0.06)
 OTHER_SPOT = (-0.2, 0.05, 0.06)
+CLEAN, MARKED = drawn_hub()[0], drawn_hub(spots=[SPOT])[0]
+EMPTY = PackedPicture(np.full((360, 640, 3), SKY, np.uint8))
 
 
-class Flight:
-    def __init__(self):
-        self.judge, self.inspector = ViewJudge(), VideoInspector(red_detector())
-        self.index, self.findings = 0, []
+def filmed(pictures, fps=5, cuts=(), start_s=0.0):
+    times_s = (start_s + number / fps for number in range(len(pictures)))
+    return [
+        Frame(number, picture, time_s, restart=number in cuts, position_s=time_s)
+        for number, (picture, time_s) in enumerate(zip(pictures, times_s, strict=True))
+    ]
 
-    def fly(self, *views):
-        """Each view lasts one look."""
-        for picture, hub in views:
-            for _ in range(LOOK_EVERY_FRAMES):
-                self.show(picture, hub)
-            self.findings += self.inspector.work()
-        return self
 
-    def show(self, picture, hub):
-        self.inspector.offer(Frame(self.index, picture, self.index / 30), hub, self.judge.judge(picture, hub))
-        self.index += 1
+def gathered(finished):
+    return SimpleNamespace(
+        findings=[finding for one in finished for finding in one.findings],
+        looks=[one.look for one in finished],
+        conclusive=[one.look.frame for one in finished if one.look.conclusive],
+    )
+
+
+def fly(*pictures, frames=None, **options):
+    results = drawn_pipeline().video(frames or filmed(pictures, **options))
+    return gathered([one for result in results for one in result.finished])
 
 
 def test_an_approach_raises_a_defect_once_also_when_the_hub_overfills_the_frame():
     sides = np.geomspace(120, 900, 30).astype(int).tolist()
-    flight = Flight().fly(
-        *(drawn_hub(side, (200 + 4 * n, 180), spots=[SPOT]) for n, side in enumerate(sides))
-    )
-    (finding,) = flight.findings
-    assert finding.frame < 30
-    assert finding.captured_s == finding.frame / 30
+    (finding,) = fly(
+        *(drawn_hub(side, (200 + 4 * n, 180), spots=[SPOT])[0] for n, side in enumerate(sides))
+    ).findings
+    assert finding.frame < 5 and finding.look.frame == finding.frame
+    assert finding.captured_s == finding.frame / 5
 
 
-def test_a_glimpse_is_not_confirmed():
-    clean, marked = drawn_hub(), drawn_hub(spots=[SPOT])
-    assert Flight().fly(*[marked, marked, clean, clean, clean, clean] * 3).findings == []
+@pytest.mark.parametrize(("fps", "count"), [(30, 1), (30, 5), (30, 20), (10, 4), (5, 2), (1, 1), (1, 4)])
+def test_slow_video_and_short_clips_raise_a_defect_once_and_clear_a_sound_hub(fps, count):
+    damaged, sound = fly(*[MARKED] * count, fps=fps), fly(*[CLEAN] * count, fps=fps)
+    assert len(damaged.findings) == 1
+    assert sound.conclusive and not sound.findings
+
+
+def test_at_one_frame_a_second_a_single_sighting_is_raised():
+    for shown in range(3):
+        flight = fly(*[MARKED if number == shown else CLEAN for number in range(3)], fps=1)
+        assert [finding.frame for finding in flight.findings] == [shown]
+
+
+def test_a_glimpse_is_not_confirmed_and_vouches_for_nothing():
+    flight = fly(*[CLEAN, CLEAN, MARKED, MARKED, CLEAN, CLEAN] * 2)
+    assert flight.findings == []
+    assert flight.conclusive and not {2, 3, 8, 9} & set(flight.conclusive)
+
+
+def test_a_defect_that_turns_into_view_as_the_video_ends_is_raised():
+    assert len(fly(*[CLEAN] * 6, MARKED).findings) == 1
+
+
+def test_a_video_that_breaks_off_gives_its_findings_before_its_error():
+    def broken():
+        yield from filmed([MARKED] * 2)
+        raise HubwatchError("damaged")
+
+    findings = []
+    with pytest.raises(HubwatchError):
+        for result in drawn_pipeline().video(broken()):
+            findings += result.findings
+    assert len(findings) == 1
 
 
 def test_a_second_defect_that_looks_like_the_first_is_raised_too():
-    flight = Flight().fly(*[drawn_hub(spots=[SPOT])] * 4, *[drawn_hub(spots=[SPOT, OTHER_SPOT])] * 6)
-    assert [finding.box.centre[0] > 320 for finding in flight.findings] == [True, False]
+    for later in [SPOT, OTHER_SPOT], [OTHER_SPOT]:
+        flight = fly(*[MARKED] * 4, *[drawn_hub(spots=later)[0]] * 6)
+        assert [finding.box.centre[0] > 320 for finding in flight.findings] == [True, False]
 
 
 def test_losing_the_hub_for_a_moment_raises_nothing_again():
-    picture, _ = before = drawn_hub(200, (200, 180), spots=[SPOT])
-    after = drawn_hub(260, (420, 170), spots=[SPOT])
-    assert len(Flight().fly(*[before] * 4, *[(picture, None)] * 10, *[after] * 8).findings) == 1
+    before, after = (drawn_hub(*place, spots=[SPOT])[0] for place in [(200, (280, 180)), (230, (330, 170))])
+    assert len(fly(*[before] * 4, *[EMPTY] * 4, *[after] * 8).findings) == 1
 
 
-def test_a_defect_that_shows_elsewhere_after_a_long_loss_is_the_same_one():
-    picture, _ = before = drawn_hub(spots=[SPOT])
-    turned = drawn_hub(spots=[(-0.05, 0.2, 0.03), (-0.05, 0.25, 0.03), (-0.05, 0.3, 0.03)])
-    assert len(Flight().fly(*[before] * 4, *[(picture, None)] * 15, *[turned] * 8).findings) == 1
+@pytest.mark.parametrize(
+    "frames",
+    [
+        filmed([MARKED] * 4 + [EMPTY] * 3 + [MARKED] * 4, fps=1),
+        filmed([MARKED] * 8, cuts=[4]),
+        filmed([MARKED] * 4) + filmed([MARKED] * 4, start_s=4),
+    ],
+    ids=["sky", "a cut", "lost video"],
+)
+def test_the_next_turbine_gets_findings_of_its_own(frames):
+    first, second = fly(frames=frames).findings
+    assert first.track_id != second.track_id
 
 
-def test_a_mark_that_never_shows_clearly_is_not_raised(monkeypatch):
-    def raised(score):
-        mark = Mark(FindingKind.CORROSION, score, Box(300, 200, 24, 24))
-        monkeypatch.setattr(video, "scan", lambda *_: [mark])
-        return len(Flight().fly(*[drawn_hub()] * 8).findings)
+def test_a_faint_mark_is_raised_only_if_every_look_shows_it(monkeypatch):
+    def raised(*scores):
+        marks = iter([[Mark(FindingKind.CORROSION, score, Box(300, 200, 24, 24))] for score in scores])
+        monkeypatch.setattr(Detector, "marks", lambda *_: next(marks))
+        return len(fly(*[CLEAN] * len(scores)).findings)
 
-    assert (raised(0.75), raised(0.85)) == (0, 1)
-
-
-def test_a_cut_to_the_zoom_lens_raises_nothing_again():
-    flight = Flight().fly(*[drawn_hub(150, spots=[SPOT])] * 4)
-    flight.inspector.restart()
-    assert len(flight.fly(*[drawn_hub(800, (100, 40), spots=[SPOT])] * 6).findings) == 1
+    assert raised(0.75, 0.75, 0.75, 0.5, 0.75, 0.5) == 0
+    assert raised(0.75, 0.85, 0.75, 0.5, 0.75, 0.5) == raised(*[0.75] * 5, 0.5) == 1
 
 
-def test_the_next_turbine_gets_findings_of_its_own():
-    marked = [drawn_hub(spots=[SPOT])] * 4
-    flight = Flight().fly(*marked)
-    flight.index += FORGET_AFTER_FRAMES
-    assert len(flight.fly(*marked).findings) == 2
+def test_the_evidence_is_the_finest_sighting():
+    soft = blurred(drawn_hub(130, spots=[SPOT])[0], 1.2)
+    (finding,) = fly(soft, drawn_hub(130, spots=[SPOT])[0], soft, soft).findings
+    assert finding.frame == 1
 
 
-def test_the_evidence_is_the_sharpest_sighting():
-    picture, hub = drawn_hub(spots=[SPOT])
-    soft = blurred(picture, 1.5)
-    flight = Flight()
-    for index in range(3 * LOOK_EVERY_FRAMES):
-        flight.show(picture if index == 9 else soft, hub)
-        if flight.index % LOOK_EVERY_FRAMES == 0:
-            flight.findings += flight.inspector.work()
-    (finding,) = flight.findings
-    assert finding.frame == 9
-    assert cv2.imdecode(np.frombuffer(finding.evidence_jpeg, np.uint8), cv2.IMREAD_COLOR).size
+@pytest.mark.parametrize("spoiled", [blurred(CLEAN, 5), EMPTY], ids=["blurred", "no hub"])
+def test_a_view_that_flickers_vouches_for_nothing(spoiled):
+    assert fly(*[*[spoiled] * 4, *[CLEAN] * 3] * 4, fps=15).conclusive == []
 
 
-def test_blurred_frames_confirm_nothing_while_the_flags_still_lag():
-    picture, hub = drawn_hub(spots=[SPOT])
-    assert Flight().fly((picture, hub), *[(blurred(picture, 4), hub)] * 5).findings == []
+def test_a_computer_with_time_for_one_look_spends_it_on_the_best_frame_of_each_hub():
+    run, far = VideoRun(drawn_pipeline()), drawn_hub(130)[0]
+    for frame in filmed([far, *[MARKED] * 3, far, *[CLEAN] * 3, EMPTY], cuts=[1, 5]):
+        run.segment(frame, frame.position_s)
+    flight = gathered(run.inspect(5.0))
+    assert [finding.frame for finding in flight.findings] == [3]
+    assert flight.conclusive[-1] == 7
+
+
+def test_a_run_that_is_stopped_raises_what_it_has_seen():
+    run = VideoRun(drawn_pipeline())
+    run.segment(*filmed([MARKED]), 0.0)
+    assert gathered(run.inspect(0.1)).findings == []
+    assert len(gathered(run.abandon()).findings) == 1

@@ -3,17 +3,18 @@ import numpy as np
 import pytest
 
 from edge.imaging.box import Box
+from edge.imaging.frame import Frame
 from edge.imaging.picture import PackedPicture
 from edge.video.photo import read_photo
 from edge.vision.finding import ViewFlag
 from edge.vision.inspection.thermal import is_thermal
-from edge.vision.inspection.view import SETTLING_FRAMES, SMALLEST_HUB_PX, ViewJudge
+from edge.vision.inspection.view import SMALLEST_HUB_PX, ViewJudge
 from edge.vision.mask import HubMask
 from tests.vision.inspection.hubs import blurred, drawn_hub
 
 
 def first_view(picture, hub):
-    return ViewJudge().judge(picture, hub)
+    return ViewJudge().judge(Frame(0, picture, 0), hub, 0)
 
 
 def test_a_good_view_has_no_flags_and_names_its_smallest_defect():
@@ -62,27 +63,30 @@ def test_a_degenerate_mask_is_judged_like_any_other(box):
     assert ViewFlag.CUT_OFF in first_view(picture, HubMask(box, np.zeros((2, 2), np.uint8), 1.0)).flags
 
 
-def test_a_missed_frame_raises_nothing_but_a_lost_hub_does():
-    picture, hub = drawn_hub()
+def watch(*drawings):
     judge = ViewJudge()
-    assert {judge.judge(picture, mask).flags for mask in [hub, hub, None, None, hub] * 8} == {()}
-    views = [judge.judge(picture, None) for _ in range(SETTLING_FRAMES)]
-    assert views[-1].flags == (ViewFlag.NO_HUB,)
-    assert views[-1].smallest_defect_px is None
+    return [judge.judge(Frame(n, picture, 0), hub, n / 30) for n, (picture, hub) in enumerate(drawings)]
+
+
+def test_only_frames_that_show_the_hub_count_as_inspected():
+    picture, hub = drawn_hub()
+    masks = [hub, *[None] * 7] * 10
+    views = watch(*((picture, mask) for mask in masks))
+    assert [view.smallest_defect_px is not None for view in views] == [mask is hub for mask in masks]
 
 
 def test_a_hub_hovering_at_the_limit_does_not_flicker():
-    judge = ViewJudge()
     small, large = drawn_hub(SMALLEST_HUB_PX - 4), drawn_hub(SMALLEST_HUB_PX + 4)
-    assert {judge.judge(*view).flags for view in ([small] * 20 + [large] * 20) * 2} == {(ViewFlag.TOO_SMALL,)}
-    assert [judge.judge(*drawn_hub()) for _ in range(20)][-1].flags == ()
+    views = watch(*([small] * 20 + [large] * 20) * 2, *[drawn_hub()] * 20)
+    assert {view.flags for view in views[:80]} == {(ViewFlag.TOO_SMALL,)}
+    assert views[-1].flags == ()
 
 
 def test_a_restart_judges_the_next_frame_at_once():
-    judge = ViewJudge()
-    judge.judge(*drawn_hub())
+    judge, (picture, hub) = ViewJudge(), drawn_hub()
+    judge.judge(Frame(0, blurred(picture, 5), 0), hub, 0)
     judge.restart()
-    assert judge.judge(*drawn_hub(sky=(40, 40, 40))).flags == (ViewFlag.THERMAL,)
+    assert judge.judge(Frame(1, picture, 0), hub, 0.03).flags == ()
 
 
 @pytest.mark.parametrize("palette", [None, cv2.COLORMAP_INFERNO, cv2.COLORMAP_JET, cv2.COLORMAP_RAINBOW])

@@ -1,6 +1,6 @@
 """Rendered fly-bys: one defect must give one finding, promptly, and a sound hub none.
 
-Rendering is dear, so only one frame for each look is rendered, and it stands for all the frames of that look.
+Rendering is dear, so only the five frames a second that are inspected are rendered.
 """
 
 import csv
@@ -13,17 +13,13 @@ import numpy as np
 from edge.imaging.box import Box
 from edge.video.files import read_video
 from edge.vision.finding import Finding, FindingKind, View
-from edge.vision.follower import Follower
-from edge.vision.inspection.detector import Detector
-from edge.vision.inspection.video import LOOK_EVERY_FRAMES, VideoInspector
-from edge.vision.inspection.view import ViewJudge
-from edge.vision.segmenter import Segmenter
+from edge.vision.pipeline import Pipeline
 from train.defects.painter import paint_decal
 from train.defects.trials.matching import MATCH_IOU
 from train.scenes.clip import kept_clip
 from train.scenes.flyby import FlightPlan
 
-LOOKS_PER_S = 30 / LOOK_EVERY_FRAMES
+LOOKS_PER_S = 5.0
 PLAN = FlightPlan(
     size=(960, 540), seconds=30, fps=LOOKS_PER_S, hub_px=(80, 380), clean=True, keyframe_every=4
 )
@@ -31,7 +27,7 @@ CLEAN_SEEDS = range(200, 220)
 DAMAGED_SEEDS = range(300, 308)
 
 
-def damaged_trials(footage: Path, segmenter: Segmenter, detector: Detector) -> Iterator[str]:
+def damaged_trials(footage: Path, pipeline: Pipeline) -> Iterator[str]:
     for seed in DAMAGED_SEEDS:
         kind = list(FindingKind)[seed % len(FindingKind)]
         leaves = seed >= DAMAGED_SEEDS.start + len(FindingKind)
@@ -40,7 +36,7 @@ def damaged_trials(footage: Path, segmenter: Segmenter, detector: Detector) -> I
             truths = [
                 Box(*(int(row[f"defect_{name}"]) for name in Box._fields)) for row in csv.DictReader(table)
             ]
-        looks = list(_fly(video, segmenter, detector))
+        looks = list(_fly(video, pipeline))
         resolvable = next(
             (
                 n
@@ -51,7 +47,7 @@ def damaged_trials(footage: Path, segmenter: Segmenter, detector: Detector) -> I
         )
         raised = [
             f"{finding.kind.value} {(n - resolvable) / LOOKS_PER_S:.1f} s after it was resolvable"
-            if finding.box.iou(truths[finding.frame // LOOK_EVERY_FRAMES]) > MATCH_IOU
+            if finding.box.iou(truths[finding.frame]) > MATCH_IOU
             else f"a false {finding.kind.value}"
             for n, (_, findings) in enumerate(looks)
             for finding in findings
@@ -59,9 +55,9 @@ def damaged_trials(footage: Path, segmenter: Segmenter, detector: Detector) -> I
         yield f"{kind.value}{', hub lost midway' * leaves}: {'; '.join(raised) or 'no finding'}"
 
 
-def clean_trials(footage: Path, segmenter: Segmenter, detector: Detector) -> Iterator[str]:
+def clean_trials(footage: Path, pipeline: Pipeline) -> Iterator[str]:
     videos = (_filmed(footage, replace(PLAN, seed=seed), None) for seed in CLEAN_SEEDS)
-    looks = [look for video in videos for look in _fly(video, segmenter, detector)]
+    looks = [look for video in videos for look in _fly(video, pipeline)]
     inspected = sum(view.smallest_defect_px is not None for view, _ in looks)
     yield (
         f"{len(looks) / LOOKS_PER_S / 60:.0f} minutes of sound hubs, {inspected / len(looks):.0%} inspected: "
@@ -74,10 +70,5 @@ def _filmed(footage: Path, plan: FlightPlan, kind: FindingKind | None) -> Path:
     return kept_clip(footage / f"flyby-{plan.seed}.mp4", plan, decal)
 
 
-def _fly(video: Path, segmenter: Segmenter, detector: Detector) -> Iterator[tuple[View, list[Finding]]]:
-    follower, judge, inspector = Follower(segmenter), ViewJudge(), VideoInspector(detector)
-    for frame in read_video(video):
-        hub = follower.step(frame.picture)
-        view = [judge.judge(frame.picture, hub) for _ in range(LOOK_EVERY_FRAMES)][-1]
-        inspector.offer(replace(frame, index=frame.index * LOOK_EVERY_FRAMES), hub, view)
-        yield view, inspector.work()
+def _fly(video: Path, pipeline: Pipeline) -> Iterator[tuple[View, list[Finding]]]:
+    return ((result.view, result.findings) for result in pipeline.video(read_video(video)))

@@ -16,8 +16,7 @@ from edge.imaging.box import Box
 from edge.imaging.picture import Pixels
 from edge.video.files import read_video
 from edge.vision.finding import FindingKind
-from edge.vision.inspection.photo import PhotoInspector
-from edge.vision.segmenter import Segmenter
+from edge.vision.pipeline import Pipeline
 from train.defects.decal import apply_decal
 from train.defects.painter import crack, paint_decal
 from train.defects.trials.matching import match, share
@@ -46,16 +45,14 @@ class Shot(msgspec.Struct):
     box: Box
 
 
-def painted_trials(
-    data: Path, footage: Path, segmenter: Segmenter, inspector: PhotoInspector
-) -> Iterator[str]:
+def painted_trials(data: Path, footage: Path, pipeline: Pipeline) -> Iterator[str]:
     video, truths = footage / "painted.mp4", footage / "painted.json"
     if not truths.exists():
         truths.write_bytes(msgspec.json.encode(_film(_painted_hubs(data), video)))
     shots = msgspec.json.decode(truths.read_bytes(), type=list[Shot])
     tallies = {shot.group: np.zeros(3, int) for shot in shots}
     for shot, frame in zip(shots, islice(read_video(video), SHOT_FRAMES - 1, None, SHOT_FRAMES), strict=True):
-        findings = inspector.inspect(frame.picture, segmenter.hubs(frame.picture))[1]
+        findings = pipeline.still(frame).findings
         hit = match([shot.box], [finding.box for finding in findings])
         tallies[shot.group] += (1, bool(hit), bool(hit) and findings[hit[0]].kind is shot.kind)
     for group, (total, found, named) in tallies.items():

@@ -6,8 +6,7 @@ from pathlib import Path
 from edge.scoring.labels import Sample, read_split
 from edge.video.photo import read_photo
 from edge.vision.finding import Finding, FindingKind, View
-from edge.vision.inspection.photo import PhotoInspector
-from edge.vision.segmenter import Segmenter
+from edge.vision.pipeline import Pipeline
 from train.defects.marks import read_marks
 from train.defects.trials.matching import match, share
 from train.sampling.stills import hub_boxes
@@ -22,10 +21,10 @@ def clean_samples(data: Path) -> list[Sample]:
     return [s for s in samples if any(hub.long_side >= JUDGED_HUB_PX for hub in hub_boxes(s.mask()))]
 
 
-def photo_trials(data: Path, segmenter: Segmenter, inspector: PhotoInspector) -> Iterator[str]:
+def photo_trials(data: Path, pipeline: Pipeline) -> Iterator[str]:
     def inspect(sample: Sample) -> tuple[View, list[Finding]]:
-        picture = read_photo(sample.image_path)
-        return inspector.inspect(picture, segmenter.hubs(picture))
+        result = pipeline.photo(read_photo(sample.image_path))
+        return result.view, result.findings
 
     marks, matched, total, unmatched = read_marks(data / "val"), 0, 0, 0
     for sample in read_split(data / "val"):

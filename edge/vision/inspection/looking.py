@@ -1,0 +1,66 @@
+"""One hub in one frame, taken to the defect network: the only place where a Look is made."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from edge.imaging.frame import Frame
+from edge.imaging.pose import Pose
+from edge.vision.finding import Finding, Look
+from edge.vision.inspection.evidence import finding_of
+from edge.vision.inspection.scanner import Mark
+from edge.vision.inspection.size import diameter_px, mm_per_px
+from edge.vision.mask import HubMask
+
+
+@dataclass(frozen=True)
+class FinishedLook:
+    look: Look
+    captured_s: float
+    pose: Pose | None
+    findings: tuple[Finding, ...] = ()
+    """What this look raised. In video, each may be from an earlier frame that showed it better."""
+
+
+@dataclass(frozen=True, eq=False)
+class HubInView:
+    """A hub whose view is good enough to inspect."""
+
+    frame: Frame
+    hub: HubMask
+    flags: tuple[str, ...]
+    smallest_defect_px: float
+    blur_px: float
+
+    @property
+    def detail(self) -> float:
+        """Larger for a view that shows more of the hub, or shows it more finely."""
+        return self.hub.box.area**0.5 / max(self.blur_px, 1.0)
+
+    def look(self, conclusive: bool) -> Look:
+        return Look(
+            track_id=self.hub.track_id,
+            frame=self.frame.index,
+            hub_box=self.hub.box,
+            flags=self.flags,
+            smallest_defect_px=self.smallest_defect_px,
+            conclusive=conclusive,
+            viewpoint=self.hub.viewpoint,
+            hub_diameter_px=diameter_px(self.hub),
+            mm_per_px=mm_per_px(self.frame, self.hub),
+        )
+
+    def finding(self, mark: Mark, look: Look) -> Finding:
+        frame, hub = self.frame, self.hub
+        return replace(
+            finding_of(mark, frame.picture, hub),
+            frame=frame.index,
+            track_id=hub.track_id,
+            captured_s=frame.captured_s,
+            place=hub.surface.place(mark.box) if hub.surface else None,
+            look=look,
+            pose=frame.pose,
+        )
+
+    def finished(self, look: Look, findings: list[Finding]) -> FinishedLook:
+        return FinishedLook(look, self.frame.captured_s, self.frame.pose, tuple(findings))

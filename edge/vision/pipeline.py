@@ -1,0 +1,146 @@
+"""The one pipeline: segment, follow, judge the view, inspect. It alone says what was inspected."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from time import perf_counter
+
+from edge.imaging.frame import Frame
+from edge.imaging.picture import Picture
+from edge.imaging.pose import Pose
+from edge.runtime.model import Model
+from edge.vision.finding import Finding, Look, View
+from edge.vision.follower import Follower
+from edge.vision.inspection.detector import Detector
+from edge.vision.inspection.looking import FinishedLook, HubInView
+from edge.vision.inspection.scanner import Mark
+from edge.vision.inspection.video import VideoInspector
+from edge.vision.inspection.view import ViewJudge, judge_photo
+from edge.vision.mask import HubMask, Parts
+from edge.vision.segmenter import Segmenter
+
+FORGET_HUB_AFTER_S = 2.0
+"""A hub that shows after this long without one may be another turbine's."""
+USUAL_FRAME_S = 1 / 30
+
+
+@dataclass(eq=False)
+class FrameResult:
+    frame: Frame
+    hubs: list[HubMask]
+    """Every hub in a photo, largest first, or the one that a video follows."""
+    view: View
+    """Of the first hub. No other answers for it."""
+    parts: Parts | None = None
+    finished: list[FinishedLook] = field(default_factory=list)
+    """In video, the looks that ended at this frame. Each names its own frame, which may be an earlier one,
+    and replaces any earlier look at that frame."""
+    marks: list[Mark] = field(default_factory=list)
+    """In a photo, all that the defect network offered, before any threshold."""
+
+    @property
+    def hub(self) -> HubMask | None:
+        return self.hubs[0] if self.hubs else None
+
+    @property
+    def looks(self) -> list[Look]:
+        return [one.look for one in self.finished]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for one in self.finished for finding in one.findings]
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    segmenter: Segmenter
+    detector: Detector | None
+    classes: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, model: Model) -> Pipeline:
+        return cls(Segmenter(model.runners, model.hub_class), Detector.of(model), model.classes)
+
+    def photo(self, picture: Picture, pose: Pose | None = None) -> FrameResult:
+        return self.still(Frame(0, picture, 0.0, pose=pose))
+
+    def still(self, frame: Frame, inspecting: bool = True) -> FrameResult:
+        """Segment and inspect a frame on its own, as a photo."""
+        hubs = [replace(hub, track_id=rank) for rank, hub in enumerate(self.segmenter.hubs(frame.picture))]
+        views = judge_photo(frame, hubs)
+        detector = self.detector if inspecting else None
+        parts = self.segmenter.parts(frame.picture, self.classes)
+        result = FrameResult(frame, hubs, views[0].inspected_if(detector), parts)
+        for hub, view in zip(hubs, views, strict=False):
+            if detector and (seen := _in_view(frame, hub, view)):
+                marks, look = detector.marks(frame.picture, hub), seen.look(conclusive=True)
+                findings = [seen.finding(mark, look) for mark in marks if detector.is_convincing(mark)]
+                result.finished.append(seen.finished(look, findings))
+                result.marks += marks
+        return result
+
+    def video(self, frames: Iterable[Frame]) -> Iterator[FrameResult]:
+        """A recording, timed by its own clock. If it breaks off, its findings come before the error."""
+        run, result, time_s = VideoRun(self), None, 0.0
+        try:
+            for frame in frames:
+                if result:  # Each is held back, because only the last learns what the end raises.
+                    step_s = frame.position_s - result.frame.position_s
+                    time_s += step_s if step_s > 0 else USUAL_FRAME_S
+                    earlier, result = result, None
+                    yield earlier
+                result = run.segment(frame, time_s)
+                result.finished += run.inspect(time_s)
+        finally:
+            if result:
+                result.finished += run.inspect()
+                yield result
+
+
+class VideoRun:
+    """One video in progress. One thread may call `segment` while another is in `inspect`."""
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
+        self._follower, self._judge = Follower(pipeline.segmenter), ViewJudge()
+        self._inspector = VideoInspector(pipeline.detector) if pipeline.detector else None
+        self._hub_seen_s = math.inf
+        self.view_s = 0.0
+        """How long the last frame's view took to judge."""
+
+    def segment(self, frame: Frame, time_s: float, inspecting: bool = True) -> FrameResult:
+        """`time_s` is the frame's time on any clock that runs forward at the video's pace."""
+        if frame.restart:
+            self._judge.restart()
+        if frame.restart or time_s - self._hub_seen_s > FORGET_HUB_AFTER_S:
+            self._follower.restart()
+            self._hub_seen_s = math.inf
+        hub = self._follower.step(frame.picture)
+        parts = self._pipeline.segmenter.parts(frame.picture, self._pipeline.classes)
+        started_s = perf_counter()
+        view = self._judge.judge(frame, hub, time_s).inspected_if(inspecting and self._inspector)
+        self.view_s = perf_counter() - started_s
+        if hub:
+            self._hub_seen_s = time_s
+            # Only a frame that was measured itself is inspected, so the looks keep the judge's pace.
+            if self._inspector and self._judge.measured and (seen := _in_view(frame, hub, view)):
+                self._inspector.offer(seen, time_s, self._judge.good_since_s)
+        return FrameResult(frame, [hub] if hub else [], view, parts)
+
+    def inspect(self, now_s: float = math.inf) -> list[FinishedLook]:
+        """Inspect the frames that wait. Leave out `now_s` once the video has ended."""
+        return self._inspector.work(now_s) if self._inspector else []
+
+    def abandon(self) -> list[FinishedLook]:
+        """With no time to inspect anything more, raise what has been seen."""
+        return self._inspector.end_burst() if self._inspector else []
+
+
+def _in_view(frame: Frame, hub: HubMask, view: View) -> HubInView | None:
+    if view.smallest_defect_px is None:
+        return None
+    return HubInView(
+        frame, hub, tuple(flag.value for flag in view.flags), view.smallest_defect_px, view.blur_px
+    )
