@@ -1,6 +1,6 @@
-/* Serves H.264 bytes, as a liveview callback gets them, on the socket that `edge run` connects to.
+/* Serves bytes, such as the H.264 that a liveview callback gets, on a socket that `edge run` connects to.
  *
- * It has no thread and no lock: call it from one thread at a time. See docs/video.md. */
+ * A forwarder has no thread and no lock: call it from one thread at a time. See docs/video.md. */
 #ifndef HUBWATCH_FORWARDER_H
 #define HUBWATCH_FORWARDER_H
 
@@ -11,7 +11,17 @@
 extern "C" {
 #endif
 
+#ifndef HUBWATCH_FORWARDER_ADDRESS
 #define HUBWATCH_FORWARDER_ADDRESS "127.0.0.1:5600"
+#endif
+#ifndef HUBWATCH_TELEMETRY_ADDRESS
+#define HUBWATCH_TELEMETRY_ADDRESS "127.0.0.1:5601"
+#endif
+
+/* In hubwatch_psdk.c, and all that a Payload SDK program has to call: once, after DjiCore_ApplicationStart.
+ * It serves the H20T's video and telemetry at the two addresses above, for as long as the program runs.
+ * Returns at once, with 0, or with an errno value if an address is taken. */
+int hubwatch_psdk_start(void);
 
 typedef struct hubwatch_forwarder hubwatch_forwarder;
 

@@ -9,7 +9,7 @@
 int main(int argc, char **argv) {
     const char *address = argc > 1 ? argv[1] : HUBWATCH_FORWARDER_ADDRESS;
     if (argc > 2 || address[0] == '-') {
-        fputs("usage: hubwatch-forward [IPV4:PORT | /PATH/TO/SOCKET] < H264\n", stderr);
+        fputs("usage: hubwatch-forward [IPV4:PORT | /PATH/TO/SOCKET] < H264_OR_TELEMETRY\n", stderr);
         return 2;
     }
     hubwatch_forwarder *forwarder = hubwatch_forwarder_open(address);

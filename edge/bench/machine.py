@@ -4,11 +4,11 @@ import os
 import platform
 import re
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 
 import cv2
 import numpy as np
-import onnxruntime
 
 from edge.bench.figures import Machine
 from edge.doctor.machine import power_mode
@@ -24,7 +24,7 @@ def describe_machine() -> Machine:
             "Python": platform.python_version(),
             "numpy": np.__version__,
             "OpenCV": cv2.__version__,
-            "onnxruntime": onnxruntime.__version__,
+            "onnxruntime": version("onnxruntime"),
         },
     )
 

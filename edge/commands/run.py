@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from edge.flight.options import ConfigOption, SourceOption
+from edge.flight.options import ConfigOption, SourceOption, TelemetryOption
 from edge.link.config import DEFAULT_ADDRESS
 from edge.options import BackendOption, ModelOption
 
@@ -20,6 +20,7 @@ def run(
         bool, typer.Option("--connect", help="Connect out to a ground station that binds that address.")
     ] = False,
     keys: Annotated[Path | None, typer.Option(help="The aircraft.key file from `edge keys`.")] = None,
+    telemetry: TelemetryOption = None,
     model: ModelOption = None,
     backend: BackendOption = None,
     state_dir: Annotated[
@@ -37,6 +38,7 @@ def run(
     settings = overridden(
         settings,
         source=source,
+        telemetry=telemetry,
         state_dir=state_dir,
         link=overridden(settings.link, publish=publish, connect=connect, keys=keys),
         model=overridden(settings.model, bundle=model, backend=backend),

@@ -41,6 +41,7 @@ class Limits(msgspec.Struct, frozen=True):
 class Config(msgspec.Struct, frozen=True):
     version: Annotated[int, Meta(ge=1, le=VERSION)] = VERSION
     source: str | None = None
+    telemetry: str | None = None
     state_dir: Path | None = None
     link: LinkConfig = msgspec.field(default_factory=LinkConfig)
     model: ModelConfig = ModelConfig()

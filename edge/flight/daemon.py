@@ -22,6 +22,7 @@ from edge.link.publisher import Publisher
 from edge.link.security import check_link
 from edge.video.passwords import redact
 from edge.video.source import VideoSource
+from edge.video.telemetry.receiver import TelemetryReceiver
 
 log = logging.getLogger(__name__)
 
@@ -42,9 +43,10 @@ def run_daemon(config: Config) -> int:
         replay(record, config.link, endings)
         return 0
     recorder = Recorder(config.flights_folder, config.record)
-    source = VideoSource(
-        config.source, recorder.add_video if recorder.enabled and config.record.video else None
-    )
+    telemetry = TelemetryReceiver(config.telemetry) if config.telemetry else None
+    poses = telemetry.history if telemetry else None
+    tap = recorder.add_video if recorder.enabled and config.record.video else None
+    source = VideoSource(config.source, tap, poses=poses)
     # A clip's subscribers must not be handed the findings of the clip that was played before it.
     keeps_findings = source.live or config.state_dir
 
@@ -52,12 +54,13 @@ def run_daemon(config: Config) -> int:
         if keeps_findings or recorder.enabled:
             _claim(config.state_folder, parts)
         journal = parts.enter_context(Journal(config.state_folder / "findings" if keeps_findings else None))
-        publisher = parts.enter_context(Publisher(config.link, journal))
+        publisher = parts.enter_context(Publisher(config.link, journal, poses))
+        telemetry = parts.enter_context(telemetry) if telemetry and source.live else None
         parts.enter_context(recorder)
         parts.callback(source.close)
         stages = Stages(config, source, publisher, recorder, endings)
         parts.enter_context(closing(stages.watchdog))
-        health = Health(stages, source, publisher, recorder, greeting)
+        health = Health(stages, source, publisher, recorder, greeting, telemetry)
         notify("READY=1")
         failure = supervise(stages, health, endings)
 

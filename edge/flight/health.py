@@ -14,6 +14,7 @@ from edge.link.messages import HealthMessage, State
 from edge.link.publisher import Publisher
 from edge.video.source import VideoSource
 from edge.video.status import VideoState, VideoStatus
+from edge.video.telemetry.receiver import TelemetryReceiver
 
 log = logging.getLogger(__name__)
 
@@ -29,10 +30,16 @@ SHED_WORDS = {Shed.SLOWED: "slowed", Shed.PAUSED: "paused"}
 
 class Health:
     def __init__(
-        self, stages: Stages, source: VideoSource, publisher: Publisher, recorder: Recorder, greeting: str
+        self,
+        stages: Stages,
+        source: VideoSource,
+        publisher: Publisher,
+        recorder: Recorder,
+        greeting: str,
+        telemetry: TelemetryReceiver | None = None,
     ) -> None:
         """`greeting` is logged once the model is open, so that a failed start says only why it failed."""
-        self._greeting = greeting
+        self._greeting, self._telemetry = greeting, telemetry
         self._stages, self._source, self._publisher, self._recorder = stages, source, publisher, recorder
         self._sensors = Sensors()
         self._figures = HealthMessage(state="")
@@ -90,6 +97,7 @@ class Health:
             health,
             state=STATES.get(video.state, State.NO_VIDEO),
             detail=video.detail,
+            warnings=(*health.warnings, *filter(None, [self._telemetry and self._telemetry.problem])),
             video=video.state.value,
             decoder=video.decoder,
             frames=video.decoded,
@@ -109,5 +117,8 @@ class Health:
         for warning in set(health.warnings) - set(self._sent.warnings):
             log.warning("%s", warning)
         self._sent = health
-        self._recorder.add(self._publisher.health(health))
+        health = self._publisher.health(health)
+        if health.utc_s:
+            self._recorder.set_clock(health.utc_s - health.sent_s)
+        self._recorder.add(health)
         notify(f"STATUS={health.fps:.0f} FPS. {health.detail}")

@@ -8,6 +8,10 @@ import typer
 ConfigOption = Annotated[
     Path | None, typer.Option(help="A YAML file like systemd/hubwatch.yaml. Options override it.")
 ]
+TelemetryOption = Annotated[
+    str | None,
+    typer.Option(help="Where live telemetry comes from: tcp://127.0.0.1:PORT or udp://127.0.0.1:PORT."),
+]
 SourceOption = Annotated[
     str | None,
     typer.Option(

@@ -14,7 +14,6 @@ from edge.runtime.bundle import HUB_NETWORK, Bundle, Graph, Precision, read_bund
 from edge.runtime.engines import open_engines
 from edge.runtime.gpu import find_gpu, on_jetson
 from edge.runtime.installed import default_bundle
-from edge.runtime.onnx_runner import OnnxRunner
 from edge.runtime.runner import Runner
 
 __all__ = ["Interrupted", "Model", "open_model"]
@@ -71,6 +70,9 @@ def open_model(
             bundle, precision or Precision.INT8, stop or Event(), model
         )
     else:
+        # Not at the top: on a Jetson with cores turned off, importing onnxruntime can abort the process.
+        from edge.runtime.onnx_runner import OnnxRunner
+
         model.precision = precision or Precision.FP32
         graph = Graph(model.precision.value)
         model.runners = {name: OnnxRunner(bundle.graph_path(name, graph), threads) for name in bundle.passes}

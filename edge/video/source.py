@@ -15,6 +15,7 @@ from edge.video.numbering import FrameNumbering
 from edge.video.origins import find_origin
 from edge.video.reading import POLL_S, Decoded, Disconnected, Nothing, Origin, Tap, reason_for
 from edge.video.status import VideoState, VideoStatus
+from edge.video.telemetry.history import PoseHistory
 
 STALLED_AFTER_S = 1.0
 REOPEN_AFTER_S = 2.0
@@ -40,10 +41,15 @@ class VideoSource:
     """Making one checks the source and raises HubwatchError; nothing plays until `start`.
 
     `on_h264` gets the incoming H.264, untouched, on the decoding thread, and must not block.
+    `poses` gives each frame of a live source its pose. A recording has its own.
     """
 
     def __init__(
-        self, source: str | Origin, on_h264: Tap | None = None, hardware_decoder: bool = True
+        self,
+        source: str | Origin,
+        on_h264: Tap | None = None,
+        hardware_decoder: bool = True,
+        poses: PoseHistory | None = None,
     ) -> None:
         self._origin = source if isinstance(source, Origin) else find_origin(source)
         self.name, self.live = self._origin.name, self._origin.live
@@ -52,6 +58,7 @@ class VideoSource:
         self._tap, self._decoders = on_h264, DecoderChoice(hardware_decoder)
         self._status = VideoStatus(detail=self._describe(VideoState.CONNECTING))
         self._numbering, self._newest = FrameNumbering(self.live), NewestFrame()
+        self._poses = poses
         self._video_s = 0.0
         self._not_frozen_s = 0.0
         self._file_clock: tuple[float, float] | None = None
@@ -156,6 +163,9 @@ class VideoSource:
         if isinstance(reading, Decoded):
             if not self.live:
                 reading = self._wait_for_turn(reading)
+            elif self._poses:
+                aspect = reading.picture.width / reading.picture.height
+                reading = replace(reading, pose=self._poses.pose_at(reading.arrived_s, aspect))
             frame = self._numbering.frame(reading)
             self._status = replace(
                 self._status,

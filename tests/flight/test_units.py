@@ -18,7 +18,7 @@ def analyze(folder, text, *arguments):
     return subprocess.run(["systemd-analyze", *arguments, unit], capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("name", ["hubwatch.service", "hubwatch-container.service"])
+@pytest.mark.parametrize("name", ["hubwatch.service", "hubwatch-container.service", "hubwatch-psdk.service"])
 def test_systemd_accepts_the_unit_and_would_refuse_a_slip(tmp_path, name):
     text = (UNITS / name).read_text()
     result = analyze(tmp_path, text, "verify", "--recursive-errors=no")
@@ -26,6 +26,11 @@ def test_systemd_accepts_the_unit_and_would_refuse_a_slip(tmp_path, name):
     slip = text.replace("RestartSec", "RestartSecs")
     assert analyze(tmp_path, slip, "verify", "--recursive-errors=no").returncode != 0
     assert {"Restart=always", "StartLimitIntervalSec=0"} <= set(text.splitlines())
+
+
+@pytest.mark.parametrize("name", ["hubwatch.service", "hubwatch-container.service"])
+def test_the_gpu_is_left_alone_until_the_power_mode_is_set(name):
+    assert re.search(r"^After=.*\bnvpmodel\.service", (UNITS / name).read_text(), re.MULTILINE)
 
 
 def test_the_service_is_hardened_but_reaches_the_gpu(tmp_path):

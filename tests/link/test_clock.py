@@ -1,10 +1,11 @@
 import random
+from types import SimpleNamespace
 
 import pytest
 
 from edge.link import stamper
 from edge.link.clock import AircraftClock
-from edge.link.messages import MaskMessage
+from edge.link.messages import Header, MaskMessage
 
 
 @pytest.mark.parametrize("lead_s", [-90_000.0, 0.0, 1e7])
@@ -34,3 +35,14 @@ def test_age_is_unknown_at_first_and_after_the_laptop_slept():
 def test_utc_is_given_only_when_trusted(monkeypatch, trusted):
     monkeypatch.setattr(stamper, "utc_is_trusted", lambda: trusted)
     assert (stamper.Stamper("m300").header(MaskMessage, 5.0)["utc_s"] is not None) == trusted
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_gps_dates_messages_only_where_the_system_clock_cannot(monkeypatch, trusted):
+    monkeypatch.setattr(stamper, "utc_is_trusted", lambda: trusted)
+    gps = SimpleNamespace(utc_lead_s=None)
+    stamps = stamper.Stamper("one", gps)
+    assert (stamps.header(Header, 5.0)["utc_s"] is not None) == trusted
+    gps.utc_lead_s = 4e9
+    stamps.check_clock()
+    assert (stamps.header(Header, 5.0)["utc_s"] == 4e9 + 5) != trusted

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 
 import pytest
@@ -48,3 +49,9 @@ def test_the_engine_check_runs_the_engine_and_builds_none(gpu):
     gpu.plant("wrong=onnx")
     with pytest.raises(HubwatchError, match="off the reference"):
         checks.check_engine(TINY_BUNDLE, Precision.FP16)
+
+
+def test_nothing_that_a_jetson_runs_imports_onnxruntime_before_it_is_asked_for():
+    modules = "edge.flight.daemon, edge.doctor.checklist, edge.runtime.build_job, edge.bench.cli, export.cli"
+    script = f"import sys, {modules}; sys.exit('onnxruntime' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

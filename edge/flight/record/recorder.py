@@ -68,6 +68,11 @@ class Recorder:
     def recording(self) -> bool:
         return self._has_written and not self.problem
 
+    def set_clock(self, utc_lead_s: float) -> None:
+        """Trusted UTC less the monotonic clock, as when GPS has dated a Jetson that started in 1970."""
+        if abs(utc_lead_s - self._epoch_ns / 1e9) > 2:
+            self._epoch_ns = round(utc_lead_s * 1e9)
+
     def add(self, message: Message) -> None:
         if self.enabled:
             self._messages.append((message, self._epoch_ns + time.monotonic_ns()))

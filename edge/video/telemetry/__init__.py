@@ -1,0 +1,1 @@
+"""Live telemetry: where the camera is and where it looks, from another program on this machine."""
