@@ -1,6 +1,7 @@
 """Which of the model's classes each name in the labels stands for."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
@@ -16,7 +17,7 @@ KIND_NAMES = ", ".join(kind.value for kind in FindingKind)
 
 def plain(name: str) -> str:
     """`Paint loss`, `paint-loss` and `paint_loss` are one name."""
-    return re.sub(r"[\s_-]+", "_", name.casefold()).strip("_")
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).casefold()).strip("_")
 
 
 def finding_kind(name: str) -> FindingKind | None:

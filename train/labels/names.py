@@ -17,7 +17,7 @@ USUAL_FILES = re.compile(
 )
 _CVAT = re.compile(r"(?P<name>[^:]+):\s*(\d+)\s*,\s*(\d+)\s*,\s*(\d+)\s*(:.*)?")
 _CAMVID = re.compile(r"(\d+)\s+(\d+)\s+(\d+)\s+(?P<name>.+)")
-_ROBOFLOW = re.compile(r'"?(\d+)"?\s*[,;\t]\s*"?(?P<name>[^",;\t]+)')
+_ROBOFLOW = re.compile(r'"?(\d+)(?:\.0*)?"?\s*[,;\t]\s*"?(?P<name>[^",;\t]+)')
 
 
 class _YoloData(msgspec.Struct):

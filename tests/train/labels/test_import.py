@@ -159,7 +159,7 @@ def test_a_users_defect_names_are_mapped_onto_ours(source):
         run_import(source)
     with pytest.raises(HubwatchError, match="the kinds are crack, corrosion"):
         run_import(source, "--defect", "rust spot=corrosion")
-    run_import(source, "--defect", "Corrosion=rust_spot", "--defect", "stain=öl")
+    run_import(source, "--defect", "Corrosion=rust_spot", "--defect", "stain=o\N{COMBINING DIAERESIS}l")
     marks = read_marks(source.with_name("data") / "train")["dji_0002"]
     assert [(kind.value, box.x) for kind, box in marks] == [("paint_loss", 4), ("corrosion", 5), ("stain", 6)]
 
