@@ -1,6 +1,7 @@
 """Writing that survives a pulled battery."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 PARTIAL_SUFFIX = ".partial"
@@ -17,13 +18,13 @@ def sync(path: Path) -> None:
         os.close(descriptor)
 
 
-def write_atomically(path: Path, content: bytes, mode: int = 0o666) -> None:
+def write_atomically(path: Path, content: bytes | Iterable[bytes], mode: int = 0o666) -> None:
     """Leave `path` with all of its old content, or all of the new."""
     partial = path.with_name(f"{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
     partial.unlink(missing_ok=True)
     try:
         with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(content)
+            file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             os.fsync(file)
         partial.replace(path)

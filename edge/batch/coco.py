@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from edge.atomic import write_atomically
-from edge.batch.results import Result, read_results
+from edge.batch.results import Result, read_folder
 from edge.imaging.box import Box
 from edge.imaging.picture import Pixels
 from edge.scoring.coco import Annotation, Category, Coco, CocoImage, RunLengths
@@ -25,10 +25,12 @@ def write_coco(folder: Path) -> list[Path]:
     """One file for the photos and one for each video, as each is a task of its own in CVAT."""
     categories = [Category(number, name) for name, number in CATEGORY_IDS.items()]
     files: dict[Path, Coco] = defaultdict(lambda: Coco([], categories))
-    for result in read_results(folder):
-        is_photo = result.frame is None
-        coco = files[folder / ("coco.json" if is_photo else f"coco-{result.source}.json")]
-        name = result.name if is_photo else f"frame_{result.frame:06d}.png"
+    for result, entry in read_folder(folder).all_lines():
+        if not entry:
+            continue
+        video = entry.stem.replace("/", "-") + Path(entry.source).suffix
+        coco = files[folder / (f"coco-{video}.json" if entry.is_video else "coco.json")]
+        name = f"frame_{result.frame:06d}.png" if entry.is_video else entry.name
         coco.images.append(CocoImage(len(coco.images) + 1, name, result.width, result.height))
         for annotation in _annotations(folder, result, len(coco.images)):
             annotation.id = len(coco.annotations) + 1

@@ -1,120 +1,146 @@
-"""Segments and inspects every photo and every frame."""
+"""One photo or video through the pipeline, into its lines of results.jsonl."""
 
-import logging
-from collections.abc import Iterator
-from pathlib import Path
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
+from threading import Event
+
+import cv2
+import msgspec
 
 from edge.batch.ahead import one_ahead
-from edge.batch.output import Output, name_of
-from edge.batch.results import Result
+from edge.batch.pictures import CannotWrite, PictureWriter
+from edge.batch.results import InputFile, InputState, Result, ResultFinding
+from edge.batch.stems import picture_stem
 from edge.errors import HubwatchError
-from edge.imaging.picture import Picture
+from edge.imaging.frame import Frame
 from edge.runtime.model import Model
-from edge.video.files import H264_SUFFIXES, read_video
-from edge.video.photo import is_photo, list_photos, read_photo
-from edge.video.photo_tags import photo_pose
-from edge.vision.finding import Finding
+from edge.video.files import read_video, stated_frames
+from edge.video.photo import out_of_memory, read_photo
+from edge.vision.finding import Look
+from edge.vision.inspection.size import mm_per_px
 from edge.vision.pipeline import FrameResult, Pipeline
 
-VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".avi", ".ts", ".mts", ".webm", *H264_SUFFIXES)
 VIEW_EVERY_FRAMES = 30
+PROGRESS_EVERY_FRAMES = 30
 
-log = logging.getLogger(__name__)
-
-
-def list_sources(path: Path) -> list[Path]:
-    """The file itself, or a folder's photos and then its videos."""
-    if not path.exists():
-        raise HubwatchError(f"{path} does not exist: give a photo, a video or a folder of them")
-    if not path.is_dir():
-        return [path]
-    visible = (file for file in path.iterdir() if not file.name.startswith(".") and not file.is_dir())
-    sources = list_photos(path) + sorted(file for file in visible if file.suffix.lower() in VIDEO_SUFFIXES)
-    if not sources:
-        raise HubwatchError(f"{path} holds no photos or videos: give the folder that they are directly in")
-    return sources
+Send = Callable[[bytes | float], object]
+"""Takes a finished line, or the share of a video that has been read."""
 
 
-class Job:
-    def __init__(self, model: Model, output: Output) -> None:
-        self._model, self._output = model, output
-        self._pipeline = Pipeline.of(model)
-        self.failures = 0
+@dataclass(frozen=True)
+class Ending:
+    state: InputState
+    reason: str | None = None
 
-    def results(self, sources: list[Path]) -> Iterator[Result]:
-        """A source that can't be read is reported and counted in `failures`; the rest are done."""
-        for path, picture in one_ahead(self._read_photos([path for path in sources if is_photo(path)])):
-            yield self._photo(path, picture)
-        for path in sources:
-            if not is_photo(path):
-                try:
-                    yield from self._video(path)
-                except HubwatchError as error:
-                    self._fail(error)
 
-    def _fail(self, error: HubwatchError) -> None:
-        log.error("error: %s", error)
-        self.failures += 1
+class FileJob:
+    """Raises CannotWrite. Any other fault is one file's, and goes into its Ending."""
 
-    def _read_photos(self, paths: list[Path]) -> Iterator[tuple[Path, Picture]]:
-        for path in paths:
+    def __init__(self, model: Model, out: Path, stop: Event) -> None:
+        self._pipeline, self._classes = Pipeline.of(model), model.classes
+        self._out, self._pictures, self._stop = out, PictureWriter(out), stop
+
+    def run(self, path: Path, entry: InputFile, send: Send) -> Ending:
+        try:
+            if not entry.is_video:
+                self._photo(path, entry, send)
+            elif not self._video(path, entry, send):
+                return Ending(InputState.WAITING, "the run stopped before this video's end")
+        except CannotWrite:
+            raise
+        except HubwatchError as error:
+            return Ending(InputState.FAILED, str(error))
+        except OSError as error:
+            return Ending(InputState.FAILED, f"cannot read {path}: {error.strerror}")
+        except (MemoryError, cv2.error) as error:
+            if isinstance(error, cv2.error) and error.code != cv2.Error.StsNoMem:
+                return Ending(InputState.FAILED, f"OpenCV failed on {path}: {' '.join(str(error).split())}")
+            return Ending(InputState.FAILED, str(out_of_memory(path)))
+        return Ending(InputState.DONE)
+
+    def _photo(self, path: Path, entry: InputFile, send: Send) -> None:
+        seen = self._pipeline.photo(read_photo(path), entry.pose)
+        result = self._result(entry, seen, wants_view=bool(seen.hubs))
+        result.looks = seen.looks
+        result.findings = [self._pictures.finding(entry.stem, finding) for finding in seen.findings]
+        send(msgspec.json.encode(result) + b"\n")
+
+    def _video(self, path: Path, entry: InputFile, send: Send) -> bool:
+        """Whether it was read to its end. Findings name earlier frames, so the lines wait on disk."""
+        looks: dict[int | None, list[Look]] = {}
+        findings: defaultdict[int | None, list[ResultFinding]] = defaultdict(list)
+        viewed = -VIEW_EVERY_FRAMES
+        with tempfile.TemporaryFile(buffering=0, dir=self._out) as held:
             try:
-                yield path, read_photo(path)
-            except HubwatchError as error:
-                self._fail(error)
+                for seen in self._pipeline.video(self._frames(path, send)):
+                    index = seen.frame.index
+                    for look in seen.looks:
+                        looks[look.frame] = [look]
+                    for finding in seen.findings:
+                        stem = picture_stem(entry.stem, finding.frame)
+                        findings[finding.frame].append(self._pictures.finding(stem, finding))
+                    # Any look may turn out to be a finding's best sighting.
+                    wants_view = index in looks or (bool(seen.hub) and index - viewed >= VIEW_EVERY_FRAMES)
+                    viewed = index if wants_view else viewed
+                    line = msgspec.json.encode(self._result(entry, seen, wants_view)) + b"\n"
+                    try:
+                        while line:
+                            line = line[held.write(line) :]
+                    except OSError as error:
+                        raise CannotWrite.to(self._out, error) from None
+            finally:
+                with open(held.fileno(), "rb", closefd=False) as lines:
+                    lines.seek(0)
+                    for line in takewhile(lambda line: line.endswith(b"\n"), lines):
+                        result = msgspec.json.decode(line, type=Result)
+                        result.looks, result.findings = looks.get(result.frame, []), findings[result.frame]
+                        send(msgspec.json.encode(result) + b"\n")
+        return not self._stop.is_set()
 
-    def _photo(self, path: Path, picture: Picture) -> Result:
-        seen = self._pipeline.photo(picture)
-        hubs, view, findings = seen.hubs, seen.view, seen.findings
-        name = name_of(path)
-        result = self._output.add_picture(
-            Path(name).stem,
-            picture,
-            hubs,
-            view,
-            name=name,
-            source=name,
-            position=(pose := photo_pose(path)) and pose.position,
-            pose=pose,
+    def _frames(self, path: Path, send: Send) -> Iterator[Frame]:
+        count = stated_frames(path)
+        with closing(one_ahead(read_video(path))) as frames:
+            for frame in takewhile(lambda _: not self._stop.is_set(), frames):
+                if count and frame.index % PROGRESS_EVERY_FRAMES == 0:
+                    send(min(1.0, frame.index / count))
+                yield frame
+
+    def _result(self, entry: InputFile, seen: FrameResult, wants_view: bool) -> Result:
+        frame, hub, picture, write = seen.frame, seen.hub, seen.frame.picture, self._pictures
+        index = frame.index if entry.is_video else None
+        stem, roots = picture_stem(entry.stem, index), [hub.roots for hub in seen.hubs if hub.roots]
+        return Result(
+            name=entry.source if index is None else picture_stem(PurePosixPath(entry.name).stem, index),
+            source=entry.source,
+            width=picture.width,
+            height=picture.height,
+            hub_box=hub.box if hub else None,
+            inspected=seen.view.smallest_defect_px is not None,
+            findings=[],
+            flags=seen.view.flags,
+            smallest_defect_px=seen.view.smallest_defect_px,
+            mask=write.mask("masks", stem, seen.hubs, picture),
+            roots=write.mask("roots", stem, roots, picture) if roots else None,
+            # A class's name is the user's text, so its folder goes by its number.
+            parts={
+                name: write.mask(f"parts/{self._classes.index(name)}", stem, [part], picture)
+                for name, part in (seen.parts or {}).items()
+            },
+            view=write.view(stem, picture) if wants_view else None,
+            frame=index,
+            time_s=frame.position_s if entry.is_video else None,
+            track_id=hub.track_id if hub and entry.is_video else None,
+            position=frame.pose.position if frame.pose else None,
+            viewpoint=hub.viewpoint if hub else None,
+            mm_per_px=mm_per_px(frame, hub) if hub else None,
+            pose=frame.pose,
+            path=entry.path,
+            shot=entry.shot,
+            digest=entry.digest,
+            run=entry.run,
         )
-        self._add_parts(result, seen)
-        if hubs:
-            self._output.add_view(result, picture)
-        for finding in findings:
-            self._output.add_finding(result, finding)
-        self._output.append([result])
-        return result
-
-    def _add_parts(self, result: Result, seen: FrameResult) -> None:
-        if seen.parts:
-            self._output.add_parts(result, seen.frame.picture, seen.parts, self._model.classes)
-
-    def _video(self, path: Path) -> Iterator[Result]:
-        source, viewed = name_of(path), -VIEW_EVERY_FRAMES
-        # A finding is confirmed after its sharpest sighting, and goes on that frame's line.
-        findings: dict[int | None, list[Finding]] = {}
-        with self._output.video_lines(findings) as add_line:
-            for seen in self._pipeline.video(one_ahead(read_video(path))):
-                frame, hub, view = seen.frame, seen.hub, seen.view
-                name = f"{Path(source).stem}_{frame.index:06d}"
-                result = self._output.add_picture(
-                    name,
-                    frame.picture,
-                    [hub] if hub else [],
-                    view,
-                    name=name,
-                    source=source,
-                    frame=frame.index,
-                    time_s=frame.position_s,
-                    track_id=hub.track_id if hub else None,
-                    position=frame.pose and frame.pose.position,
-                    pose=frame.pose,
-                )
-                self._add_parts(result, seen)
-                if hub and frame.index - viewed >= VIEW_EVERY_FRAMES:
-                    self._output.add_view(result, frame.picture)
-                    viewed = frame.index
-                add_line(result)
-                for finding in seen.findings:
-                    findings.setdefault(finding.frame, []).append(finding)
-                yield result

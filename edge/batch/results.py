@@ -25,6 +25,9 @@ from edge.vision.geometry import Place, Viewpoint
 FORMAT_VERSION = 1
 RESULTS_FILE = "results.jsonl"
 INPUTS_FILE = "inputs.jsonl"
+UNLISTED_FILE = "unlisted"
+"""It is there from a run's start until that run's inputs have been listed."""
+OUTPUT_FOLDERS = ("masks", "roots", "parts", "views", "evidence")
 Line = TypeVar("Line")
 
 
@@ -72,11 +75,17 @@ class Result(msgspec.Struct, kw_only=True):
     looks: list[Look] = []
     path: str | None = None
     """Where the original was when it was read."""
+    shot: str | None = None
     digest: str = ""
-    """Of the source's content. It ties the line to its InputFile."""
+    """Of the source's content. With `source`, it ties the line to its InputFile."""
     run: int = 0
     """Counts the runs into this folder from 1. It is 0 in lines from hubwatch 0.1, which have no `looks`."""
     format_version: int = FORMAT_VERSION
+
+    @property
+    def files(self) -> list[str]:
+        evidence = (finding.evidence for finding in self.findings)
+        return list(filter(None, (self.mask, self.roots, self.view, *self.parts.values(), *evidence)))
 
 
 class InputState(str, Enum):
@@ -107,15 +116,31 @@ class InputFile(msgspec.Struct, kw_only=True):
     """The same for the zoom, wide and thermal files that were taken together."""
     digest: str = ""
     """Empty until the file has been read."""
+    replaces: str = ""
+    """The digest that this input had before. Its lines no longer count."""
+    head: str = ""
+    """A digest of the file's start, which a copy that was cut off shares."""
     size: int = 0
     modified_ns: int = 0
+    stem: str = ""
+    """Its masks' path within masks/, without a frame's number or the extension."""
     pictures: int = 0
     """How many lines it has."""
     run: int = 0
     """The run whose lines count."""
     release: str | None = None
     bundle: str | None = None
+    backend: str | None = None
     format_version: int = FORMAT_VERSION
+
+    @property
+    def source(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @property
+    def content(self) -> tuple[str, str]:
+        """A copy under the same name is read once. Under another name it gets a mask and lines of its own."""
+        return self.digest, self.source
 
     @property
     def is_missing(self) -> bool:
@@ -127,17 +152,16 @@ class InputFile(msgspec.Struct, kw_only=True):
 class ResultsFolder:
     path: Path
     inputs: list[InputFile]
-    _old_digests: dict[str, str]
 
     def results(self) -> Iterator[Result]:
         """Read from the disk as they are taken. An input's lines come together, in order."""
-        current = {(entry.digest, entry.run) for entry in self.inputs if entry.pictures}
-        for result in _read_lines(self.path / RESULTS_FILE, Result):
-            result.digest = result.digest or self._old_digests[result.source]
-            if result.pose is None and result.position:
-                result.pose = Pose(position=result.position)
-            if (result.digest, result.run) in current:
-                yield result
+        return (result for result, entry in self.all_lines() if entry)
+
+    def all_lines(self) -> Iterator[tuple[Result, InputFile | None]]:
+        """Each with its input, or with None if it does not count."""
+        current = {(*entry.content, entry.run): entry for entry in self.inputs if entry.pictures}
+        for result in _read_results(self.path):
+            yield result, current.get((result.digest, result.source, result.run))
 
 
 def is_results_folder(path: Path) -> bool:
@@ -149,28 +173,47 @@ def read_folder(path: Path) -> ResultsFolder:
     if not is_results_folder(path):
         raise HubwatchError(f"{path} has no {RESULTS_FILE}: give the --out of `edge segment`")
     inputs = {entry.number: entry for entry in _read_lines(path / INPUTS_FILE, InputFile)}
-    counts: Counter[tuple[str, int]] = Counter()
-    firsts: dict[str, Result] = {}
-    old_digests: dict[str, str] = {}
-    for result in _read_lines(path / RESULTS_FILE, Result):
-        if not result.digest:
-            # Lines from hubwatch 0.1 have none. Made from the line, it is the same in a copy of the folder.
-            result.digest = old_digests.setdefault(result.source, _digest_of(result))
-        counts[result.digest, result.run] += 1
-        firsts.setdefault(result.digest, result)
+    counts: Counter[tuple[str, str, int]] = Counter()
+    listed = {
+        (key, entry.source)
+        for entry in inputs.values()
+        if entry.pictures
+        for key in (entry.digest, entry.replaces)
+    }
+    firsts: dict[tuple[str, str], Result] = {}
+    for result in _read_results(path):
+        counts[result.digest, result.source, result.run] += 1
+        if (result.digest, result.source) not in listed:
+            firsts.setdefault((result.digest, result.source), result)
 
     for entry in inputs.values():
-        if entry.pictures:
-            firsts.pop(entry.digest, None)
-            if counts[entry.digest, entry.run] < entry.pictures:
-                entry.state, entry.reason = InputState.FAILED, f"{RESULTS_FILE} has lost some of its lines"
-    numbered = enumerate(firsts.values(), max(inputs, default=0) + 1)
-    unlisted = [_unlisted(number, first, counts[first.digest, first.run]) for number, first in numbered]
-    return ResultsFolder(path, [*inputs.values(), *unlisted], old_digests)
+        if (found := counts[(*entry.content, entry.run)]) < entry.pictures:
+            entry.state, entry.reason = InputState.FAILED, f"{RESULTS_FILE} has lost some of its lines"
+            entry.pictures = found
+    for number, (content, first) in enumerate(firsts.items(), max(inputs, default=0) + 1):
+        inputs[number] = _unlisted(number, first, counts[(*content, first.run)])
+    if (path / UNLISTED_FILE).exists():
+        inputs[0] = InputFile(
+            number=0, name="the last card", reason="the run stopped before it had listed the files"
+        )
+    return ResultsFolder(path, list(inputs.values()))
 
 
 def read_results(folder: Path) -> Iterator[Result]:
     return read_folder(folder).results()
+
+
+def _read_results(folder: Path) -> Iterator[Result]:
+    """Lines from hubwatch 0.1 get a pose, and a digest that is the same in a copy of the folder."""
+    old_digests: dict[str, str] = {}
+    for result in _read_lines(folder / RESULTS_FILE, Result):
+        if not result.digest:
+            if result.source not in old_digests:
+                old_digests[result.source] = _digest_of(result)
+            result.digest = old_digests[result.source]
+        if result.pose is None and result.position:
+            result.pose = Pose(position=result.position)
+        yield result
 
 
 def _digest_of(result: Result) -> str:
@@ -181,6 +224,7 @@ def _digest_of(result: Result) -> str:
 
 def _unlisted(number: int, first: Result, pictures: int) -> InputFile:
     """hubwatch 0.1 kept no list of inputs, so its lines are taken as whole."""
+    stem = first.mask.removeprefix("masks/").removesuffix(".png")
     return InputFile(
         number=number,
         name=first.source,
@@ -188,8 +232,9 @@ def _unlisted(number: int, first: Result, pictures: int) -> InputFile:
         is_video=first.frame is not None,
         state=InputState.WAITING if first.run else InputState.DONE,
         reason=f"{INPUTS_FILE} does not say that it was read to its end" if first.run else None,
-        pose=first.pose or (Pose(position=first.position) if first.position else None),
+        pose=first.pose,
         digest=first.digest,
+        stem=stem if first.frame is None else stem.rpartition(f"_{first.frame:06d}")[0],
         pictures=pictures,
         run=first.run,
     )

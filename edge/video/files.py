@@ -2,11 +2,13 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+
+import cv2
 
 from edge.errors import HubwatchError
 from edge.imaging.frame import Frame
@@ -27,7 +29,7 @@ CHUNK_BYTES = 1 << 16
 log = logging.getLogger(__name__)
 
 
-def read_video(path: Path) -> Iterator[Frame]:
+def read_video(path: Path) -> Generator[Frame, None, None]:
     """Every undamaged frame, upright, as fast as it is taken. Damaged ones leave a gap in `index`."""
     numbering, usable = FrameNumbering(live=False), 0
     origin = file_origin(path)
@@ -43,6 +45,12 @@ def read_video(path: Path) -> Iterator[Frame]:
         raise no_usable_frame(str(path))
     if damaged := numbering.count - usable:
         log.warning("%s: left out %d damaged frames of %d", path, damaged, numbering.count)
+
+
+def stated_frames(path: Path) -> int:
+    """For a progress bar. It is 0 where the file doesn't say."""
+    video = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_FORMAT, -1])
+    return max(0, int(video.get(cv2.CAP_PROP_FRAME_COUNT)))
 
 
 def no_usable_frame(name: str) -> HubwatchError:

@@ -36,7 +36,11 @@ def is_photo(path: Path) -> bool:
 def list_photos(folder: Path) -> list[Path]:
     """The folder's photos, 2.jpg before 10.jpg, without hidden files such as the `._` twins of macOS."""
     photos = [p for p in folder.iterdir() if is_photo(p) and not p.name.startswith(".") and not p.is_dir()]
-    return sorted(photos, key=lambda p: (re.sub(r"\d+", lambda n: n[0].zfill(20), p.name.lower()), p.name))
+    return sorted(photos, key=natural_order)
+
+
+def natural_order(path: Path) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), path.name.lower()), path.name
 
 
 def unread_photo(path: Path, kind: str | None = None) -> HubwatchError:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
@@ -51,14 +52,14 @@ class VideoPoses:
         self._start = start or Pose()
 
     @classmethod
-    def of(cls, video: Path) -> VideoPoses:
+    def of(cls, video: Path, warn: bool = True) -> VideoPoses:
         """An `.srt` of the video's own name, in any letter case, comes before a subtitle track."""
         name = parse_name(video)
         with video.open("rb") as file:
             created_s = 0 if name.time else mp4.created_utc_s(file)
             utc_s = created_s if created_s > _FIRST_UTC_S else None
             start = Pose(local_time=local_text(name.time), utc_s=utc_s, lens=name.lens)
-            return cls(_cues_beside(video) or _cues_inside(file), start)
+            return cls(_cues_beside(video, warn) or _cues_inside(file), start)
 
     def at(self, time_s: float) -> Pose | None:
         """There is no position before the first fix, or past the end of subtitles that were cut off."""
@@ -88,18 +89,19 @@ def parse_srt(text: str) -> list[Cue]:
     ]
 
 
-def _cues_beside(video: Path) -> list[Cue]:
+def _cues_beside(video: Path, warn: bool) -> list[Cue]:
     name = f"{video.stem}.srt".casefold()
-    path = min((path for path in video.parent.iterdir() if path.name.casefold() == name), default=None)
-    if not path:
+    found = min((each for each in os.listdir(video.parent) if each.casefold() == name), default=None)  # noqa: PTH208
+    if not found:
         return []
+    path, cues, problem = video.with_name(found), [], None
     try:
         cues = parse_srt(path.read_text(encoding="utf-8-sig", errors="replace"))
     except OSError as error:
-        log.warning("cannot read %s: %s", path, error.strerror)
-        return []
-    if not any(_cue_pose(cue.text).position for cue in cues):
-        log.warning("%s has no GPS position that can be read: use the file as the camera saved it", path)
+        problem = error.strerror
+    if warn and not any(_cue_pose(cue.text).position for cue in cues):
+        advice = problem or "use the file as the camera saved it"
+        log.warning("%s has no GPS position that can be read: %s", path, advice)
     return cues
 
 

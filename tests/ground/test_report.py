@@ -4,12 +4,14 @@ import shutil
 from contextlib import closing
 from datetime import date
 
+import msgspec
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from edge.atomic import PARTIAL_SUFFIX
-from edge.batch.output import Output
+from edge.batch.pictures import PictureWriter
+from edge.batch.results import Result
 from edge.errors import HubwatchError
 from edge.ground.logbook import Logbook, Review
 from edge.ground.report.writing import write_report
@@ -18,7 +20,7 @@ from edge.imaging.box import Box
 from edge.imaging.picture import PackedPicture
 from edge.imaging.pose import Position
 from edge.link.shelf import Shelf
-from edge.vision.finding import View, ViewFlag
+from edge.vision.finding import ViewFlag
 from edge.vision.mask import HubMask
 from tests.ground.aircraft import JPEG, crack
 from tests.ground.flown import finding, health, mask, preview, record
@@ -135,21 +137,25 @@ def test_the_journal_fills_in_what_a_power_cut_took(tmp_path):
 
 def segmented(folder, pictures):
     """As `edge segment` writes it. A picture is its flags and the other fields of its line."""
-    output, picture = Output(folder, []), PackedPicture(np.zeros((90, 160, 3), np.uint8))
+    write, picture, lines = PictureWriter(folder), PackedPicture(np.zeros((90, 160, 3), np.uint8)), []
+    folder.mkdir(parents=True)
     for index, (flags, fields) in enumerate(pictures):
-        hubs = (
-            []
-            if ViewFlag.NO_HUB in flags
-            else [HubMask(Box(9, 9, 40, 40), np.full((4, 4), 255, np.uint8), 1)]
+        hub = HubMask(Box(9, 9, 40, 40), np.full((4, 4), 255, np.uint8), 1)
+        hubs = [] if ViewFlag.NO_HUB in flags else [hub]
+        line = Result(
+            width=160,
+            height=90,
+            hub_box=hub.box if hubs else None,
+            inspected=not flags,
+            findings=[] if index else [write.finding("0", crack())],
+            flags=flags,
+            smallest_defect_px=None if flags else 3.0,
+            mask=write.mask("masks", str(index), hubs, picture),
+            view=write.view(str(index), picture),
+            **{"name": f"{index}.jpg", "source": f"{index}.jpg"} | fields,
         )
-        name, view = f"{index}.jpg", View(flags, None if flags else 3.0)
-        result = output.add_picture(
-            str(index), picture, hubs, view, **{"name": name, "source": name} | fields
-        )
-        output.add_view(result, picture)
-        if index == 0:
-            output.add_finding(result, crack())
-        output.append([result])
+        lines.append(line)
+    (folder / "results.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(lines))
     return folder
 
 
