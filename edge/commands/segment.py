@@ -51,9 +51,9 @@ def segment(
         summary = "{pictures} pictures, {hub:d} with a hub, {inspected:d} inspected, {found} findings"
         typer.echo(f"{summary.format_map(counts)}: {out}")
         if skipped := sum(not (entry.pictures or entry.is_missing) for entry in folder.inputs):
-            typer.echo(f"{skipped} files were left out, as copies or raw twins of others")
+            typer.echo(f"Files left out as copies or raw twins of others: {skipped}")
         if missing:
-            typer.echo(f"{missing} files could not be read to their end: copy them again, and run this again")
+            typer.echo(f"Files that could not be read to their end: {missing}")
         if coco:
             from edge.batch.coco import write_coco
 

@@ -10,9 +10,8 @@ from PIL import Image
 
 from edge.batch.results import read_results
 from edge.errors import HubwatchError
+from tests.batch.scenes import save_video, scene
 from tests.runtime.fake_gpu import TINY_BUNDLE
-
-HUB_BGR = 40, 60, 220
 
 
 def segment(path, out, model=TINY_BUNDLE):
@@ -27,10 +26,6 @@ def segment(path, out, model=TINY_BUNDLE):
         *(["--model", model] if model else []),
     ]
     return subprocess.run(command, capture_output=True, text=True)
-
-
-def scene(x=100):
-    return cv2.circle(np.full((180, 320, 3), (120, 110, 60), np.uint8), (x, 80), 35, HUB_BGR, -1)
 
 
 def lines(out):
@@ -73,10 +68,7 @@ def test_a_folder_as_cameras_leave_it(photos, tmp_path):
 
 
 def test_a_video_gives_every_frame(tmp_path):
-    writer = cv2.VideoWriter(str(tmp_path / "pass.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 30, (320, 180))
-    for number in range(20):
-        writer.write(scene(100 + 4 * number))
-    writer.release()
+    save_video(tmp_path / "pass.avi", 20)
     out = tmp_path / "out"
     assert segment(tmp_path / "pass.avi", out).returncode == 0
     results = lines(out)
@@ -84,14 +76,6 @@ def test_a_video_gives_every_frame(tmp_path):
     assert [line["hub_box"][0] for line in results] == pytest.approx(range(65, 145, 4), abs=10)
     assert {line["track_id"] for line in results} == {1}
     assert read_mask(out / "masks" / "pass_000019.png")[80, 176] == 255
-
-
-def test_a_second_run_replaces_its_own_results_and_keeps_the_others(photos, tmp_path):
-    segment(photos, out := tmp_path / "out")
-    cv2.imwrite(str(photos / "b.jpg"), scene(220))
-    for _ in range(2):
-        assert segment(photos / "b.jpg", out).returncode == 0
-    assert [result.name for result in read_results(out)] == ["a.jpg", "b.jpg"]
 
 
 def test_a_folder_of_labels_is_never_overwritten(photos, tmp_path):

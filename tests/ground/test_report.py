@@ -182,7 +182,11 @@ def test_a_video_is_counted_in_time_and_folders_keep_their_names(tmp_path):
 def test_no_file_from_outside_the_results_gets_in(tmp_path):
     results = segmented(tmp_path / "T1", [((), {})]) / "results.jsonl"
     (tmp_path / "private").write_text("private")
-    results.write_text(results.read_text().replace("evidence/0-1.jpg", "../private"))
+    results.write_text(
+        results.read_text().replace(
+            next(results.parent.glob("evidence/*")).relative_to(results.parent).as_posix(), "../private"
+        )
+    )
     (turbine,) = write_report([results], tmp_path / "report.html")
     assert turbine.findings[0].evidence_jpeg == b""
 
