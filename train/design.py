@@ -16,3 +16,7 @@ class Design(msgspec.Struct, frozen=True):
     """False leaves the hybrid attention module out."""
     guided: bool = True
     """False puts BiSeNet V2's own aggregation in place of the enhanced one."""
+    geometry: bool = False
+    """True also gives the blade roots and the hub's geometry, and reads the last mask. It takes renders."""
+    track_size: tuple[int, int] = (128, 128)
+    """(width, height) of the window in video, with `geometry`."""

@@ -6,22 +6,17 @@ from pathlib import Path
 
 import msgspec
 import torch
-from msgspec.structs import replace
 from torch import Tensor, nn
-from torch.nn import functional
 
 from edge.errors import HubwatchError
 from train.checkpoint import read_checkpoint, write_checkpoint
 from train.design import Design
-from train.loss import DynamicThresholdLoss, dice_loss, plain_loss
-from train.network.hubnet import HubNet, normalised
+from train.network.hubnet import Guesses, HubNet, normalised
+from train.objective import Objective, taught
 from train.optimizers import Optimizers
-from train.sampling.batches import Batches
-from train.team import Team, has_fast_bfloat16
+from train.processes import Processes, has_fast_bfloat16
+from train.sampling.batches import Batch, Batches
 
-AUXILIARY_WEIGHT = 0.4
-THRESHOLD_LOSS_WEIGHT = 8.0
-"""Its pixel weights are mostly the floor of 0.1; this brings it level with Dice."""
 WARM_UP_SHARE = 0.03
 FROZEN_NORM_SHARE = 0.15
 SAVE_EVERY_S = 60
@@ -48,14 +43,28 @@ class _RunHeader(msgspec.Struct):
     step: int
 
 
+def recipe_of(path: Path) -> Recipe:
+    return read_checkpoint(path, _RunHeader)[1].recipe
+
+
 class Run:
-    def __init__(self, network: HubNet, design: Design, recipe: Recipe, team: Team) -> None:
-        self.team = team
-        self.device = team.device
+    def __init__(
+        self,
+        network: HubNet,
+        design: Design,
+        recipe: Recipe,
+        processes: Processes,
+        teacher: HubNet | None = None,
+    ) -> None:
+        """`teacher` is the network that is being fine-tuned, as it was, if it has geometry to keep."""
+        self.processes = processes
+        self.device = processes.device
         self.network = network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._shared_network = team.share(self.network)
+        self._shared_network = processes.share(self.network)
         self.design, self.recipe, self.step = design, recipe, 0
-        self.loss = DynamicThresholdLoss(len(design.classes)).to(self.device)
+        self._teacher = teacher.to(self.device) if teacher else None
+        self._objective = Objective(len(design.classes), recipe.threshold_loss).to(self.device)
+        self.loss = self._objective.threshold_loss
         self.optimizers = Optimizers(network, recipe.muon)
 
     def save(self, path: Path) -> None:
@@ -66,15 +75,13 @@ class Run:
 
     def resume(self, path: Path) -> None:
         groups, header = read_checkpoint(path, _RunHeader)
-        # A run keeps the optimizer that it began with.
-        if (header.design, header.recipe) != (self.design, replace(self.recipe, muon=header.recipe.muon)):
+        if (header.design, header.recipe) != (self.design, self.recipe):
             raise HubwatchError(
                 f"{path} is from a run with other settings ({header.design.size}, {header.recipe}): "
                 "repeat them to resume it, or choose another --out"
             )
         self.network.load_state_dict(groups["network"])
         self.loss.load_state_dict(groups["loss"])
-        self.recipe, self.optimizers = header.recipe, Optimizers(self.network, header.recipe.muon)
         self.optimizers.load_moments(groups)
         self.step = header.step
 
@@ -82,20 +89,16 @@ class Run:
         """Yields each step's loss, and saves to `path` every minute and at the end."""
         steps = range(self.step, self.recipe.steps)
         saved_s = time.monotonic()
-        for pictures, shares in torch.utils.data.DataLoader(
-            batches, None, sampler=steps, num_workers=workers
-        ):
+        for batch in torch.utils.data.DataLoader(batches, None, sampler=steps, num_workers=workers):
             rate = self._schedule()
-            shares = shares.to(self.device)
-            logits, auxiliary = self._logits(pictures.to(self.device))
-            loss = self._loss(logits, shares) + AUXILIARY_WEIGHT * self._auxiliary_loss(auxiliary, shares)
+            loss = self._loss(Batch(*(each.to(self.device) for each in batch)))
             self.network.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(self.network.parameters(), 2.0, foreach=True)
             self.optimizers.step(rate)
             self.step += 1
             is_due = self.step == self.recipe.steps or time.monotonic() - saved_s > SAVE_EVERY_S
-            if is_due and self.team.leads:
+            if is_due and self.processes.leads:
                 self.save(path)
                 saved_s = time.monotonic()
             yield loss.item()
@@ -108,19 +111,11 @@ class Run:
             module.training = not (isinstance(module, nn.BatchNorm2d) and done > 1 - FROZEN_NORM_SHARE)
         return self.recipe.learning_rate * min(done / WARM_UP_SHARE, 1 - done)
 
-    def _logits(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+    def _loss(self, batch: Batch) -> Tensor:
+        pictures = normalised(batch.pictures)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=has_fast_bfloat16(self.device.type)):
-            logits, auxiliary = self._shared_network(normalised(pictures))
-        return logits.float().contiguous(), auxiliary.float().contiguous()
-
-    def _loss(self, logits: Tensor, shares: Tensor) -> Tensor:
-        logits = functional.interpolate(logits, shares.shape[2:], mode="bilinear")
-        if not self.recipe.threshold_loss:
-            return plain_loss(logits, shares)
-        log_probabilities = logits.log_softmax(1)
-        threshold_loss = self.loss(log_probabilities, shares)
-        return THRESHOLD_LOSS_WEIGHT * threshold_loss + dice_loss(log_probabilities.exp(), shares)
-
-    @staticmethod
-    def _auxiliary_loss(logits: Tensor, shares: Tensor) -> Tensor:
-        return plain_loss(logits, functional.avg_pool2d(shares, shares.shape[2] // logits.shape[2]))
+            guesses: Guesses = self._shared_network(pictures)
+            if self._teacher:
+                with torch.no_grad():
+                    batch = taught(batch, self._teacher(pictures)[:, -batch.extras.shape[1] :])
+        return self._objective(guesses, batch)

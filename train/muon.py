@@ -1,6 +1,6 @@
 """Muon (Jordan et al., 2024): momentum, made orthogonal, so that weak directions learn as fast as strong.
 
-torch's own takes no convolution kernels, and works in bfloat16, which most CPUs only imitate.
+torch's own takes no convolution kernels, and always works in bfloat16, which many CPUs only imitate.
 """
 
 from collections.abc import Iterable
@@ -8,6 +8,8 @@ from typing import Any
 
 import torch
 from torch import Tensor
+
+from train.processes import has_fast_bfloat16
 
 MOMENTUM = 0.95
 NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
@@ -45,9 +47,11 @@ def orthogonal(matrix: Tensor) -> Tensor:
         return orthogonal(matrix.T).T.contiguous()
     linear, cubic, quintic = NEWTON_SCHULZ
     matrix = matrix / matrix.norm().clamp(min=1e-12)
+    if has_fast_bfloat16(matrix.device.type):
+        matrix = matrix.bfloat16()
     for _ in range(ROUNDS):
         gram = matrix @ matrix.T
         matrix = torch.addmm(
             matrix, torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear
         )
-    return matrix
+    return matrix.float()

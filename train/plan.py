@@ -13,10 +13,10 @@ from train.checkpoint import load_network
 from train.design import Design
 from train.fit import Recipe, Run
 from train.network.hubnet import HubNet, load_pretrained
+from train.processes import Processes
 from train.progress import show_progress
 from train.sampling.batches import Batches
 from train.sampling.library import Library
-from train.team import Team
 from train.torch_runner import torch_segmenter
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
@@ -33,6 +33,8 @@ class Plan:
     start_from: Path | None = None
     renders: Path | None = None
     workers: int = 0
+    backgrounds: tuple[Path, ...] = ()
+    """Further photos with no hub in them."""
 
 
 def train_and_score(plan: Plan) -> dict[str, Scores]:
@@ -42,15 +44,22 @@ def train_and_score(plan: Plan) -> dict[str, Scores]:
     torch.manual_seed(recipe.seed)
     network, design = _first_network(plan, resuming=checkpoint.exists())
     plan.out.mkdir(parents=True, exist_ok=True)
-    with Team() as team:
-        run = Run(network, design, recipe, team)
+    with Processes() as processes:
+        teacher = (
+            load_network(plan.start_from)[0]
+            if plan.start_from and design.geometry and not plan.renders
+            else None
+        )
+        run = Run(network, design, recipe, processes, teacher)
         if checkpoint.exists():
             run.resume(checkpoint)
-        library = Library(samples, plan.renders, recipe.rendered_share, len(design.classes))
-        batches = Batches(library, design, recipe.batch, f"{recipe.seed}/{team.rank}")
-        show_progress(run.fit(batches, checkpoint, plan.workers), run.step, recipe.steps, team.leads)
+        library = Library(samples, plan.renders, recipe.rendered_share, len(design.classes), plan.backgrounds)
+        batches = Batches(library, design, recipe.batch, f"{recipe.seed}/{processes.rank}")
+        show_progress(run.fit(batches, checkpoint, plan.workers), run.step, recipe.steps, processes.leads)
     segmenter = torch_segmenter(network, design)
-    return {name: evaluate(segmenter, split, design.classes) for name, split in scored.items() if team.leads}
+    return {
+        name: evaluate(segmenter, split, design.classes) for name, split in scored.items() if processes.leads
+    }
 
 
 def _splits(data: Path, leave_out: tuple[str, ...]) -> tuple[list[Sample], dict[str, list[Sample]]]:

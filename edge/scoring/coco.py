@@ -8,6 +8,12 @@ import msgspec
 from edge.errors import HubwatchError
 
 
+class LabelledViewpoint(msgspec.Struct):
+    yaw: float
+    pitch: float
+    sure: bool = True
+
+
 class CocoImage(msgspec.Struct, omit_defaults=True):
     id: int | str
     file_name: str
@@ -15,6 +21,7 @@ class CocoImage(msgspec.Struct, omit_defaults=True):
     height: int | None = None
     site: str = ""
     """Our own addition: photos of one site can be left out of training together."""
+    viewpoint: LabelledViewpoint | None = None
 
     @property
     def path(self) -> PurePosixPath:

@@ -9,6 +9,7 @@ from edge.errors import HubwatchError
 from edge.imaging.picture import PackedPicture, Pixels
 from edge.scoring.coco import Coco, read_coco
 from edge.video.photo import list_photos, read_photo
+from edge.vision.geometry import Viewpoint
 
 ANNOTATIONS_FILE = "annotations.json"
 CLASSES_FILE = "classes.txt"
@@ -20,6 +21,8 @@ class Sample:
     image_path: Path
     mask_path: Path
     site: str
+    viewpoint: Viewpoint | None = None
+    """Only where the label is sure of it."""
 
     @property
     def name(self) -> str:
@@ -76,7 +79,13 @@ def read_split(folder: Path) -> list[Sample]:
     if not (images.is_dir() and masks.is_dir()):
         raise HubwatchError(f"{folder} is not a labelled split: it needs the folders images/ and masks/")
     mask_paths = {path.stem.casefold(): path for path in list_photos(masks)}
-    sites = {image.stem: image.site for image in read_annotations(folder).images}
+    described = read_annotations(folder).images
+    sites = {image.stem: image.site for image in described}
+    viewpoints = {
+        image.stem: Viewpoint(image.viewpoint.yaw, image.viewpoint.pitch, 1.0)
+        for image in described
+        if image.viewpoint and image.viewpoint.sure
+    }
     samples = []
     for path in list_photos(images):
         stem = path.stem.casefold()
@@ -84,7 +93,7 @@ def read_split(folder: Path) -> list[Sample]:
             raise HubwatchError(
                 f"{path} has no mask: add {masks / path.stem}.png, all black if it has no hub"
             )
-        samples.append(Sample(path, mask_paths[stem], sites.get(stem, "")))
+        samples.append(Sample(path, mask_paths[stem], sites.get(stem, ""), viewpoints.get(stem)))
     if not samples:
         raise HubwatchError(f"{images} holds no photos")
     return samples

@@ -3,6 +3,7 @@
 from edge.imaging.box import Box
 
 WINDOW_PER_HUB = 1.9
+TRACK_WINDOW_PER_HUB = 1.6
 MAX_WINDOW_PER_PICTURE = 1.25
 MIN_WINDOW_PX = 24
 
@@ -12,6 +13,19 @@ def follow_window(hub: Box, picture: Box) -> Box:
     side = min(hub.long_side * WINDOW_PER_HUB, picture.long_side * MAX_WINDOW_PER_PICTURE)
     side = max(side, MIN_WINDOW_PX)
     return Box.around(hub.centre, side, side)
+
+
+def track_window(hub: Box, picture: Box) -> Box:
+    """A tighter square, for a hub whose last mask is known. It spends no pixels outside the picture."""
+    side = max(min(round(hub.long_side * TRACK_WINDOW_PER_HUB), picture.long_side), MIN_WINDOW_PX)
+    x, y, _, _ = Box.around(hub.centre, side, side)
+    return Box(
+        _within(x, side, picture.x, picture.width), _within(y, side, picture.y, picture.height), side, side
+    )
+
+
+def _within(start: int, side: int, first: int, length: int) -> int:
+    return min(max(start, first), first + length - side) if side < length else first + (length - side) // 2
 
 
 def whole_window(picture: Box, input_size: tuple[int, int]) -> Box:

@@ -19,7 +19,7 @@ from train.fit import Recipe, Run
 from train.network.hubnet import HubNet
 from train.sampling.batches import Batches
 from train.sampling.library import Library
-from train.team import Team
+from train.processes import Processes
 
 SMALL = Design(find_size=(96, 64), follow_size=(64, 64))
 RECIPE = Recipe(steps=8, batch=2, learning_rate=2e-3, rendered_share=0, leave_out=(), seed=0, muon=True)
@@ -38,7 +38,7 @@ def start(tmp_path):
 
 
 def new_run(start, recipe=RECIPE):
-    return Run(load_network(start)[0], SMALL, recipe, Team())
+    return Run(load_network(start)[0], SMALL, recipe, Processes())
 
 
 def batches(data, batch=2):

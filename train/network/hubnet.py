@@ -1,7 +1,8 @@
 """The enhanced BiSeNet V2 of "UAV-Based Wind Turbine Hub Inspection", in two sizes."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import Tensor, nn
@@ -10,15 +11,20 @@ from train.design import Design
 from train.network.aggregation import GuidedAggregation
 from train.network.bilateral import BilateralAggregation
 from train.network.conv import ConvNorm
+from train.network.first_conv import FirstConv
+from train.network.geometry import GeometryHead
 from train.network.mobilenet import MobileNetV4Small
 from train.network.resnet import ResNet18
 from train.network.semantic import SemanticBranch, Trunk
+from train.scenes.components import Component
 
 MEAN_RGB = (123.675, 116.28, 103.53)
 STD_RGB = (58.395, 57.12, 57.375)
+MEAN, STD = (*MEAN_RGB, 128.0), (*STD_RGB, 64.0)
+"""With the last mask's."""
 
 
-class Size(NamedTuple):
+class Widths(NamedTuple):
     trunk: type[Trunk]
     detail_channels: tuple[int, int, int]
     last_detail_stride: int
@@ -27,9 +33,17 @@ class Size(NamedTuple):
 
 
 SIZES = {
-    "paper": Size(ResNet18, (64, 128, 256), 2, 128, 128),
-    "edge": Size(MobileNetV4Small, (16, 32, 32), 1, 64, 32),
+    "paper": Widths(ResNet18, (64, 128, 256), 2, 128, 128),
+    "edge": Widths(MobileNetV4Small, (16, 32, 32), 1, 64, 32),
 }
+
+
+class Guesses(NamedTuple):
+    """What the network gives in training."""
+
+    logits: Tensor
+    auxiliary: Tensor
+    """The classes from the semantic branch alone; with geometry, then each Component but NONE."""
 
 
 class HubNet(nn.Module):
@@ -50,21 +64,39 @@ class HubNet(nn.Module):
         self.aggregation = aggregation(third, fused, 2 // size.last_detail_stride)
         self.head = nn.Sequential(ConvNorm(fused, fused, 3), nn.Conv2d(fused, classes, 1))
         self.auxiliary_head = nn.Conv2d(fused, classes, 1)
+        self.geometry_head = None
+        if design.geometry:
+            self.geometry_head = GeometryHead(size.pyramid_channels, fused, 4 // size.last_detail_stride)
+            self.component_head = nn.Conv2d(fused, len(Component) - 1, 1)
+            for stem in self.detail[0], self.semantic.trunk.stem:
+                stem.conv = FirstConv(cast(nn.Conv2d, stem.conv))
 
-    def forward(self, pictures: Tensor) -> Tensor | tuple[Tensor, Tensor]:
-        """In training, the auxiliary head's logits come second."""
-        semantic = self.semantic(pictures)
-        logits = self.head(self.aggregation(self.detail(pictures), semantic))
-        return (logits, self.auxiliary_head(semantic)) if self.training else logits
+    def forward(self, pictures: Tensor) -> Tensor | Guesses:
+        semantic, middle = self.semantic(pictures)
+        fused = self.head[0](self.aggregation(self.detail(pictures), semantic))
+        logits = self.head[1](fused)
+        if self.geometry_head:
+            logits = torch.cat([logits, self.geometry_head(middle, fused)], 1)
+        if not self.training:
+            return logits
+        auxiliary = self.auxiliary_head(semantic)
+        if self.geometry_head:
+            auxiliary = torch.cat([auxiliary, self.component_head(semantic)], 1)
+        return Guesses(logits, auxiliary)
 
 
 def load_pretrained(trunk: Trunk) -> None:
     """Fill a trunk with its ImageNet weights from the Hugging Face hub."""
     published = load_file(hf_hub_download(trunk.pretrained, "model.safetensors"))
-    trunk.load_state_dict({name: published[trunk.published_name(name)] for name in trunk.state_dict()})
+    for name, weight in trunk.state_dict().items():
+        pretrained = published[trunk.published_name(name)]
+        # The last mask's channel starts at 0.
+        (weight.zero_()[:, : pretrained.shape[1]] if weight.dim() == 4 else weight).copy_(pretrained)
 
 
-def normalised(bgr: Tensor) -> Tensor:
-    """The network's input from uint8 N x H x W x BGR pictures."""
-    rgb = bgr.flip(3).float()
-    return ((rgb - rgb.new_tensor(MEAN_RGB)) / rgb.new_tensor(STD_RGB)).permute(0, 3, 1, 2)
+def normalised(pictures: Tensor) -> Tensor:
+    """The network's input from uint8 N x H x W x BGR pictures, which may have the last mask as well."""
+    channels = pictures.shape[3]
+    levels = pictures[..., [2, 1, 0, 3][:channels]].float()
+    mean, std = (levels.new_tensor(each[:channels]) for each in (MEAN, STD))
+    return ((levels - mean) / std).permute(0, 3, 1, 2)

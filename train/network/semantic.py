@@ -11,7 +11,7 @@ Trunk = MobileNetV4Small | ResNet18
 
 
 class SemanticBranch(nn.Module):
-    """Gives `outputs` channels at an eighth of the picture's size."""
+    """Gives `outputs` channels at an eighth of the picture's size, and `width` at a sixteenth."""
 
     def __init__(self, trunk: Trunk, width: int, outputs: int, attention: bool) -> None:
         super().__init__()
@@ -26,7 +26,7 @@ class SemanticBranch(nn.Module):
         )
         self.fine = ConvNorm(width, outputs, 3)
 
-    def forward(self, pictures: Tensor) -> Tensor:
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
         fine, middle, coarse = self.trunk(pictures)
         middle = self.middle(self.from_middle(middle) + doubled(self.from_coarse(coarse)))
-        return self.fine(self.from_fine(fine) + doubled(middle))
+        return self.fine(self.from_fine(fine) + doubled(middle)), middle

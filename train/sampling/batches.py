@@ -1,6 +1,7 @@
-"""Batches for both passes. Each depends on the seed and the step alone, so a run resumes exactly."""
+"""Batches for every pass. Each depends on the seed and the step alone, so a run resumes exactly."""
 
 from random import Random
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -9,30 +10,41 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from train.design import Design
-from train.sampling.examples import Example, find_example, follow_example
+from train.sampling.examples import Example, find_example, follow_example, track_example
 from train.sampling.library import Library
 
-FIND_EVERY_STEPS = 5
+PLAIN_PASSES = ("find", "follow", "follow", "follow", "follow")
+TRACKING_PASSES = ("find", "track", "follow", "track", "follow", "track", "follow")
 
 
-class Batches(torch.utils.data.Dataset[tuple[Tensor, Tensor]]):
-    """A step's uint8 N x H x W x BGR pictures, and each class's share of each pixel, at half that size."""
+class Batch(NamedTuple):
+    pictures: Tensor
+    """uint8, N x H x W x BGR, and for the pass `track` the last mask as a fourth channel."""
+    shares: Tensor
+    """Each class's share of each pixel, at half that size."""
+    components: Tensor
+    extras: Tensor
+    """This and `components` are a Truth's, at a quarter of that size."""
 
+
+class Batches(torch.utils.data.Dataset[Batch]):
     def __init__(self, library: Library, design: Design, batch: int, seed: str) -> None:
+        """`batch` counts `follow` windows. The other passes get about as many pixels."""
         self._library, self._design, self._batch, self._seed = library, design, batch, seed
 
-    def __getitem__(self, step: int) -> tuple[Tensor, Tensor]:
-        random = Random(f"{self._seed}/{step}")
-        if step % FIND_EVERY_STEPS:
-            side = self._design.follow_size[0]
-            examples = [follow_example(self._library, random, side) for _ in range(self._batch)]
+    def __getitem__(self, step: int) -> Batch:
+        random, library, design = Random(f"{self._seed}/{step}"), self._library, self._design
+        passes = TRACKING_PASSES if design.geometry else PLAIN_PASSES
+        name = passes[step % len(passes)]
+        if name == "follow":
+            examples = [follow_example(library, random, design.follow_size[0]) for _ in range(self._batch)]
+        elif name == "track":
+            examples = [track_example(library, random, design.track_size[0]) for _ in range(2 * self._batch)]
         else:
-            width, height = self._design.find_size
-            count = max(2, self._batch * 3 // 4)
-            examples = [find_example(self._library, random, height, width) for _ in range(count)]
-        pictures = np.stack([example.pixels for example in examples])
-        shares = np.stack([self._shares(example) for example in examples])
-        return torch.from_numpy(pictures), torch.from_numpy(shares)
+            width, height = design.find_size
+            examples = [find_example(library, random, height, width) for _ in range(max(2, self._batch // 2))]
+        columns = zip(*((each.pixels, self._shares(each), *each.truth) for each in examples), strict=True)
+        return Batch(*(torch.from_numpy(np.stack(column)) for column in columns))
 
     def _shares(self, example: Example) -> NDArray[np.float32]:
         hub = cv2.resize(example.coverage, None, fx=0.5, fy=0.5).astype(np.float32) / 255

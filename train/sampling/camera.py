@@ -48,7 +48,10 @@ def degrade(pixels: Pixels, random: Random, most_enlargement: float) -> Pixels:
         pixels = cv2.GaussianBlur(pixels, (5, 5), random.uniform(0.4, 1.3))
     elif effect < 0.2:
         pixels = cv2.blur(pixels, random.choice([(1, 3), (3, 1), (1, 5), (5, 1)]))
-    elif effect < 0.4:
+    elif effect < 0.32:  # Cameras and editors lift local contrast.
+        amount = random.uniform(0.3, 1.2)
+        pixels = cv2.addWeighted(pixels, 1 + amount, cv2.blur(pixels, (15, 15)), -amount, 0)
+    elif effect < 0.47:
         amount = random.uniform(0.3, 1.5)
         pixels = cv2.addWeighted(pixels, 1 + amount, cv2.blur(pixels, (3, 3)), -amount, 0)
     if random.random() < 0.35:

@@ -1,4 +1,4 @@
-"""One training example: a window like those that flight cuts, and the hub's share of each of its pixels."""
+"""One training example: a window like those that flight cuts, and all that is known of what it shows."""
 
 import math
 from random import Random
@@ -6,135 +6,109 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.imaging.box import Box
 from edge.imaging.picture import OUTSIDE_GREY, Pixels, resample
-from edge.vision.windows import follow_window
+from edge.vision.windows import follow_window, track_window
+from train.sampling import framing
 from train.sampling.camera import degrade, log_uniform, recolour
+from train.sampling.framing import Framing, WindowRule
+from train.sampling.last_mask import last_mask
 from train.sampling.library import Library
 from train.sampling.stills import Still
+from train.sampling.truth import Truth, truth_of
+
+UNKNOWN_MASK = 128
+WITH_LAST_MASK = 0.55
+"""The other small windows teach what the large ones do, at under half the cost."""
 
 
 class Example(NamedTuple):
     pixels: Pixels
     coverage: Pixels
     parts: Pixels | None
-
-
-class Framing(NamedTuple):
-    centre: tuple[float, float]
-    side: float
-    frame: Box
-    """The part of the still that the camera saw. The rest is grey, as it is in flight."""
+    truth: Truth
 
 
 def follow_example(library: Library, random: Random, side_px: int) -> Example:
-    kind = random.random()
-    if kind < 0.76:
-        still = library.near(random)
-        framing = _round_hub(still, random)
-    elif kind < 0.84:  # Domes, silos and boats.
-        still = library.background(random)
-        framing = _anywhere(still, random)
-    else:
-        # The close look must also turn down false candidates, and take in a whole frame.
-        still = library.wide(random)
-        framing = _anywhere(still, random) if kind < 0.95 else _whole(still, random)
-    return _photograph(still, framing, library, random, side_px, most_enlargement=6)
+    still, window = _subject(library, follow_window, 0.2, random)
+    return _photograph(still, window, library, random, side_px, most_enlargement=6)
+
+
+def track_example(library: Library, random: Random, side_px: int) -> Example:
+    """Its pixels have a fourth channel: the last frame's mask."""
+    remembers = random.random() < WITH_LAST_MASK
+    still, window = _subject(library, track_window, 0.4 if remembers else 0.15, random)
+    example = _photograph(still, window, library, random, side_px, 4, remembers)
+    if remembers:
+        return example
+    return example._replace(pixels=cv2.merge([example.pixels, np.full_like(example.coverage, UNKNOWN_MASK)]))
 
 
 def find_example(library: Library, random: Random, side_px: int, frame_width_px: int) -> Example:
-    still = library.wide(random)
-    box = still.box
-    side = box.long_side * side_px / frame_width_px * log_uniform(random, 0.6, 1.5)
-    x, y = (random.uniform(side * 0.4, length - side * 0.4) for length in (box.width, box.height))
-    if still.hubs and random.random() < 0.75:
-        hub_x, hub_y = random.choice(still.hubs).centre
-        x, y = (
-            min(max(value, hub - side * 0.45), hub + side * 0.45) for value, hub in ((x, hub_x), (y, hub_y))
-        )
-    return _photograph(still, Framing((x, y), side, box), library, random, side_px, most_enlargement=1.6)
+    still = library.wide(random) if random.random() < 0.9 else library.background(random)
+    window = framing.searched(still, side_px / frame_width_px, random)
+    return _photograph(still, window, library, random, side_px, most_enlargement=1.6)
 
 
-def _round_hub(still: Still, random: Random) -> Framing:
-    if not still.hubs:
-        return _anywhere(still, random)
-    hub, frame = still.hubs[0], still.box
-    if random.random() < 0.25:
-        frame = _tight_frame(hub, random).intersect(frame)
-        hub = hub.intersect(frame)
-    if random.random() < 0.2:
-        hub = _part_of(hub, random)
-    window = follow_window(hub, frame)
-    # Most windows come from the last mask and fit well; the search's are rougher.
-    error = 0.1 if random.random() < 0.65 else 0.3
-    x, y = (value + random.gauss(0, error * 0.6) * hub.long_side for value in window.centre)
-    return Framing((x, y), window.width * math.exp(random.gauss(0, error * 1.2)), frame)
-
-
-def _part_of(hub: Box, random: Random) -> Box:
-    """A window placed by half a hub must still show all of it, or the next look would never recover."""
-    width, height = (max(1, round(length * random.uniform(0.45, 1))) for length in hub[2:])
-    x, y = random.randint(0, max(0, hub.width - width)), random.randint(0, max(0, hub.height - height))
-    return Box(hub.x + x, hub.y + y, width, height)
-
-
-def _tight_frame(hub: Box, random: Random) -> Box:
-    """A frame whose edges come close to the hub or cut it off, as when the camera zooms in."""
-    close = random.choice([0.3, 0.9])
-    left, top, right, bottom = (
-        round(length * random.uniform(-0.42, 0.5)) if random.random() < close else 4 * hub.long_side
-        for length in (hub.width, hub.height) * 2
-    )
-    return Box(hub.x - left, hub.y - top, max(1, hub.width + left + right), max(1, hub.height + top + bottom))
-
-
-def _anywhere(still: Still, random: Random) -> Framing:
-    """Mostly on the turbine or on something else bright, where false candidates come from."""
-    box = still.box
-    count, reach = random.choice([2, 40, 40]), box.long_side // 25
-    xs = np.array([random.randrange(box.width) for _ in range(count)])
-    ys = np.array([random.randrange(box.height) for _ in range(count)])
-    whiteness = still.pixels[ys, xs].min(1).astype(int)
-    best = (whiteness - still.pixels[ys, (xs + reach) % box.width].min(1)).argmax()
-    return Framing((float(xs[best]), float(ys[best])), box.long_side * log_uniform(random, 0.06, 0.6), box)
-
-
-def _whole(still: Still, random: Random) -> Framing:
-    return Framing(still.box.centre, still.box.long_side * random.uniform(0.7, 1.1), still.box)
+def _subject(library: Library, rule: WindowRule, close_share: float, random: Random) -> tuple[Still, Framing]:
+    if random.random() < close_share:
+        still = library.close(random)
+        return still, framing.zoomed_in(still, rule, random)
+    kind = random.random()
+    if kind < 0.79:
+        still = library.near(random)
+        return still, framing.round_hub(still, rule, random)
+    # The close look must also turn down domes, silos and bare blades, and take in a whole frame.
+    still = library.background(random) if kind < 0.88 else library.wide(random)
+    return still, (framing.anywhere if random.random() < 0.7 else framing.whole)(still, random)
 
 
 def _photograph(
-    still: Still, framing: Framing, library: Library, random: Random, side_px: int, most_enlargement: float
+    still: Still,
+    window: Framing,
+    library: Library,
+    random: Random,
+    side_px: int,
+    most_enlargement: float,
+    remembers: bool = False,
 ) -> Example:
-    degrees = random.gauss(0, 6) if random.random() < 0.8 else random.uniform(-180, 180)
-    matrix = np.asarray(cv2.getRotationMatrix2D(framing.centre, degrees, side_px / framing.side), float)
-    matrix[:, 2] -= framing.centre
+    upright = random.random() < (0.92 if still.is_rendered else 0.75)
+    degrees = random.gauss(0, 4 if still.is_rendered else 7) if upright else random.uniform(-180, 180)
+    matrix = np.asarray(cv2.getRotationMatrix2D(window.centre, degrees, side_px / window.side), float)
+    matrix[:, 2] -= window.centre
     # Stretching gives one real turbine the proportions of others.
-    matrix[0] *= random.choice([-1, 1]) * math.exp(random.gauss(0, 0.12))
+    matrix[0] *= random.choice([-1, 1]) * math.exp(random.gauss(0, 0.07 if still.is_rendered else 0.14))
     matrix[:, 2] += side_px / 2
     size = side_px, side_px
-    pixels = _warp_smoothly(still.pixels, matrix, size, framing.side / side_px)
+    pixels = _warp_smoothly(still.pixels, matrix, size, window.side / side_px)
     coverage = cv2.warpAffine(still.coverage, matrix, size, borderMode=cv2.BORDER_REPLICATE)
-    if pixels.shape[2] == 4:
-        pixels = _composite(pixels, _backdrop(library, random, size), random)
+    if still.is_rendered:
+        pixels = _composite(pixels, library, random)
+    if window.frame.long_side < 1.3 * window.side and coverage.mean() > 50:
+        most_enlargement = 1.6  # A hub that fills the frame has pixels to spare.
     pixels = degrade(recolour(pixels, random), random, most_enlargement)
 
-    frame = framing.frame
-    corners = [
-        [frame.x, frame.y],
-        [frame.right, frame.y],
-        [frame.right, frame.bottom],
-        [frame.x, frame.bottom],
-    ]
-    seen = np.zeros(size, np.uint8)
-    cv2.fillConvexPoly(seen, cv2.transform(np.array([corners]) - 0.5, matrix).round().astype(np.int32), 255)
+    seen = _seen(window.frame, matrix, size)
+    pixels, shown = cv2.copyTo(pixels, seen, np.full_like(pixels, OUTSIDE_GREY)), coverage & seen
+    if remembers:
+        pixels = cv2.merge([pixels, last_mask(coverage if shown.any() else shown, random) & seen])
     parts = still.parts
     if parts is not None:
-        parts = cv2.bitwise_and(cv2.warpAffine(parts, matrix, size, flags=cv2.INTER_NEAREST), seen)
-    return Example(
-        cv2.copyTo(pixels, seen, np.full_like(pixels, OUTSIDE_GREY)), cv2.bitwise_and(coverage, seen), parts
-    )
+        parts = cv2.warpAffine(parts, matrix, size, flags=cv2.INTER_NEAREST) & seen
+    return Example(pixels, shown, parts, truth_of(still, matrix, shown, seen, upright))
+
+
+def _seen(frame: Box, matrix: NDArray[np.float64], size: tuple[int, int]) -> Pixels:
+    corners = [
+        (frame.x, frame.y),
+        (frame.right, frame.y),
+        (frame.right, frame.bottom),
+        (frame.x, frame.bottom),
+    ]
+    outline = cv2.transform(np.array([corners]) - 0.5, matrix).round().astype(np.int32)
+    return cv2.fillConvexPoly(np.zeros(size, np.uint8), outline, (255,))
 
 
 def _warp_smoothly(pixels: Pixels, matrix: Pixels, size: tuple[int, int], reduction: float) -> Pixels:
@@ -148,15 +122,22 @@ def _backdrop(library: Library, random: Random, size: tuple[int, int]) -> Pixels
     while True:
         still = library.background(random)
         box = still.box
-        side = max(1, round(min(box.width, box.height) * log_uniform(random, 0.15, 1)))
+        side = max(1, round(min(box.width, box.height) * log_uniform(random, 0.12, 1)))
         region = Box(random.randint(0, box.width - side), random.randint(0, box.height - side), side, side)
         if not any(hub.overlap(region) for hub in still.hubs):
-            return recolour(resample(still.pixels[region.slices], size), random)
+            return resample(still.pixels[region.slices], size)
 
 
-def _composite(cutout: Pixels, backdrop: Pixels, random: Random) -> Pixels:
-    alpha = cutout[..., 3].astype(np.float32) / 255
-    turbine = cv2.cvtColor(cutout, cv2.COLOR_BGRA2BGR)
-    return cv2.blendLinear(
-        cv2.convertScaleAbs(turbine, alpha=random.uniform(0.8, 1.1)), backdrop, alpha, 1 - alpha
-    )
+def _composite(cutout: Pixels, library: Library, random: Random) -> Pixels:
+    cover, turbine = cv2.extractChannel(cutout, 3), cv2.cvtColor(cutout, cv2.COLOR_BGRA2BGR)
+    gain = random.uniform(0.8, 1.1)
+    if random.random() < 0.55:  # A camera exposes for what it is pointed at.
+        gain = min(2.5, random.uniform(115, 195) / max(*cv2.mean(turbine, cover), 1))
+    if random.random() < 0.25:  # Real paint is never as even as a render's.
+        grain = cv2.cvtColor(_backdrop(library, random, cover.shape), cv2.COLOR_BGR2GRAY)
+        amount = random.uniform(0.1, 0.5)
+        grain = cv2.convertScaleAbs(grain, alpha=amount, beta=128 - amount * cv2.mean(grain)[0])
+        turbine = cv2.multiply(turbine, cv2.cvtColor(grain, cv2.COLOR_GRAY2BGR), scale=1 / 128)
+    alpha = cover * np.float32(1 / 255)
+    backdrop = recolour(_backdrop(library, random, cover.shape), random)
+    return cv2.blendLinear(cv2.convertScaleAbs(turbine, alpha=gain), backdrop, alpha, 1 - alpha)

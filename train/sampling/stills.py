@@ -4,18 +4,24 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
+import msgspec
 import numpy as np
 
 from edge.errors import HubwatchError
 from edge.imaging.box import Box
 from edge.imaging.picture import Pixels
 from edge.scoring.labels import Sample
+from edge.video.photo import read_photo
+from edge.vision.geometry import Viewpoint
 
 WIDE_SIDE_PX = 896
 NEAR_HUB_PX = 150
 NEAR_CONTEXT = 4
+CLOSE_HUB_PX = 400
+CLOSE_CONTEXT = 1.5
 MIN_HUB_PX = 4
 NEAREST = cv2.INTER_NEAREST_EXACT
 
@@ -29,10 +35,25 @@ class Still:
     hubs: list[Box] = field(default_factory=list)
     parts: Pixels | None = None
     """Each pixel's class index, where there are classes besides the hub."""
+    viewpoint: Viewpoint | None = None
+    survey: Pixels | None = None
+    """Of a rendered turbine, at half the size: each pixel's Component and its place."""
+
+    @property
+    def is_rendered(self) -> bool:
+        return self.survey is not None
 
     @property
     def box(self) -> Box:
         return Box(0, 0, self.coverage.shape[1], self.coverage.shape[0])
+
+
+class PhotoStills(NamedTuple):
+    wide: Still
+    near: list[Still]
+    """One for each hub."""
+    close: list[Still]
+    """Of the largest hub, if there is one."""
 
 
 def hub_boxes(coverage: Pixels) -> list[Box]:
@@ -51,8 +72,7 @@ def hub_boxes(coverage: Pixels) -> list[Box]:
     return [hub for hub in hubs if hub.long_side >= MIN_HUB_PX]
 
 
-def photo_stills(sample: Sample, with_parts: bool) -> tuple[Still, list[Still]]:
-    """The whole photo reduced, and a close crop round each of its hubs."""
+def photo_stills(sample: Sample, with_parts: bool) -> PhotoStills:
     picture, mask = sample.read()
     parts, hubs = sample.parts() if with_parts else None, hub_boxes(mask)
 
@@ -65,14 +85,24 @@ def photo_stills(sample: Sample, with_parts: bool) -> tuple[Still, list[Still]]:
             cv2.resize(mask[region.slices], size, interpolation=cv2.INTER_AREA),
             [Box(*(max(1, round(value * scale)) for value in box)) for box in moved],
             None if parts is None else cv2.resize(parts[region.slices], size, interpolation=NEAREST),
+            sample.viewpoint if len(hubs) == 1 else None,
         )
 
-    near = []
-    for hub in hubs:
-        side = hub.long_side * NEAR_CONTEXT
-        region = Box.around(hub.centre, side, side).intersect(picture.box)
-        near.append(crop(region, NEAR_HUB_PX / hub.long_side, [hub]))
-    return crop(picture.box, WIDE_SIDE_PX / picture.box.long_side, hubs), near
+    def round_hub(hub: Box, context: float, hub_px: int) -> Still:
+        side = hub.long_side * context
+        return crop(Box.around(hub.centre, side, side).intersect(picture.box), hub_px / hub.long_side, [hub])
+
+    return PhotoStills(
+        crop(picture.box, WIDE_SIDE_PX / picture.box.long_side, hubs),
+        [round_hub(hub, NEAR_CONTEXT, NEAR_HUB_PX) for hub in hubs],
+        [round_hub(hub, CLOSE_CONTEXT, CLOSE_HUB_PX) for hub in hubs[:1]],
+    )
+
+
+def background_still(path: Path) -> Still:
+    picture = read_photo(path)
+    pixels = picture.reduced(picture.box, WIDE_SIDE_PX)
+    return Still(pixels, np.zeros(pixels.shape[:2], np.uint8))
 
 
 def rendered_still(path: Path) -> Still:
@@ -82,7 +112,10 @@ def rendered_still(path: Path) -> Still:
         raise HubwatchError(f"cannot read {path}: delete it and render the pool again")
     if pixels.shape[2] == 3:
         return Still(pixels, np.zeros(pixels.shape[:2], np.uint8))
-    coverage = cv2.imread(str(path.with_suffix(".hub.png")), cv2.IMREAD_GRAYSCALE)
-    if coverage is None:
-        raise HubwatchError(f"{path} has no mask beside it: delete it and render the pool again")
-    return Still(pixels, coverage, hub_boxes(coverage))
+    coverage, survey = (
+        cv2.imread(str(path.with_suffix(f".{name}.png")), cv2.IMREAD_UNCHANGED) for name in ("hub", "survey")
+    )
+    if coverage is None or survey is None or not path.with_suffix(".json").exists():
+        raise HubwatchError(f"{path} lacks its labels: render the pool again, which adds what is missing")
+    viewpoint = msgspec.json.decode(path.with_suffix(".json").read_bytes(), type=Viewpoint)
+    return Still(pixels, coverage, hub_boxes(coverage), None, viewpoint, survey)

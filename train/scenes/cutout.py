@@ -9,6 +9,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
+from edge.vision.geometry import Viewpoint
 from train.scenes.camera import Camera, direction
 from train.scenes.chance import Chance
 from train.scenes.light import random_light
@@ -26,6 +27,8 @@ class Cutout:
     )  # straight colour, carried a few pixels past the edges so that resampling leaves no fringe
     alpha: np.ndarray
     hub: np.ndarray  # cover of every labelled hub, 0..255
+    survey: np.ndarray  # of the nearest turbine, at half the size: see LitTurbine.survey
+    viewpoint: Viewpoint
 
 
 def render_cutout(
@@ -43,18 +46,56 @@ def render_cutout(
     framing = framing or ("anywhere" if hub_px is None else "centred")
     hub_px = hub_px or _random_hub_px(chance, size, framing)
     turbine = Turbine(chance, hub_px, clean)
-    azimuth, elevation = _random_viewpoint(chance)
-    # Photographers mostly keep the sun behind them.
-    light = random_light(chance, sun_azimuth=azimuth + chance.gauss(0, 1.5))
-    lit = LitTurbine(turbine, _random_rotor_angle(chance), light)
-    camera = _frame(chance, lit, direction(azimuth, elevation), hub_px, size, framing)
+    lit, outward = _stage(chance, turbine)
+    camera = _frame(chance, lit, outward, hub_px, size, framing)
     if framing == "no hub":
-        return _straighten(_render_without_hub(chance, lit, camera))
+        camera = _off_the_hub(chance, lit, camera)
+        return _cut_out(lit.render(camera), lit, camera)
     layer = lit.render(camera)
     if chance.odds(0.1 if framing == "centred" else 0.5 if hub_px < 40 else 0.15):
         for neighbour in _neighbours(chance, turbine, lit, camera, hub_px):
             layer = layer.over(neighbour)
-    return _straighten(layer)
+    return _cut_out(layer, lit, camera)
+
+
+def render_close_up(seed: int, side_px: int) -> Cutout:
+    """A square from a quarter of the hub to a little over all of it: mostly at a blade's root."""
+    chance = Chance(f"close-up {seed}")
+    span = chance.log_uniform(0.8, 4.2)
+    lit, outward = _stage(chance, Turbine(chance, HUB_SPAN * side_px / span))
+    position = outward * chance.log_uniform(max(4.5, 1.5 * span), 40)
+    target = _subject(chance, lit, outward) + chance.arrays().normal(0, 0.13 * span, 3)
+    focal_px = side_px * float(np.linalg.norm(target - position)) / span
+    camera = Camera.aimed(position, target, focal_px, (side_px, side_px), chance.gauss(0, 0.03))
+    return _cut_out(lit.render(camera), lit, camera)
+
+
+def _subject(chance: Chance, lit: LitTurbine, outward: np.ndarray) -> np.ndarray:
+    """A point on the camera's side of the turbine."""
+    turbine, kind = lit.turbine, chance.pick({"seam": 52, "spinner": 24, "gap": 8, "blade": 8, "nacelle": 8})
+    if kind == "spinner":
+        points = [lit.mesh.hub_points[chance.randrange(len(lit.mesh.hub_points))] for _ in range(2)]
+    elif kind in ("gap", "nacelle"):
+        behind = turbine.make.hub_back + (kind == "nacelle") * chance.uniform(0.8, 3)
+        points = [np.array([-behind, 0, chance.uniform(-1.5, 0.8)]) + outward * (0, 1, 1)]
+    else:
+        reach = chance.uniform(1.5, 3.5) if kind == "blade" else 1
+        points = [
+            turbine.seam_point(lit.rotor_angle, chance.randrange(3), chance.uniform(0, math.tau)) * reach
+            for _ in range(3)
+        ]
+    return max(points, key=lambda point: float(point @ outward))
+
+
+def _stage(chance: Chance, turbine: Turbine) -> tuple[LitTurbine, np.ndarray]:
+    """The turbine in some weather, and the direction from it to the camera."""
+    (azimuth, elevation), rotor_angle = _random_viewpoint(chance), _random_rotor_angle(chance)
+    outward = direction(azimuth, elevation)
+    if abs(outward[0]) < 0.6 and chance.odds(0.3):  # A blade points at the camera, and hides most of the hub.
+        rotor_angle = math.atan2(-outward[1], outward[2]) + chance.gauss(0, 0.3)
+    # Photographers mostly keep the sun behind them.
+    light = random_light(chance, sun_azimuth=azimuth + chance.gauss(0, 1.5))
+    return LitTurbine(turbine, rotor_angle, light), outward
 
 
 def _random_hub_px(chance: Chance, size: tuple[int, int], framing: Framing) -> float:
@@ -67,10 +108,10 @@ def _random_hub_px(chance: Chance, size: tuple[int, int], framing: Framing) -> f
 
 def _random_viewpoint(chance: Chance) -> tuple[float, float]:
     azimuth = chance.uniform(
-        *chance.pick({(0, 25): 22, (25, 70): 40, (70, 110): 21, (110, 150): 13, (150, 175): 4})
+        *chance.pick({(0, 25): 19, (25, 70): 36, (70, 110): 25, (110, 150): 16, (150, 178): 4})
     )
     elevation = chance.uniform(
-        *chance.pick({(-8, 14): 42, (14, 40): 15, (40, 80): 4, (-32, -8): 27, (-68, -32): 12})
+        *chance.pick({(-8, 14): 42, (14, 40): 15, (40, 86): 7, (-32, -8): 25, (-80, -32): 14})
     )
     return math.radians(azimuth) * chance.choice((-1, 1)), math.radians(elevation)
 
@@ -101,7 +142,7 @@ def _frame(
     return replace(camera, focal_px=distance * zoom, centre=(x, y))
 
 
-def _render_without_hub(chance: Chance, lit: LitTurbine, camera: Camera) -> Layer:
+def _off_the_hub(chance: Chance, lit: LitTurbine, camera: Camera) -> Camera:
     """Slide the frame onto a blade, the tower or the nacelle's tail, until no hub is left in it."""
     pixels, depths = camera.project(lit.mesh.points)
     hub = camera.project(lit.mesh.hub_points)[0]
@@ -109,7 +150,7 @@ def _render_without_hub(chance: Chance, lit: LitTurbine, camera: Camera) -> Laye
     corners = pixels[depths > 1] - size * (chance.uniform(0.2, 0.8), chance.uniform(0.2, 0.8))
     clear = corners[((corners > high) | (corners + size < low)).any(axis=1)]
     x, y = camera.centre - (clear[chance.randrange(len(clear))] if len(clear) else high)
-    return lit.render(replace(camera, centre=(x, y)))
+    return replace(camera, centre=(x, y))
 
 
 def _neighbours(
@@ -139,7 +180,7 @@ def _neighbours(
     return layers
 
 
-def _straighten(layer: Layer) -> Cutout:
+def _cut_out(layer: Layer, lit: LitTurbine, camera: Camera) -> Cutout:
     alpha = cv2.extractChannel(layer.bgra, 3)
     bgr = cv2.divide(cv2.cvtColor(layer.bgra, cv2.COLOR_BGRA2BGR), cv2.merge([alpha] * 3), scale=255)
     # Each clear pixel near an edge takes the mean colour of the turbine round it.
@@ -148,4 +189,5 @@ def _straighten(layer: Layer) -> Cutout:
     bled = cv2.divide(cv2.cvtColor(spread, cv2.COLOR_BGRA2BGR), cover, scale=255, dtype=cv2.CV_16U).astype(
         np.uint8
     )
-    return Cutout(cv2.copyTo(bgr, alpha, bled), alpha, cv2.extractChannel(layer.marks, 0))
+    hub, survey = cv2.extractChannel(layer.marks, 0), lit.survey(camera.scaled(0.5))
+    return Cutout(cv2.copyTo(bgr, alpha, bled), alpha, hub, survey, lit.viewpoint(camera))

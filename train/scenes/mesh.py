@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from train.scenes.components import Component
 from train.scenes.skin import Skin
 
 X_TO_Z = np.array([[0, 0, -1], [0, 1, 0], [1, 0, 0]], np.float32)
@@ -35,21 +36,21 @@ def rounded_polygon(angles: np.ndarray, faces: list[tuple[float, float]], sharpn
 
 
 @dataclass(frozen=True)
-class Part:
+class Shell:
     points: np.ndarray
     normals: np.ndarray
     places: np.ndarray  # of each point on the skin
     triangles: np.ndarray
     skin: Skin
-    is_hub: bool
+    component: Component = Component.NONE
 
-    def moved(self, matrix: np.ndarray | None = None, offset: ArrayLike = (0, 0, 0)) -> Part:
+    def moved(self, matrix: np.ndarray | None = None, offset: ArrayLike = (0, 0, 0)) -> Shell:
         matrix = np.eye(3, dtype=np.float32) if matrix is None else matrix
         points = self.points @ matrix.T + np.asarray(offset, np.float32)
         return replace(self, points=points, normals=self.normals @ matrix.T)
 
 
-def loft(rings: np.ndarray, skin: Skin, is_hub: bool = False, along: np.ndarray | None = None) -> Part:
+def loft(rings: np.ndarray, skin: Skin, along: np.ndarray | None = None) -> Shell:
     """The surface through rings x points x 3. A ring given twice makes a sharp crease."""
     count, around = rings.shape[:2]
     rings = rings.astype(np.float32)
@@ -68,13 +69,12 @@ def loft(rings: np.ndarray, skin: Skin, is_hub: bool = False, along: np.ndarray 
     places[..., 0], places[..., 1] = np.arange(around) / (around - 1), along[:, None]
     corner = np.arange(count * around, dtype=np.int32).reshape(count, around)[:-1, :-1].reshape(-1, 1)
     triangles = corner + np.array([0, 1, around + 1, 0, around + 1, around], np.int32)
-    return Part(
+    return Shell(
         rings.reshape(-1, 3),
         normals.reshape(-1, 3),
         places.reshape(-1, 2),
         triangles.reshape(-1, 3),
         skin,
-        is_hub,
     )
 
 
@@ -84,15 +84,13 @@ def rings_along_x(x: np.ndarray, radii: np.ndarray) -> np.ndarray:
     return np.stack([x[:, None] + 0 * radii, radii * np.sin(angles), -radii * np.cos(angles)], axis=-1)
 
 
-def lathe(profile: list[tuple[float, float]], skin: Skin, is_hub: bool = False, sides: int = 28) -> Part:
+def lathe(profile: list[tuple[float, float]], skin: Skin, sides: int = 28) -> Shell:
     """A profile of (x, radius) turned about x, creased at each corner."""
     x, radius = np.repeat(profile, 2, axis=0)[1:-1].T
-    return loft(rings_along_x(x, np.maximum(radius, 1e-3)[:, None] * np.ones(sides + 1)), skin, is_hub)
+    return loft(rings_along_x(x, np.maximum(radius, 1e-3)[:, None] * np.ones(sides + 1)), skin)
 
 
-def bars(
-    starts: ArrayLike, ends: ArrayLike, half: tuple[float, float], skin: Skin, is_hub: bool = False
-) -> Part:
+def bars(starts: ArrayLike, ends: ArrayLike, half: tuple[float, float], skin: Skin) -> Shell:
     """Any number of boxes as one part. For an upright one, `half` is its half-size in x and y."""
     starts, ends = (np.asarray(points, np.float32).reshape(-1, 3) for points in (starts, ends))
     third = (ends - starts) / 2
@@ -106,15 +104,13 @@ def bars(
     points = (cube.reshape(-1, 3) @ axes + (starts + third)[:, None]).reshape(-1, 3)
     normals = unit(np.repeat(faces, 4, axis=0) @ axes).reshape(-1, 3)
     triangles = np.arange(0, len(points), 4, dtype=np.int32)[:, None] + np.array([0, 1, 2, 0, 2, 3], np.int32)
-    return Part(
-        points, normals, np.full((len(points), 2), 0.5, np.float32), triangles.reshape(-1, 3), skin, is_hub
-    )
+    return Shell(points, normals, np.full((len(points), 2), 0.5, np.float32), triangles.reshape(-1, 3), skin)
 
 
 class Mesh:
     """Parts joined into single arrays, with their skins stacked into one atlas."""
 
-    def __init__(self, parts: list[Part]) -> None:
+    def __init__(self, parts: list[Shell]) -> None:
         self.parts = parts
         skins = list(dict.fromkeys(part.skin for part in parts))
         tops = dict(zip(skins, np.cumsum([0] + [skin.size[1] for skin in skins[:-1]]), strict=True))
@@ -133,5 +129,7 @@ class Mesh:
         self.triangles = np.concatenate(
             [part.triangles + first for part, first in zip(parts, firsts, strict=True)]
         )
-        self.is_hub = np.repeat([part.is_hub for part in parts], [len(part.triangles) for part in parts])
-        self.hub_points = np.concatenate([part.points for part in parts if part.is_hub])
+        self.components = np.repeat(
+            [part.component for part in parts], [len(part.triangles) for part in parts]
+        )
+        self.hub_points = np.concatenate([part.points for part in parts if part.component is Component.HUB])

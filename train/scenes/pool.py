@@ -5,32 +5,50 @@ from __future__ import annotations
 from pathlib import Path
 
 import cv2
+import msgspec
 import numpy as np
 
 from train.scenes.backgrounds import generate_background
 from train.scenes.chance import Chance
 from train.scenes.clutter import generate_clutter
-from train.scenes.cutout import Cutout, render_cutout
+from train.scenes.cutout import Cutout, render_close_up, render_cutout
 
-NEAR_SIZE = (352, 352)
-WIDE_SIZE = (512, 384)
-_KINDS = ("near", "wide", "near", "backgrounds", "near", "wide", "near")
+NEAR_SIZE = (288, 288)
+CLOSE_SIDE_PX = 208
+WIDE_SIZE = (448, 336)
+KINDS = (
+    "near",
+    "wide",
+    "close",
+    "near",
+    "backgrounds",
+    "near",
+    "close",
+    "near",
+    "wide",
+    "near",
+    "close",
+    "near",
+    "near",
+)
 
 
 def write_pool(folder: Path, seeds: range) -> int:
     """Render each seed that the folder lacks, and return how many that was."""
     written = 0
     for seed in seeds:
-        kind = _KINDS[seed % len(_KINDS)]
+        kind = KINDS[seed % len(KINDS)]
         path = folder / kind / f"{seed}.{'jpg' if kind == 'backgrounds' else 'png'}"
-        if path.exists():
+        if path.exists() and (kind == "backgrounds" or path.with_suffix(".json").exists()):
             continue
         path.parent.mkdir(parents=True, exist_ok=True)
         chance = Chance(f"pool {seed}")
         if kind == "backgrounds":
             _save(path, (generate_background if seed % 3 else generate_clutter)(seed, WIDE_SIZE))
         elif kind == "near":
-            _save_cutout(path, render_cutout(seed, NEAR_SIZE, chance.uniform(90, 130)))
+            _save_cutout(path, render_cutout(seed, NEAR_SIZE, chance.uniform(85, 120)))
+        elif kind == "close":
+            _save_cutout(path, render_close_up(seed, CLOSE_SIDE_PX))
         else:
             _save_cutout(
                 path, render_cutout(seed, WIDE_SIZE, framing="no hub" if chance.odds(0.15) else "anywhere")
@@ -40,12 +58,18 @@ def write_pool(folder: Path, seeds: range) -> int:
 
 
 def _save_cutout(path: Path, cutout: Cutout) -> None:
-    # The mask goes first, so a reader that finds the picture finds both.
     _save(path.with_suffix(".hub.png"), cutout.hub)
     _save(path, cv2.merge([cutout.bgr, cutout.alpha]))
+    _save(path.with_suffix(".survey.png"), cutout.survey)
+    # The viewpoint goes last, so a reader that finds it finds them all.
+    _write(path.with_suffix(".json"), msgspec.json.encode(cutout.viewpoint))
 
 
 def _save(path: Path, picture: np.ndarray) -> None:
+    _write(path, cv2.imencode(path.suffix, picture)[1].tobytes())
+
+
+def _write(path: Path, content: bytes) -> None:
     unfinished = path.with_name(f".{path.name}.part")
-    unfinished.write_bytes(cv2.imencode(path.suffix, picture)[1].tobytes())
+    unfinished.write_bytes(content)
     unfinished.replace(path)

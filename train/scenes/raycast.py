@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -9,8 +10,10 @@ import cv2
 import numpy as np
 from embreex import mesh_construction, rtcore, rtcore_scene
 
+from edge.vision.geometry import Viewpoint
 from edge.vision.inspection.scanner import PAINT_LEVEL
 from train.scenes.camera import Camera
+from train.scenes.components import PLACE_LEVELS, Component
 from train.scenes.light import Light
 from train.scenes.mesh import unit
 from train.scenes.turbine.assembly import Turbine
@@ -55,7 +58,7 @@ class LitTurbine:
 
     def __init__(self, turbine: Turbine, rotor_angle: float, light: Light) -> None:
         self.mesh = mesh = turbine.posed(rotor_angle)
-        self.light = light
+        self.turbine, self.rotor_angle, self.light = turbine, rotor_angle, light
         self.decal: Decal | None = None
         self._scene = rtcore_scene.EmbreeScene(_device())
         mesh_construction.TriangleMesh(self._scene, mesh.points, mesh.triangles)
@@ -90,6 +93,26 @@ class LitTurbine:
         edges = cv2.bitwise_not(cv2.inRange(steps, np.zeros(3), np.full(3, float(_EDGE_CONTRAST))))
         self._fill(Layer(bgra, marks), camera, edges, _SUBPIXELS)
         return Layer(bgra, marks)
+
+    def survey(self, camera: Camera) -> np.ndarray:
+        """For each pixel, four bytes: the Component that it shows, and its place."""
+        width, height = camera.size
+        rays = camera.rays(np.indices((height, width), np.float32)[::-1].reshape(2, -1).T)
+        hits = self._scene.run(np.repeat(camera.position[None], len(rays), axis=0), rays, output=1)
+        struck = np.flatnonzero(hits["primID"] >= 0)
+        points = camera.position + rays[struck] * hits["tfar"][struck, None]
+        components = self.mesh.components[hits["primID"][struck]]
+        components[(components == Component.BLADE) & self.turbine.is_root(points)] = Component.ROOT
+        survey = np.zeros((height * width, 4), np.uint8)
+        survey[struck, 0] = components
+        places = (128.5 + PLACE_LEVELS * self.turbine.places(points)).clip(0, 255)
+        survey[struck, 1:] = places * (components <= Component.ROOT)[:, None]
+        return survey.reshape(height, width, 4)
+
+    def viewpoint(self, camera: Camera) -> Viewpoint:
+        x, y, z = unit(camera.position).tolist()
+        yaw, pitch = -math.degrees(math.atan2(y, x)), math.degrees(math.asin(z))
+        return Viewpoint(yaw, pitch, 1.0, -math.degrees(self.rotor_angle) % 120)
 
     def _footprint(self, camera: Camera) -> np.ndarray:
         """The pixels inside any part's convex outline; no other ray can hit."""
@@ -138,7 +161,7 @@ class LitTurbine:
         paint = cv2.remap(self.mesh.atlas, surface[3:4], surface[4:5], cv2.INTER_LINEAR)[0].T.astype(
             np.float32, order="C"
         )
-        is_hub = self.mesh.is_hub[triangle]
+        is_hub = self.mesh.components[triangle] == Component.HUB
         if self.decal is not None:
             samples[5, struck] = _press(self.decal, paint, points, is_hub)
         colour = self.light.develop(self._radiance((paint / 255) ** 2, surface[5:], points, normals, rays))

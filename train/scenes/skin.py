@@ -61,15 +61,18 @@ class Skin:
     def ring(self, along: float, width: float, darkness: float) -> None:
         self.line([(0, along), (1, along)], width, darkness)
 
-    def rivets(self, start: tuple[float, float], end: tuple[float, float], count: int) -> None:
+    def rivets(
+        self, start: tuple[float, float], end: tuple[float, float], count: int, width: float = 0.025
+    ) -> None:
         for place in np.linspace(start, end, count):
-            self.line([place, place], 0.025, 0.55)
+            self.line([place, place], width, 0.55)
 
     def hatch(self, centre: tuple[float, float], half: tuple[float, float], chance: Chance) -> None:
-        angles = np.linspace(0, math.tau, 25)
-        circle = np.stack([np.cos(angles), np.sin(angles)], axis=1)
-        outline = np.sign(circle) * np.abs(circle) ** chance.choice((1, 0.4, 0.15))
-        self.line(outline * half + centre, chance.uniform(0.008, 0.025), chance.uniform(0.15, 0.7))
+        self.line(_rounded(centre, half, chance), chance.uniform(0.008, 0.025), chance.uniform(0.15, 0.7))
+
+    def hole(self, centre: tuple[float, float], half: tuple[float, float], chance: Chance) -> None:
+        points = (_rounded(centre, half, chance) * self.size).astype(np.int32)
+        cv2.fillPoly(self.bgr, [points], (self.colour * chance.uniform(0.1, 0.5)).tolist(), cv2.LINE_AA)
 
     def patch(self, turns: tuple[float, float], along: tuple[float, float], colour: np.ndarray) -> None:
         self._region(turns, along)[:] = np.clip(colour, 0, 255)
@@ -114,3 +117,9 @@ class Skin:
         left, right = (max(0, round(turn * self.size[0])) for turn in turns)
         top, bottom = (max(0, round(place * self.size[1])) for place in along)
         return self.bgr[top:bottom, left:right]
+
+
+def _rounded(centre: tuple[float, float], half: tuple[float, float], chance: Chance) -> np.ndarray:
+    angles = np.linspace(0, math.tau, 25)
+    circle = np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    return np.sign(circle) * np.abs(circle) ** chance.choice((1, 0.4, 0.15)) * half + centre

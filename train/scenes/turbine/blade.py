@@ -7,16 +7,18 @@ import math
 import numpy as np
 
 from train.scenes.chance import Chance
-from train.scenes.mesh import X_TO_Z, Part, lathe, loft, rotation, turns
+from train.scenes.mesh import X_TO_Z, Shell, lathe, loft, rotation, turns
 from train.scenes.skin import GRIME, RED, Skin
+from train.scenes.turbine.grime import smear, streak
 from train.scenes.turbine.make import Make
 
 
-def blade_parts(make: Make, chance: Chance, length: float) -> list[Part]:
+def blade_parts(make: Make, chance: Chance, length: float, seam: float) -> list[Shell]:
+    """`seam` is how far from the rotor's axis the blade leaves the hub."""
     along = np.linspace(0, 1, 22)
     span = 0.3 + (length - 0.3) * along**2.2  # rings and paint crowd at the root, where the camera looks
     stubby = make.family == "stall" or (make.family == "egg" and chance.odds(0.7))
-    neck = chance.uniform(1.2, 1.5) if make.family == "egg" else chance.uniform(1.5, 2.8)
+    neck = seam + (chance.uniform(0.05, 0.5) if make.family == "egg" else chance.uniform(0.3, 1.8))
     shoulder = neck + (chance.uniform(0.4, 2.2) if stubby else chance.uniform(2.5, 5.5))
     grown = np.clip((span - neck) / (shoulder - neck), 0, 1)
     grown = (grown * grown * (3 - 2 * grown))[:, None]
@@ -36,9 +38,9 @@ def blade_parts(make: Make, chance: Chance, length: float) -> list[Part]:
     y = across * np.sin(twist) + chordwise * np.cos(twist)
     prebend = chance.uniform(0, 1.2) * outboard**2
     rings = np.stack([x + prebend, y, span[:, None] + 0 * x], axis=-1)
-    parts = [loft(rings, _paint(make, chance, np.interp((1.1, 2.6), span, along)), along=along)]
-    if chance.odds(0.5 if make.family == "stall" else 0.08):  # the flange of a root extender
-        place, outer = chance.uniform(1.6, max(1.7, neck)), root + chance.uniform(0.01, 0.05)
+    parts = [loft(rings, _paint(make, chance, np.interp((seam, seam + 1.5), span, along)), along=along)]
+    if chance.odds(0.5 if make.family == "stall" else 0.18):  # a root extender's flange, or a rain collar
+        place, outer = chance.uniform(seam + 0.15, max(seam + 0.3, neck)), root + chance.uniform(0.01, 0.07)
         flange = [(place, 0.3), (place, outer), (place + 0.07, outer), (place + 0.07, 0.3)]
         parts.append(lathe(flange, Skin(make.paint * chance.uniform(0.6, 1))).moved(X_TO_Z))
     feathered = make.family != "stall" and chance.odds(0.4)
@@ -47,23 +49,32 @@ def blade_parts(make: Make, chance: Chance, length: float) -> list[Part]:
 
 
 def _paint(make: Make, chance: Chance, root_zone: np.ndarray) -> Skin:
-    skin = make.skin(4.5, chance.gauss(1, 0.015))
-    for _ in range(chance.pick({0: 14, 1: 3, 2: 1, 3: 1})):
+    skin = make.skin(7, chance.gauss(1, 0.015))
+    for _ in range(chance.pick({0: 10, 1: 3, 2: 2, 4: 1.5})):
         start = chance.uniform(*root_zone)
         if chance.odds(0.7):
             skin.ring(start, 0.012, make.seam_darkness)
         else:
-            skin.band(start, start + chance.uniform(0.004, 0.025), skin.colour * chance.uniform(0.5, 0.95))
+            skin.band(
+                start,
+                start + chance.uniform(0.004, 0.025),
+                chance.tint(skin.colour, 0.06) * chance.uniform(0.4, 0.95),
+            )
+    if chance.odds(0.05):  # a sleeve of another colour
+        skin.band(0, chance.uniform(*root_zone), skin.colour * chance.uniform(0.15, 0.85))
     if chance.odds(0.3):
         skin.line([(0.5, 0), (0.5, 1)], 0.012, make.seam_darkness / 2)
     if chance.odds(0.15):
         turn = chance.random()
         skin.patch((turn, turn + 0.04), (root_zone.mean(), root_zone.mean() + 0.012), GRIME)
+    if chance.odds(0.12):  # a serial number
+        start = chance.uniform(*root_zone)
+        skin.lettering([chance.random(), chance.random()], 0.04, (start, start + 0.025), chance)
     if chance.odds(0.2):
         skin.band(0.93, 1, RED)
         skin.band(0.8, 0.87, RED)
-    if chance.odds(0.15 + make.dirt):
-        fade = np.exp(-np.abs(np.linspace(0, 1, skin.size[1]) - root_zone[0]) / 0.05)[:, None]
-        skin.stain(GRIME, fade * chance.noise(skin.size, (20, 3)) * (0.1 + 0.5 * make.dirt))
+    if make.dirt and chance.odds(0.15 + make.dirt):
+        streak(skin, chance, root_zone[0], chance.log_uniform(0.008, 0.12))
+    smear(skin, chance, make.dirt * 0.5)
     skin.weather(chance, make.dirt * 0.5)
     return skin

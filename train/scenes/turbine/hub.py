@@ -3,13 +3,25 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from train.scenes.chance import Chance
-from train.scenes.mesh import X_TO_Z, Part, bars, lathe, loft, rings_along_x, rotation, rounded_polygon, turns
+from train.scenes.mesh import (
+    X_TO_Z,
+    Shell,
+    bars,
+    lathe,
+    loft,
+    rings_along_x,
+    rotation,
+    rounded_polygon,
+    turns,
+)
 from train.scenes.skin import DARK, GRIME, RED, RUST, Skin, random_ink
+from train.scenes.turbine.grime import smear, streak
 from train.scenes.turbine.make import Make
 
 BLADE_ANGLES = (0, math.tau / 3, 2 * math.tau / 3)
@@ -19,7 +31,7 @@ _OUTLINES = {
     "round": ((1.1, 1.9), (2.0, 2.5), (1.8, 2.2)),
     "blunt": ((0.95, 1.5), (2.4, 3.6), (2.0, 3.0)),
     "flat": ((1.5, 2.4), (1.8, 3.0), (1.2, 2.2)),
-    "cone": ((2.0, 3.4), (1.25, 1.9), (1.4, 2.5)),
+    "cone": ((2.0, 3.9), (1.25, 1.9), (1.4, 2.5)),
     "ball": ((0.98, 1.2), (2.0, 2.3), (2.0, 2.3)),
     "drum": ((0.9, 1.4), (4.0, 7.0), (3.0, 5.0)),
     "egg": ((1.25, 1.9), (1.9, 2.4), (1.7, 2.1)),
@@ -27,7 +39,14 @@ _OUTLINES = {
 }
 
 
-def hub_parts(make: Make, chance: Chance) -> list[Part]:
+class Hub(NamedTuple):
+    parts: list[Shell]
+    seam: float
+    """How far from the rotor's axis a blade leaves it."""
+    tip: float
+
+
+def build_hub(make: Make, chance: Chance) -> Hub:
     shade = _shade(make, chance)
     x, radius = _outline(make, chance)
     rings = rings_along_x(x, _cross_sections(make, chance, x, radius))
@@ -37,18 +56,24 @@ def hub_parts(make: Make, chance: Chance) -> list[Part]:
     along /= along[-1]
     _paint(skin, make, chance, float(np.interp(make.root_radius + 0.15, x, along)))
     _paint_blade_holes(skin, make, chance, rings, along, collared)
-    parts = [loft(rings, skin, True, along)]
+    parts = [loft(rings, skin, along)]
+    surface = float(rings[np.abs(x) < make.root_radius, :, 2].max())
+    seam = surface - make.root_radius**2 / 4  # A hole in a round spinner dips at its sides.
     if collared:
-        surface = float(rings[np.abs(x) < make.root_radius, :, 2].max())
-        socket = [part.moved(X_TO_Z) for part in _socket(make, chance, shade, surface)]
+        longest = 0.75 if make.family == "egg" or chance.odds(0.1) else 0.42
+        seam = surface + (
+            chance.uniform(0.1, 0.45) if make.nose == "cast" else chance.triangular(-0.05, longest, 0.08)
+        )
+        socket = [part.moved(X_TO_Z) for part in _socket(make, chance, shade, seam)]
         parts += [part.moved(rotation("x", angle)) for angle in BLADE_ANGLES for part in socket]
-    return parts + _nose_fittings(make, chance, shade, float(x[-1]))
+    tip = float(x[-1])
+    return Hub(parts + _nose_fittings(make, chance, shade, tip) + _studs(make, chance, rings), seam, tip)
 
 
 def _shade(make: Make, chance: Chance) -> np.ndarray:
     if chance.odds(0.045):
         return (RED if chance.odds(0.6) else random_ink(chance)) / make.paint
-    if make.nose == "cast" and chance.odds(0.5):
+    if chance.odds(0.5 if make.nose == "cast" else 0.06):
         return chance.tint((1, 1, 1), 0.03) * chance.uniform(0.45, 0.9)
     return chance.tint((1, 1, 1), 0.006) * (chance.gauss(0.97, 0.04) if chance.odds(0.4) else 1)
 
@@ -127,7 +152,15 @@ def _paint(skin: Skin, make: Make, chance: Chance, nose_start: float) -> None:
             skin.patch((turn, turn + wide), (along, along + tall), colour)
     if chance.odds(0.05):
         skin.lettering([1 / 3, 2 / 3], 0.05, (0.35, 0.7), chance)
+    if chance.odds(0.12):  # open manholes between the blades
+        along, half = chance.uniform(0.25, 0.7), (chance.uniform(0.015, 0.045), chance.uniform(0.03, 0.09))
+        for turn in (0, 1 / 3, 2 / 3, 1):
+            skin.hole((turn, along), half, chance)
+    if chance.odds(0.15):
+        along = chance.uniform(0.75, 0.95)
+        skin.rivets((0, along), (1, along), chance.choice((4, 7, 13)), chance.uniform(0.025, 0.07))
     skin.weather(chance, make.dirt)
+    smear(skin, chance, make.dirt)
 
 
 def _paint_blade_holes(
@@ -150,21 +183,24 @@ def _paint_blade_holes(
         skin.stain(skin.colour * chance.uniform(0.85, 1.06), 0.5 - edge)
         skin.stain(DARK, (1 - np.abs(edge)) * make.seam_darkness * 0.7)
     if not collared:
-        gap = chance.log_uniform(0.008, 0.075)
+        gap = chance.log_uniform(0.006, 0.11)
         skin.stain(DARK, np.minimum((gap - clearance) * make.px_per_unit + 0.5, chance.uniform(0.25, 1)))
 
 
-def _socket(make: Make, chance: Chance, shade: np.ndarray, surface: float) -> list[Part]:
+def _socket(make: Make, chance: Chance, shade: np.ndarray, top: float) -> list[Shell]:
     """A collar round one blade's root, built along x."""
     cast, root, sides = make.nose == "cast", make.root_radius, make.sides(28)
-    top = surface + (chance.uniform(0.1, 0.45) if cast else chance.triangular(0, 0.42, 0.08))
-    mouth = root + chance.uniform(0.015, 0.09)
+    mouth = root + chance.log_uniform(0.012, 0.14)
     flare = chance.choice((0, chance.uniform(0, 0.1), chance.uniform(0.08, 0.24)))
     depth = np.linspace(1, 0, 7)
     radius = np.minimum(mouth + flare * np.sin(depth * 2.2) ** 2, max(mouth, make.hub_back - 0.02))
     skin = make.skin(0.8, shade)
+    for _ in range(chance.pick({0: 5, 1: 2, 3: 1})):
+        skin.ring(chance.uniform(0.6, 0.98), chance.uniform(0.008, 0.04), make.seam_darkness)
     skin.weather(chance, make.dirt)
-    parts = [loft(rings_along_x(top - depth * (top - 0.3), radius[:, None] * np.ones(sides + 1)), skin, True)]
+    if chance.odds(make.dirt):
+        streak(skin, chance, 1, chance.uniform(0.2, 1.5))
+    parts = [loft(rings_along_x(top - depth * (top - 0.3), radius[:, None] * np.ones(sides + 1)), skin)]
     lip = chance.triangular(0.015, 0.13, 0.03) * chance.odds(0.9 if cast else 0.42)
     thickness = chance.uniform(0.025, 0.1)
     rim = [
@@ -173,13 +209,15 @@ def _socket(make: Make, chance: Chance, shade: np.ndarray, surface: float) -> li
         (top, mouth + lip * chance.random()),
         (top, root - 0.02),
     ]
-    parts.append(lathe(rim, Skin(skin.colour * chance.triangular(0.75, 1.05, 1)), True, sides))
+    parts.append(lathe(rim, Skin(skin.colour * chance.triangular(0.75, 1.05, 1)), sides))
     if chance.odds(0.6):
         seal = Skin(skin.colour * chance.uniform(0.12, 0.8))
         height, outer = top + chance.log_uniform(0.008, 0.06), chance.uniform(root + 0.005, mouth)
-        parts.append(lathe([(top, outer), (height, outer), (height, root - 0.02)], seal, True, sides))
-    if chance.odds(0.8 if cast else 0.1):
-        angles = turns(chance.randint(20, 36))[:-1]
+        parts.append(lathe([(top, outer), (height, outer), (height, root - 0.02)], seal, sides))
+    if mouth > root + 0.05 and chance.odds(0.6):  # the pitch bearing's shadow, inside a wide collar
+        parts.append(lathe([(top + 0.004, mouth - 0.015), (top + 0.004, root - 0.02)], Skin(DARK), sides))
+    if chance.odds(0.8 if cast else 0.15):
+        angles = turns(chance.randint(20, 54))[:-1]
         bolts = np.stack([0 * angles + top, np.sin(angles), np.cos(angles)], axis=1) * (
             1,
             mouth + lip,
@@ -188,22 +226,37 @@ def _socket(make: Make, chance: Chance, shade: np.ndarray, surface: float) -> li
         steel = Skin(chance.choice((DARK, GRIME, RUST if make.dirt else DARK)) * 1.3)
         parts.append(
             bars(
-                bolts - (thickness + 0.04, 0, 0), bolts + np.array([0.02, 0, 0]), (0.018, 0.018), steel, True
+                bolts - (thickness + chance.log_uniform(0.03, 0.2), 0, 0),
+                bolts + np.array([0.02, 0, 0]),
+                (0.018, 0.018),
+                steel,
             )
         )
     return parts
 
 
-def _nose_fittings(make: Make, chance: Chance, shade: np.ndarray, tip: float) -> list[Part]:
+def _nose_fittings(make: Make, chance: Chance, shade: np.ndarray, tip: float) -> list[Shell]:
     skin = make.skin(1, shade)
     if make.nose == "cast" and chance.odds(0.55):  # a small cap over the pitch gear
         radius, length = chance.uniform(0.4, 0.65), chance.uniform(0.4, 1.1)
         angles = np.linspace(0, math.pi / 2, 9)
         x = np.concatenate([[0.4], tip - 0.1 + length * np.sin(angles)])
         radii = np.concatenate([[1], np.abs(np.cos(angles)) ** chance.uniform(0.6, 1.3)]) * radius + 1e-3
-        return [loft(rings_along_x(x, radii[:, None] * np.ones(25)), make.skin(1), True)]
+        return [loft(rings_along_x(x, radii[:, None] * np.ones(25)), make.skin(1))]
     if make.nose == "cast" or (make.nose in ("flat", "drum", "blunt", "ball") and chance.odds(0.3)):
         radius, front = chance.uniform(0.2, 0.5), tip + chance.uniform(0.01, 0.14)
         skin.weather(chance, make.dirt)
-        return [lathe([(0.5, radius), (front, radius), (front + 0.02, 0)], skin, True)]
+        return [lathe([(0.5, radius), (front, radius), (front + 0.02, 0)], skin)]
     return []
+
+
+def _studs(make: Make, chance: Chance, rings: np.ndarray) -> list[Shell]:
+    """Lifting eyes, brackets and rods that stand off the surface."""
+    if not chance.odds(0.8 if make.nose == "cast" else 0.2):
+        return []
+    points = rings[2:].reshape(-1, 3)
+    feet = points[[chance.randrange(len(points)) for _ in range(chance.randint(1, 4))]]
+    feet = np.concatenate([feet @ rotation("x", angle) for angle in BLADE_ANGLES])
+    half = chance.log_uniform(0.012, 0.07), chance.log_uniform(0.012, 0.05)
+    steel = Skin(make.paint * chance.uniform(0.15, 1))
+    return [bars(feet * 0.95, feet * chance.uniform(1.03, 1.14), half, steel)]

@@ -10,7 +10,7 @@ from train.scenes.chance import Chance
 from train.scenes.skin import Skin
 
 # How common each family is, and the noses that it comes with.
-FAMILIES = {"box": 30, "rounded": 22, "tube": 13, "egg": 13, "ring": 11, "stall": 11}
+FAMILIES = {"box": 30, "rounded": 22, "tube": 13, "egg": 15, "ring": 14, "stall": 11}
 _NOSES: dict[str, dict[str, float]] = {
     "box": {"ogive": 3, "round": 4, "blunt": 3, "flat": 4, "cone": 1, "ball": 1.5, "drum": 1, "cast": 0.6},
     "rounded": {
@@ -59,12 +59,16 @@ def random_make(chance: Chance, px_per_unit: float, clean: bool) -> Make:
     if nose in ("ball", "cast"):
         back_radius = chance.uniform(0.55, 0.78)
         hub_back = root_radius + chance.uniform(0.1, 0.3)
+    if nose in ("round", "blunt", "ball", "drum", "cast") and chance.odds(0.25):
+        # On large machines the roots all but meet, and leave slivers of the hub between them.
+        root_radius = chance.uniform(0.68, 0.86)
+        hub_back = root_radius + chance.uniform(0.05, 0.3)
     if family == "egg":
-        root_radius = chance.uniform(0.36, 0.55)
-        hub_back = root_radius + chance.uniform(0.3, 1.0)
+        root_radius = chance.uniform(0.36, 0.62)
+        hub_back = root_radius + chance.uniform(0.15, 1.0)
         back_radius = 1 + hub_back * chance.uniform(0.13, 0.25)
-    paint = chance.tint((1, 1, 1), 0.01) * chance.triangular(195, 245, 232)
-    dirt = chance.random() ** (1.2 if family == "stall" or nose == "cast" else 4) * (not clean)
+    paint = chance.tint((1, 1, 1), 0.01) * chance.triangular(180, 245, 232)
+    dirt = chance.random() ** (1.2 if family == "stall" or nose == "cast" else 2.6) * (not clean)
     return Make(
         family,
         nose,

@@ -8,22 +8,29 @@ from typing import NamedTuple
 import numpy as np
 
 from train.scenes.chance import Chance
-from train.scenes.mesh import Part, bars, lathe, loft, rings_along_x, rounded_polygon, turns
+from train.scenes.mesh import Shell, bars, lathe, loft, rings_along_x, rounded_polygon, turns
 from train.scenes.skin import DARK, GRIME, RED, Skin, random_ink
+from train.scenes.turbine.grime import smear
 from train.scenes.turbine.make import Make
 
 
 class Nacelle(NamedTuple):
-    parts: list[Part]
+    parts: list[Shell]
     front: float
     length: float
 
 
 def build_nacelle(make: Make, chance: Chance) -> Nacelle:
-    front = -make.hub_back - chance.log_uniform(0.01, 0.05 if make.family in ("egg", "tube") else 0.2)
+    front = -make.hub_back - chance.log_uniform(0.01, 0.05 if make.family in ("egg", "tube") else 0.3)
     shaft_radius = make.back_radius * chance.uniform(0.6, 0.95) * (0.75 if make.nose == "cast" else 1)
     shaft = Skin(make.paint * chance.uniform(0.1, 0.7))
     parts = [lathe([(-make.hub_back + 0.02, shaft_radius), (front - 0.2, shaft_radius)], shaft)]
+    if chance.odds(0.5 if make.nose == "cast" else 0.1):  # the main flange's bolts and the brake's linkage
+        angles = turns(chance.randint(6, 24))[:-1]
+        ring = np.stack([0 * angles, np.sin(angles), np.cos(angles)], axis=1) * (shaft_radius + 0.04)
+        parts.append(
+            bars(ring - (make.hub_back, 0, 0), ring - (0.05 - front, 0, 0), (0.03, 0.03), Skin(DARK * 2))
+        )
     shade = chance.gauss(0.99, 0.025) * np.ones(3)
     if make.family != "egg" and chance.odds(0.04):
         shade = random_ink(chance) / make.paint
@@ -38,8 +45,8 @@ def build_nacelle(make: Make, chance: Chance) -> Nacelle:
     return Nacelle(parts, front, length)
 
 
-def _generator(make: Make, chance: Chance, front: float) -> tuple[Part, float]:
-    radius, back = chance.triangular(1.02, 1.9, 1.15), front - chance.uniform(0.5, 1.1)
+def _generator(make: Make, chance: Chance, front: float) -> tuple[Shell, float]:
+    radius, back = chance.triangular(1.02, 2.4, 1.15), front - chance.uniform(0.5, 1.1)
     bevel = chance.uniform(0.03, 0.25)
     skin = make.skin(3, chance.triangular(0.75, 1.05, 1))
     if chance.odds(0.35):
@@ -130,9 +137,10 @@ def _paint(skin: Skin, make: Make, chance: Chance) -> None:
             [0.26, 0.74], chance.uniform(0.04, 0.1), (start, start + chance.uniform(0.22, 0.42)), chance
         )
     skin.weather(chance, make.dirt)
+    smear(skin, chance, make.dirt * 0.6)
 
 
-def _roof_fittings(make: Make, chance: Chance, rings: np.ndarray) -> list[Part]:
+def _roof_fittings(make: Make, chance: Chance, rings: np.ndarray) -> list[Shell]:
     paint, steel = Skin(make.paint), Skin(make.paint * chance.uniform(0.3, 0.9))
     ring = rings[chance.randint(7, 10) if make.family == "egg" else chance.randint(12, 16)]
     x, side, roof = ring.max(axis=0)
@@ -174,7 +182,7 @@ def _roof_fittings(make: Make, chance: Chance, rings: np.ndarray) -> list[Part]:
     return parts
 
 
-def _hoist_platform(x: float, side: float, roof: float, skin: Skin) -> list[Part]:
+def _hoist_platform(x: float, side: float, roof: float, skin: Skin) -> list[Shell]:
     corners = np.array(
         [(x - 1.2, -side, roof), (x + 1, -side, roof), (x + 1, side, roof), (x - 1.2, side, roof)]
     )

@@ -5,12 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from train.scenes.chance import Chance
-from train.scenes.mesh import X_TO_Z, Part, bars, lathe, loft, rings_along_x
+from train.scenes.mesh import X_TO_Z, Shell, bars, lathe, loft, rings_along_x
 from train.scenes.skin import RED, Skin
 from train.scenes.turbine.make import Make
 
 
-def tower_parts(make: Make, chance: Chance, height: float, radius: float) -> list[Part]:
+def tower_parts(make: Make, chance: Chance, height: float, radius: float) -> list[Shell]:
     neck, outer = -chance.uniform(1.25, 1.7), radius + chance.uniform(0.02, 0.18)
     bearing = lathe(
         [(-0.4, outer), (neck, outer), (neck, 0.2)], Skin(make.paint * chance.triangular(0.6, 1.05, 1))
@@ -33,7 +33,7 @@ def tower_parts(make: Make, chance: Chance, height: float, radius: float) -> lis
     return [*parts, loft(rings, skin, along=along).moved(X_TO_Z)]
 
 
-def _lattice(make: Make, chance: Chance, height: float, radius: float) -> Part:
+def _lattice(make: Make, chance: Chance, height: float, radius: float) -> Shell:
     depth = np.linspace(0, 1, 17) ** 1.4
     half = radius * 0.7 + depth**1.3 * height * 0.08
     joints = np.stack(

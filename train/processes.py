@@ -13,7 +13,7 @@ def has_fast_bfloat16(device_type: str) -> bool:
     return torch.cuda.is_bf16_supported() if device_type == "cuda" else torch.cpu._is_avx512_bf16_supported()
 
 
-class Team:
+class Processes:
     def __init__(self) -> None:
         self._together = distributed.is_available() and distributed.is_torchelastic_launched()
         self.rank = int(os.environ["RANK"]) if self._together else 0
@@ -24,7 +24,7 @@ class Team:
             self.device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
             torch.cuda.set_device(self.device)
 
-    def __enter__(self) -> Team:
+    def __enter__(self) -> Processes:
         if self._together:
             distributed.init_process_group("nccl" if self.device.type == "cuda" else "gloo")
         return self
@@ -34,5 +34,5 @@ class Team:
             distributed.destroy_process_group()
 
     def share(self, network: nn.Module) -> nn.Module:
-        """The network to call in training, so that its gradients are averaged over the team."""
+        """The network to call in training, so that its gradients are averaged over them all."""
         return nn.parallel.DistributedDataParallel(network) if self._together else network

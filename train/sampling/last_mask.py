@@ -1,0 +1,35 @@
+"""What the last frame's mask might have been: moved, warped, and now and then plainly wrong."""
+
+import math
+from random import Random
+
+import cv2
+import numpy as np
+
+from edge.imaging.picture import Pixels
+
+GRID = 32
+
+
+def last_mask(coverage: Pixels, random: Random) -> Pixels:
+    """0 to 255. Where no hub is in view it is a false one, which the network must let go of."""
+    side = len(coverage)
+    jerk = 0.02 if random.random() < 0.7 else 0.09
+    matrix = cv2.getRotationMatrix2D(
+        (side / 2, side / 2), random.gauss(0, 3), math.exp(random.gauss(0, jerk))
+    )
+    matrix[:, 2] += [random.gauss(0, jerk) * side for _ in "xy"]
+    moved = cv2.warpAffine(coverage, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE)
+    grid = cv2.resize(moved, (GRID, GRID), interpolation=cv2.INTER_AREA)
+    is_empty = not cv2.countNonZero(coverage)
+    for _ in range(1 if is_empty else random.choice((0, 0, 0, 1, 1, 2))):
+        centre = [random.uniform(0.15, 0.85) * GRID for _ in "xy"]
+        axes = [random.uniform(*((0.3, 1.1) if is_empty else (0.1, 0.55))) * GRID for _ in "xy"]
+        level = 255 if is_empty or random.random() < 0.55 else 0
+        cv2.ellipse(grid, (centre, axes, random.uniform(0, 180)), (level,), -1)
+    wobble = np.frombuffer(random.randbytes(25), np.uint8).reshape(5, 5)
+    strength = random.uniform(0, 0.8)
+    grid = cv2.addWeighted(
+        cv2.blur(grid, (3, 3)), 1, cv2.resize(wobble, (GRID, GRID)), strength, -128 * strength
+    )
+    return cv2.threshold(cv2.resize(grid, (side, side)), 127, 255, cv2.THRESH_BINARY)[1]

@@ -1,0 +1,52 @@
+"""The recipe of the shipped weights. They learn only from sources whose licences allow commercial use."""
+
+import zlib
+from pathlib import Path
+
+import msgspec
+
+from train.design import Design
+from train.fit import Recipe
+from train.plan import Plan
+
+RENDERS = 13000
+HUB_RECIPE = Recipe(
+    steps=26000,
+    batch=16,
+    learning_rate=2.5e-3,
+    rendered_share=0.82,
+    leave_out=("dtu",),
+    seed=0,
+    threshold_loss=False,
+    muon=True,
+)
+TURBINES_WITH_HUBS = frozenset(
+    f"fans/{name}"
+    for name in ("9", "30", "37", "ORPDT-13", *(f"WTG-{number}" for number in (3, 4, 20, 26, 27, 31, 41, 42)))
+)
+"""An unlabelled hub shows in some of these turbines' blade photos."""
+
+
+class _BladePhoto(msgspec.Struct):
+    file_name: str
+    group: str
+
+
+class _BladePhotos(msgspec.Struct):
+    images: list[_BladePhoto]
+
+
+def bare_blades(data: Path, held_back: bool) -> tuple[Path, ...]:
+    """Photos of blades with no hub. A quarter of the turbines are held back, to count false hubs on."""
+    folder = data / "defects" / "fans"
+    photos = msgspec.json.decode((folder / "annotations.json").read_bytes(), type=_BladePhotos).images
+    return tuple(
+        folder / photo.file_name
+        for photo in photos
+        if photo.group not in TURBINES_WITH_HUBS and (zlib.crc32(photo.group.encode()) % 4 == 0) == held_back
+    )
+
+
+def hub_plan(data: Path, out: Path, workers: int = 0) -> Plan:
+    design, blades = Design(geometry=True), bare_blades(data, held_back=False)
+    return Plan(data / "hubs", out / "hub", design, HUB_RECIPE, None, out / "pool", workers, blades)
