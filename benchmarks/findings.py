@@ -13,12 +13,12 @@ from edge.console import new_app, run_app
 from edge.errors import HubwatchError
 from edge.options import ModelOption
 from edge.runtime.bundle import HUB_NETWORK, Bundle, Precision
+from edge.runtime.bundle_writer import write_bundle
 from edge.runtime.model import open_model
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.detector import Detector
 from edge.vision.pipeline import Pipeline
 from edge.vision.segmenter import Segmenter
-from export.folder import write_bundle
 from train.defects.filter import RidgeAndColourFilter
 from train.defects.trials.flybys import clean_trials, damaged_trials
 from train.defects.trials.painted import painted_trials

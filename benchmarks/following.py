@@ -33,7 +33,7 @@ IN_VIEW_SHARE = 0.5
 def follow(segmenter: Segmenter, video: Path) -> str:
     follower, ious, areas, reported = Follower(segmenter), [], [], []
     for frame, truth in zip(read_video(video), read_video(video.with_suffix(".hub.mkv")), strict=True):
-        hub = follower.step(frame.picture)
+        hub = follower.step(frame.picture, frame.position_s)
         found = union([hub] if hub else [], frame.picture)
         true = cv2.inRange(truth.picture.bgr(truth.picture.box, SIZE), (128,) * 3, (255,) * 3)
         ious.append(cv2.countNonZero(found & true) / max(1, cv2.countNonZero(found | true)))

@@ -41,7 +41,7 @@ from train.torch_runner import torch_segmenter
 ULTRALYTICS = "ultralytics==8.4.190"
 PEER_SIZE = 640, 384
 RATE_FPS = 30
-FRAMES_A_PHOTO = 10
+FRAMES_A_PHOTO = 30
 PAPER_RUNS = 7
 
 
@@ -88,8 +88,8 @@ def searching_ms(model: Model, samples: list[Sample]) -> float:
     frames = 0
     for picture, mask in (sample.read() for sample in samples):
         follower = Follower(Segmenter(runners, model.hub_class))
-        for _ in range(0 if mask.any() else FRAMES_A_PHOTO):
-            follower.step(picture)
+        for frame in range(0 if mask.any() else FRAMES_A_PHOTO):
+            follower.step(picture, frame / 30)
             frames += 1
     if not frames:
         raise HubwatchError("The split has no hub-free photo to time the search on: give another --val.")

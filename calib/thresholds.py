@@ -13,12 +13,12 @@ import typer
 from calib.frames import read_footage
 from edge.errors import HubwatchError
 from edge.options import BackendOption, ModelOption
+from edge.runtime.bundle_writer import bundle_at, write_bundle
 from edge.runtime.model import open_model
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.detector import INSPECT, Thresholds, as_settings
 from edge.vision.inspection.scanner import Mark
 from edge.vision.pipeline import Pipeline
-from export.folder import bundle_at, write_bundle
 
 LOWEST_THRESHOLD = 0.6
 """Footage that fools the network nowhere says nothing about marks fainter than this."""

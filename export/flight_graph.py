@@ -18,7 +18,10 @@ OPSET = 19
 
 
 class Normalisation(NamedTuple):
-    """The network takes (pixel - mean) / std, for pixels of 0 to 255, in its own colour order."""
+    """The network takes (pixel - mean) / std, for pixels of 0 to 255, in its own colour order.
+
+    A fourth value is for the last mask.
+    """
 
     mean: tuple[float, ...]
     std: tuple[float, ...]
@@ -61,8 +64,9 @@ def flight_graph(network: ModelProto, size: tuple[int, int], normalisation: Norm
     """`network` has one float input, of (width, height) `size`, and one output, of logits."""
     model = onnx.compose.add_prefix(simplified(network), "net/")
     graph = model.graph
-    order = slice(None, None, -1 if normalisation.rgb else 1)
-    mean, std = (np.array(values, np.float32)[order].reshape(1, 3, 1, 1) for values in normalisation[:2])
+    channels = len(normalisation.mean)
+    order = ([2, 1, 0, 3] if normalisation.rgb else [0, 1, 2, 3])[:channels]
+    mean, std = (np.array(values, np.float32)[order].reshape(1, -1, 1, 1) for values in normalisation[:2])
     # TensorRT takes uint8 only straight into a Cast.
     steps: list[tuple[str, list[str], dict]] = [
         ("Cast", [], {"to": TensorProto.FLOAT}),
@@ -71,7 +75,7 @@ def flight_graph(network: ModelProto, size: tuple[int, int], normalisation: Norm
         ("Mul", [add_constant(model, "inverse_std", 1 / std)], {}),
     ]
     if normalisation.rgb:
-        steps.append(("Gather", [add_constant(model, "rgb", np.array([2, 1, 0], np.int32))], {"axis": 1}))
+        steps.append(("Gather", [add_constant(model, "rgb", np.array(order, np.int32))], {"axis": 1}))
     if normalisation.channels_last:
         steps.append(("Transpose", [], {"perm": [0, 2, 3, 1]}))
     tensors = [PICTURE, *(f"input/{index}" for index in range(1, len(steps))), graph.input[0].name]
@@ -85,7 +89,9 @@ def flight_graph(network: ModelProto, size: tuple[int, int], normalisation: Norm
         node.output[:] = [LOGITS if name == graph.output[0].name else name for name in node.output]
 
     del graph.input[:], graph.output[:]
-    graph.input.append(helper.make_tensor_value_info(PICTURE, TensorProto.UINT8, [1, size[1], size[0], 3]))
+    graph.input.append(
+        helper.make_tensor_value_info(PICTURE, TensorProto.UINT8, [1, size[1], size[0], channels])
+    )
     graph.output.append(helper.make_tensor_value_info(LOGITS, TensorProto.FLOAT, None))
     replace_nodes(model, nodes)
     return onnx.shape_inference.infer_shapes(model, strict_mode=True)

@@ -13,16 +13,16 @@ from edge.vision.inspection.detector import INSPECT, as_settings, from_settings
 from export.flight_graph import OPSET, Normalisation, Source, flight_graph
 from train.checkpoint import load_network, save_network
 from train.defects import network as defects
-from train.network.hubnet import MEAN_RGB, STD_RGB
+from train.network.hubnet import MEAN, STD
 
 
-def trace(network: torch.nn.Module, size: tuple[int, int]) -> onnx.ModelProto:
+def trace(network: torch.nn.Module, size: tuple[int, int], channels: int = 3) -> onnx.ModelProto:
     # The TorchScript exporter takes a second where the newer takes ten, and needs no further package.
     with warnings.catch_warnings(), tempfile.TemporaryDirectory() as folder:
         warnings.simplefilter("ignore", DeprecationWarning)
-        example, traced = torch.zeros(1, 3, size[1], size[0]), f"{folder}/traced.onnx"
+        example, traced = torch.zeros(1, channels, size[1], size[0]), f"{folder}/traced.onnx"
         torch.onnx.export(network.eval(), (example,), traced, opset_version=OPSET, dynamo=False)
-        return flight_graph(onnx.load(traced), size, Normalisation(MEAN_RGB, STD_RGB))
+        return flight_graph(onnx.load(traced), size, Normalisation(MEAN[:channels], STD[:channels]))
 
 
 def _checkpoint_attachment(network_name: str, save: Callable[[Path], None]) -> dict[str, bytes]:
@@ -35,7 +35,10 @@ def _checkpoint_attachment(network_name: str, save: Callable[[Path], None]) -> d
 
 def hub_source(checkpoint: Path) -> Source:
     network, design = load_network(checkpoint)
-    graphs = {"find": trace(network, design.find_size), "follow": trace(network, design.follow_size)}
+    graphs = {
+        name: trace(network, (width, height), channels)
+        for name, (height, width, channels) in design.input_shapes.items()
+    }
     half = _checkpoint_attachment(HUB_NETWORK, lambda path: save_network(path, network, design, half=True))
     return Source(HUB_NETWORK, design.classes, graphs, attachments=half)
 

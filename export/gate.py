@@ -1,5 +1,6 @@
 """How much a graph may lose against the float network, measured through the code that flies."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -8,16 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from edge.errors import HubwatchError
-from edge.imaging.picture import Pixels
+from edge.imaging.picture import Picture, Pixels
 from edge.runtime.runner import Logits, Runner
 from edge.scoring.labels import Sample
 from edge.scoring.metrics import Scores, evaluate
 from edge.video.photo import read_photo
-from edge.vision.mask import union
+from edge.vision.mask import HubMask, union
 from edge.vision.segmenter import Segmenter
 
 MAX_HUB_IOU_LOSS = 0.005
 MIN_HUB_AGREEMENT = 0.97
+MAX_YAW_ERROR = 5.0
 SURE_SCORE = 0.95
 MIN_MARK_AGREEMENT = 0.9
 MARK_PROBABILITY = 0.25
@@ -35,6 +37,46 @@ class Gate(NamedTuple):
 def probabilities(logits: Logits) -> Logits:
     odds = np.exp(logits - logits.max(0))
     return odds / odds.sum(0)
+
+
+def photo_and_video(segmenter: Segmenter, picture: Picture) -> tuple[list[HubMask], list[HubMask]]:
+    """The hubs in a photo, and the same as the next frame of a video would show them."""
+    hubs = segmenter.hubs(picture)
+    if not segmenter.tracks:
+        return hubs, hubs
+    return hubs, [tracked for hub in hubs if (tracked := segmenter.track(picture, hub))]
+
+
+def video_shortfall(exact: Runners, hub_class: int, photos: list[Path]) -> Callable[[Runners], float]:
+    """How far the pass `track` and the viewpoint, which photos' masks don't show, stray too far."""
+    reference = Segmenter(exact, hub_class)
+    found = {path: photo_and_video(reference, read_photo(path))[1] for path in photos if reference.tracks}
+    sure = [(path, hub) for path, hubs in found.items() for hub in hubs if hub.score >= SURE_SCORE]
+
+    def shortfall(runners: Runners) -> float:
+        scores, turns = Scores(), [0.0]
+        for number, (path, last) in enumerate(sure):
+            picture = read_photo(path)
+            hub, true = Segmenter(runners, hub_class).track(picture, last), reference.track(picture, last)
+            scores.add(str(number), *(union(filter(None, [each]), picture) for each in (hub, true)))
+            if hub and true and hub.viewpoint and true.viewpoint:
+                turns.append(
+                    true.viewpoint.confidence
+                    * abs(math.remainder(hub.viewpoint.yaw - true.viewpoint.yaw, 360))
+                )
+        return max(0, MIN_HUB_AGREEMENT - scores.hub_iou, fmean(turns) / MAX_YAW_ERROR - 1) if sure else 0
+
+    return shortfall
+
+
+def with_video(gate: Gate, shortfall: Callable[[Runners], float]) -> Gate:
+    """The gate, failed by as much as the graphs fall short in video."""
+
+    def score(runners: Runners) -> float:
+        short = shortfall(runners)
+        return gate.floor - short if short else gate.score(runners)
+
+    return gate._replace(score=score)
 
 
 def labelled_gate(exact: Runners, hub_class: int, samples: list[Sample], classes: Sequence[str]) -> Gate:

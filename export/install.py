@@ -6,11 +6,11 @@ from pathlib import Path
 from edge.errors import HubwatchError
 from edge.options import Backend
 from edge.runtime.bundle import Precision, read_bundle
+from edge.runtime.bundle_writer import write_bundle
 from edge.runtime.engines import forget_failures
 from edge.runtime.installed import Selection, folder_of, read_selection, store_folder, write_selection
 from edge.runtime.model import choose_backend, open_model
 from edge.runtime.references import disagreement
-from export.folder import write_bundle
 
 
 def prove(folder: Path, backend: Backend | None, precision: Precision | None = None) -> str:

@@ -13,6 +13,7 @@ from calib.recording import Recording
 from edge.errors import HubwatchError
 from edge.imaging.picture import Picture, Pixels
 from edge.runtime.bundle import HUB_NETWORK, SHIPPED_BUNDLE, Bundle, Graph, Network, read_bundle
+from edge.runtime.bundle_writer import bundle_at, write_bundle
 from edge.runtime.onnx_runner import OnnxRunner
 from edge.scoring.labels import read_split
 from edge.video.photo import list_photos, read_photo
@@ -20,8 +21,16 @@ from edge.vision.inspection.detector import Detector, from_settings
 from edge.vision.pipeline import Pipeline
 from edge.vision.segmenter import Segmenter
 from export.flight_graph import Source
-from export.folder import bundle_at, write_bundle
-from export.gate import Gate, Runners, hub_agreement_gate, labelled_gate, mark_agreement_gate
+from export.gate import (
+    Gate,
+    Runners,
+    hub_agreement_gate,
+    labelled_gate,
+    mark_agreement_gate,
+    photo_and_video,
+    video_shortfall,
+    with_video,
+)
 from export.packing import check_rules, pack
 from export.search import runners_of, search
 
@@ -64,7 +73,7 @@ def export_bundle(out: Path, hub: Source | None, defects: Source | None, options
         def export(source: Source, fly: Flight, make_gate: Callable[[Runners], Gate]) -> None:
             log.info("Calibrating %s on %d frames.", source.name, len(calibration))
             inputs = _record(source, fly, calibration, scratch)
-            outcome = search(source.graphs, inputs, make_gate(runners_of(source.graphs)), options.method)
+            outcome = search(source, inputs, make_gate(runners_of(source.graphs)), options.method)
             networks[source.name], packed = pack(source, outcome, _reference_inputs(source, fly))
             files.update(packed)
 
@@ -75,11 +84,12 @@ def export_bundle(out: Path, hub: Source | None, defects: Source | None, options
         if hub:
             export(
                 hub,
-                lambda runners, picture: Segmenter(runners, hub.hub_class).hubs(picture),
-                lambda exact: (
+                lambda runners, picture: photo_and_video(Segmenter(runners, hub.hub_class), picture),
+                lambda exact: with_video(
                     labelled_gate(exact, hub.hub_class, samples, hub.classes)
                     if samples
-                    else hub_agreement_gate(exact, hub.hub_class, held_out)
+                    else hub_agreement_gate(exact, hub.hub_class, held_out),
+                    video_shortfall(exact, hub.hub_class, photos[::-3]),
                 ),
             )
         if defects:
@@ -112,7 +122,7 @@ def _reference_inputs(source: Source, fly: Flight) -> dict[str, list[Pixels]]:
     runners = runners_of(source.graphs)
     for picture in map(read_photo, list_photos(RENDERED_PICTURES)):
         for runner in runners.values():
-            picture.cut(picture.box, runner.picture)
+            picture.cut(picture.box, runner.picture[..., :3])
         fly(runners, picture)
         for name, runner in runners.items():
             inputs[name].append(runner.picture.copy())

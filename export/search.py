@@ -14,6 +14,7 @@ from edge.errors import HubwatchError
 from edge.runtime.bundle import Graph
 from edge.runtime.onnx_runner import OnnxRunner
 from edge.runtime.runner import Logits, Runner
+from export.flight_graph import Source
 from export.gate import Gate, probabilities
 from export.half import rounding_in_float, to_half
 from export.quantize import Quantizer
@@ -31,7 +32,8 @@ def runners_of(graphs: Mapping[str, ModelProto]) -> dict[str, Runner]:
 
 
 class CalibratedPass:
-    def __init__(self, graph: ModelProto, inputs: Recording) -> None:
+    def __init__(self, graph: ModelProto, inputs: Recording, classes: int) -> None:
+        self._classes = classes
         self.quantizer = Quantizer(graph)
         if not self.quantizer.layers:
             raise HubwatchError("The network has no convolution to run in INT8. Export a convolutional one.")
@@ -75,7 +77,7 @@ class CalibratedPass:
         runner, outputs = OnnxRunner(graph.SerializeToString()), []
         for probe in self._probes:
             runner.picture[:] = probe
-            outputs.append(probabilities(runner.infer()))
+            outputs.append(probabilities(runner.infer()[: self._classes]))
         return np.stack(outputs)
 
 
@@ -103,8 +105,9 @@ def _attempts(passes: dict[str, CalibratedPass], first: Method | None) -> Iterat
             yield best, layers
 
 
-def search(exact: Graphs, inputs: Mapping[str, Recording], gate: Gate, first: Method | None) -> Outcome:
+def search(source: Source, inputs: Mapping[str, Recording], gate: Gate, first: Method | None) -> Outcome:
     """Every form of the graphs, each of which has passed the gate."""
+    exact = source.graphs
     graphs = {Graph.FP32: exact}
     figures = {f"{gate.metric}_{Graph.FP32.value}": gate.baseline}
     notes: list[str] = []
@@ -121,7 +124,7 @@ def search(exact: Graphs, inputs: Mapping[str, Recording], gate: Gate, first: Me
     if not passes_gate(Graph.FP16, {name: to_half(graph) for name, graph in exact.items()}):
         raise HubwatchError(f"Nothing was written, because {notes[-1]}. Look for values beyond FP16's 65504.")
 
-    passes = {name: CalibratedPass(graph, inputs[name]) for name, graph in exact.items()}
+    passes = {name: CalibratedPass(graph, inputs[name], len(source.classes)) for name, graph in exact.items()}
     for method, layers in _attempts(passes, first):
         shares = {name: entry.share(layers[name]) for name, entry in passes.items()}
         moved = sum(len(entry.quantizer.layers) - len(layers[name]) for name, entry in passes.items())

@@ -72,17 +72,21 @@ def fit(
     from edge.runtime.bundle import SHIPPED_BUNDLE
     from edge.scoring.labels import read_classes
     from train.design import Design
-    from train.fit import Recipe
+    from train.fit import Recipe, recipe_of
     from train.plan import CHECKPOINT_FILE, Plan, train_and_score
 
     preset = PRESETS[size]
     tuning_rate = NEW_CLASS_RATE if len(read_classes(data)) > 2 else FINE_TUNING_RATE
     rate = learning_rate or (tuning_rate if start_from else preset.learning_rate)
-    muon = preset.muon and not start_from if muon is None else muon
+    if muon is None:
+        begun = out / CHECKPOINT_FILE
+        muon = recipe_of(begun).muon if begun.exists() else preset.muon and not start_from
     share = rendered_share if renders else 0.0
     recipe = Recipe(steps, batch or preset.batch, rate, share, tuple(leave_out or ()), seed, muon=muon)
     start_from = SHIPPED_BUNDLE / "hub.safetensors" if start_from == Path("shipped") else start_from
-    scores = train_and_score(Plan(data, out, Design(size.value), recipe, start_from, renders, workers))
+    scores = train_and_score(
+        Plan(data, out, Design(size.value, geometry=bool(renders)), recipe, start_from, renders, workers)
+    )
     if scores:
         typer.echo(f"wrote {out / CHECKPOINT_FILE}")
     for name, split_scores in scores.items():

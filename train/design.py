@@ -20,3 +20,9 @@ class Design(msgspec.Struct, frozen=True):
     """True also gives the blade roots and the hub's geometry, and reads the last mask. It takes renders."""
     track_size: tuple[int, int] = (128, 128)
     """(width, height) of the window in video, with `geometry`."""
+
+    @property
+    def input_shapes(self) -> dict[str, tuple[int, int, int]]:
+        """Height, width and channels, by pass."""
+        shapes = {"find": (*self.find_size[::-1], 3), "follow": (*self.follow_size[::-1], 3)}
+        return shapes | ({"track": (*self.track_size[::-1], 4)} if self.geometry else {})

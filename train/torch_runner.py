@@ -10,9 +10,9 @@ from train.network.hubnet import HubNet, normalised
 
 
 class TorchRunner:
-    def __init__(self, network: HubNet, size: tuple[int, int]) -> None:
+    def __init__(self, network: HubNet, shape: tuple[int, int, int]) -> None:
         self._network = network.eval()
-        self.picture = np.zeros((size[1], size[0], 3), np.uint8)
+        self.picture = np.zeros(shape, np.uint8)
 
     @torch.no_grad()
     def infer(self) -> NDArray[np.float32]:
@@ -21,6 +21,4 @@ class TorchRunner:
 
 
 def torch_segmenter(network: HubNet, design: Design) -> Segmenter:
-    return Segmenter(
-        {"find": TorchRunner(network, design.find_size), "follow": TorchRunner(network, design.follow_size)}
-    )
+    return Segmenter({name: TorchRunner(network, shape) for name, shape in design.input_shapes.items()})

@@ -13,7 +13,8 @@ import msgspec
 from edge.errors import HubwatchError
 from edge.formats import check_json_format
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""2 adds the pass `track`, and channels after the classes, which a reader of 1 would take for classes."""
 MANIFEST = "manifest.json"
 SHIPPED_BUNDLE = Path(__file__).resolve().parents[1] / "models" / "hub"
 HUB_NETWORK = "hub"
@@ -43,9 +44,9 @@ class Pass(msgspec.Struct, frozen=True):
     """A network at one input size."""
 
     picture_shape: tuple[int, int, int]
-    """Height, width, 3: uint8 BGR."""
+    """Height, width, 3: uint8 BGR. The pass `track` has the last mask as a fourth channel."""
     logits_shape: tuple[int, int, int]
-    """Classes, height, width: float32."""
+    """Classes and any extras, height, width: float32."""
 
 
 class Network(msgspec.Struct, frozen=True):

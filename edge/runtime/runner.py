@@ -18,7 +18,10 @@ class Runner(Protocol):
     """One pass, ready to run. It owns both buffers, and serves one thread at a time."""
 
     picture: Pixels
-    """Height x width x 3, uint8 BGR. Write the input into it; never replace it."""
+    """Height x width x 3, uint8 BGR. Write the input into it; never replace it.
+
+    The pass `track` has the last mask as a fourth channel.
+    """
 
     def infer(self) -> Logits:
         """Classes x height x width, over the whole of `picture`. Valid until the next call."""

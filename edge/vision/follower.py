@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
-from edge.imaging.box import Box
 from edge.imaging.picture import Picture
 from edge.vision.mask import HubMask
 from edge.vision.segmenter import SAME_HUB_OVERLAP, Segmenter
 
 KEEP_SCORE = 0.8
 """Lower than the score needed to start on a hub, so that the mask doesn't flicker."""
-SEARCH_EVERY_FRAMES = 15
+RIVALS_EVERY_S = 0.99
+SEARCH_EVERY_S = 0.22
+"""With no hub in view. The fine and the coarse search take turns, each at this interval."""
 MAX_VIDEO_CANDIDATES = 2
-WAIT_FRAMES = 8
+WAIT_S = 0.28
 """For this long, a lost hub is waited for where it was, and a smaller one elsewhere is not taken for it."""
 MUCH_LARGER = 2.0
 COARSELY_SEEN_PER_PICTURE = 0.2
@@ -30,31 +32,33 @@ class Follower:
 
     def restart(self) -> None:
         """Forget the hub, after a cut or a gap in the video."""
-        self._last: Box | None = None
-        self._frames_lost = 0
-        self._frames_followed = 0
+        self._last: HubMask | None = None
+        self._lost_s: float | None = None
+        self._fine_due_s = self._coarse_due_s = self._rivals_due_s = -math.inf
 
-    def step(self, picture: Picture) -> HubMask | None:
-        hub = self._follow(picture, self._last) if self._last and self._segmenter.follows else None
-        hub = hub or self._find(picture)
+    def step(self, picture: Picture, time_s: float) -> HubMask | None:
+        """`time_s` is on any clock that runs at the video's pace."""
+        if self._lost_s is not None and time_s - self._lost_s > WAIT_S:
+            self._last = None
+        hub = self._follow(picture, self._last, time_s) if self._last and self._segmenter.follows else None
+        hub = hub or self._find(picture, time_s)
         if hub is None:
-            self._frames_lost += 1
-            if self._frames_lost > WAIT_FRAMES:
-                self._last = None
+            self._lost_s = time_s if self._lost_s is None else self._lost_s
             return None
-        if not (self._last and hub.box.overlap(self._last)):
+        if not (self._last and hub.box.overlap(self._last.box)):
             self._track_id += 1
-        self._last, self._frames_lost = hub.box, 0
+            self._rivals_due_s = time_s + RIVALS_EVERY_S / 2
+        self._last, self._lost_s = hub, None
         return replace(hub, track_id=self._track_id)
 
-    def _follow(self, picture: Picture, last: Box) -> HubMask | None:
-        hub = self._segmenter.outline(picture, last)
+    def _follow(self, picture: Picture, last: HubMask, time_s: float) -> HubMask | None:
+        hub = self._segmenter.track(picture, last)
         if hub is None or hub.score < KEEP_SCORE:
             return None
-        self._frames_followed += 1
-        if self._frames_followed % SEARCH_EVERY_FRAMES:
+        if time_s < self._rivals_due_s:
             return hub
         # This may be a distant hub, taken while the near one was out of view.
+        self._rivals_due_s = time_s + RIVALS_EVERY_S
         least_px = MUCH_LARGER * hub.box.long_side
         if least_px > picture.box.long_side:
             return hub
@@ -64,15 +68,21 @@ class Follower:
         rivals = self._segmenter.confirm(picture, larger, most=1)
         return next((rival for rival in rivals if rival.box.long_side > least_px), hub)
 
-    def _find(self, picture: Picture) -> HubMask | None:
-        segmenter, last = self._segmenter, self._last
-        if segmenter.follows:
-            search = segmenter.search_coarse if self._frames_lost % 2 else segmenter.search
-            hubs = segmenter.confirm(picture, search(picture), MAX_VIDEO_CANDIDATES)
-        else:
-            hubs = segmenter.hubs(picture)
-        if last:
+    def _find(self, picture: Picture, time_s: float) -> HubMask | None:
+        hubs = self._search(picture, time_s) if self._segmenter.follows else self._segmenter.hubs(picture)
+        if self._last:
+            last = self._last.box
             same = [hub for hub in hubs if hub.box.overlap(last) > SAME_HUB_OVERLAP]
             # After a jerk of the gimbal the hub is somewhere else, at the size it had.
             hubs = same or [hub for hub in hubs if hub.box.long_side > 0.8 * last.long_side]
         return hubs[0] if hubs else None
+
+    def _search(self, picture: Picture, time_s: float) -> list[HubMask]:
+        candidates, is_fine_due = [], time_s >= self._fine_due_s
+        if is_fine_due:
+            candidates += self._segmenter.search(picture)
+            self._fine_due_s = time_s + SEARCH_EVERY_S
+        if time_s >= self._coarse_due_s:
+            candidates += self._segmenter.search_coarse(picture)
+            self._coarse_due_s = time_s + SEARCH_EVERY_S / (2 if is_fine_due else 1)
+        return self._segmenter.confirm(picture, candidates, MAX_VIDEO_CANDIDATES)

@@ -18,6 +18,10 @@ GEOMETRY = ("yaw_cos", "yaw_sin", "pitch_sin", "rotor_cos", "rotor_sin", "forwar
 """The channels that follow the classes in the output of a network that knows a hub's geometry."""
 GEOMETRY_GAIN = 4.0
 """They are this much larger than their values, to be of a size with the logits beside them."""
+MIRRORED = np.array([-1 if name in ("yaw_sin", "rotor_sin", "right") else 1 for name in GEOMETRY], np.float32)
+"""What each is multiplied by in a mirror."""
+EXTRAS = 1 + len(GEOMETRY)
+"""The blade roots' logit comes first, between the classes and GEOMETRY."""
 NOSE_FORWARD = 1.6
 """Every nose is scaled to this length, so that a place means the same on every make."""
 SURE_OF_ROTOR = 0.5

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from edge.imaging.box import Box
 from edge.imaging.picture import Pixels, place
+from edge.vision.geometry import MIRRORED, Surface, viewpoint_of
 from edge.vision.mask import HUB_LEVEL, HubMask
 
 LEVELS_PER_LOGIT = 12
@@ -37,17 +38,25 @@ class Patch:
     """In source pixels, to the nearest cell."""
     score: float
     cells: Pixels
-    """1 in the cells of its `Sighting` that it holds, else 0."""
+    """1 in the cells of its `Heatmap` that it holds, else 0."""
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class Heatmap:
     """What one pass of a network saw in one window of a picture."""
 
     confidence: Pixels
     window: Box
     bounds: Box
     """The picture's box. The window may reach past it."""
+    extras: NDArray[np.float32] | None = None
+    """The roots' logit and the hub's geometry, from a network that gives them."""
+
+    def mirrored(self) -> Heatmap:
+        extras = self.extras
+        if extras is not None:
+            extras = np.concatenate([extras[:1], extras[1:] * MIRRORED[:, None, None]])[..., ::-1].copy()
+        return replace(self, confidence=cv2.flip(self.confidence, 1), extras=extras)
 
     def patches(self, level: int = HUB_LEVEL) -> list[Patch]:
         rows, columns = self.confidence.shape
@@ -69,11 +78,27 @@ class Sighting:
     def outline(self, patches: list[Patch]) -> HubMask | None:
         """The mask of the one hub that `patches` make up; None if nothing of it lies in the picture."""
         cells = reduce(cv2.max, [patch.cells for patch in patches])
-        return self._outline_cells(cells, Box.enclosing([patch.box for patch in patches]))
+        hub = self._outline_cells(cells, Box.enclosing([patch.box for patch in patches]))
+        if hub is None or self.extras is None:
+            return hub
+        roots = replace(self, confidence=self._root_confidence(self.extras[0]), extras=None)
+        root_cells = _touching(roots._cells_above(HUB_LEVEL), cells)
+        rotor = cells | root_cells
+        return replace(
+            hub,
+            roots=roots._outline_cells(root_cells, self.window) if root_cells.any() else None,
+            viewpoint=viewpoint_of(self.extras[1:], rotor),
+            surface=Surface(self.extras[-3:], rotor, self.window),
+        )
 
     def outline_all(self) -> HubMask | None:
         """One mask of every patch."""
         return self._outline_cells(self._cells_above(HUB_LEVEL), self.bounds)
+
+    def _root_confidence(self, logits: NDArray[np.float32]) -> Pixels:
+        """Where a cell could be either, the hub has it."""
+        levels = cv2.addWeighted(logits, LEVELS_PER_LOGIT, logits, 0, HUB_LEVEL + 0.5, dtype=cv2.CV_8U)
+        return cv2.min(levels, cv2.bitwise_not(self.confidence))
 
     def _outline_cells(self, cells: Pixels, within: Box) -> HubMask | None:
         # The cells next to the hub keep their values: the outline runs between them and the hub's own.
@@ -103,15 +128,36 @@ class Sighting:
         return probability_of(cv2.mean(self.confidence, cells)[0])
 
 
-def mean_sighting(sightings: list[Sighting]) -> Sighting:
+def _touching(cells: Pixels, hub_cells: Pixels) -> Pixels:
+    """The patches of `cells` that lie against the hub, and so are not a neighbour's."""
+    count, labels = cv2.connectedComponents(cells)
+    kept = np.zeros(count, np.uint8)
+    kept[labels[cv2.dilate(hub_cells, NEIGHBOURS, iterations=2) > 0]] = 1
+    kept[0] = 0
+    return kept[labels]
+
+
+def mean_heatmap(heatmaps: list[Heatmap]) -> Heatmap:
     """In the first one's window, on a grid twice as fine. Each counts where its own window reaches."""
-    first = sightings[0]
+    first = heatmaps[0]
     size = 2 * first.confidence.shape[1], 2 * first.confidence.shape[0]
-    totals = np.zeros((size[1], size[0], 2), np.float32)
-    for each in sightings:
-        level_and_weight = np.dstack([each.confidence, np.ones(each.confidence.shape, np.float32)])
-        totals += _regridded(level_and_weight, each.window, first.window, size, cv2.BORDER_CONSTANT)
-    return Sighting(np.rint(totals[..., 0] / totals[..., 1]).astype(np.uint8), first.window, first.bounds)
+    total = np.zeros((1 + len(_planes(first)), size[1], size[0]), np.float32)
+    for each in heatmaps:
+        planes = [np.ones(each.confidence.shape, np.float32), *_planes(each)]
+        total += [_regridded(plane, each.window, first.window, size, cv2.BORDER_CONSTANT) for plane in planes]
+    mean = total[1:] / total[0]
+    extras = None if first.extras is None else mean[1:]
+    return Heatmap(np.rint(mean[0]).astype(np.uint8), first.window, first.bounds, extras)
+
+
+def draw_in_window(mask: HubMask, window: Box, size: tuple[int, int]) -> Pixels:
+    """The mask as 0 or 255, in (width, height) `size` pixels that cover `window`."""
+    levels = _regridded(mask.confidence, mask.box, window, size, cv2.BORDER_CONSTANT)
+    return cv2.threshold(levels, HUB_LEVEL, 255, cv2.THRESH_BINARY, dst=levels)[1]
+
+
+def _planes(heatmap: Heatmap) -> list[NDArray[np.float32]]:
+    return [heatmap.confidence.astype(np.float32), *(() if heatmap.extras is None else heatmap.extras)]
 
 
 def _regridded(

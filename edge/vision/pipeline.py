@@ -117,7 +117,7 @@ class VideoRun:
         if frame.restart or time_s - self._hub_seen_s > FORGET_HUB_AFTER_S:
             self._follower.restart()
             self._hub_seen_s = math.inf
-        hub = self._follower.step(frame.picture)
+        hub = self._follower.step(frame.picture, time_s)
         parts = self._pipeline.segmenter.parts(frame.picture, self._pipeline.classes)
         started_s = perf_counter()
         view = self._judge.judge(frame, hub, time_s).inspected_if(inspecting and self._inspector)

@@ -10,9 +10,10 @@ import cv2
 from edge.imaging.box import Box
 from edge.imaging.picture import Picture
 from edge.runtime.runner import Logits, Runner
+from edge.vision.geometry import EXTRAS
 from edge.vision.mask import HUB_LEVEL, HubMask, Parts
-from edge.vision.patches import LEVELS_PER_LOGIT, Patch, Sighting, confidence_of, mean_sighting
-from edge.vision.windows import follow_window, tile_windows, whole_window
+from edge.vision.patches import LEVELS_PER_LOGIT, Heatmap, Patch, confidence_of, draw_in_window, mean_heatmap
+from edge.vision.windows import follow_window, tile_windows, track_window, whole_window
 
 CANDIDATE_LEVEL = HUB_LEVEL - LEVELS_PER_LOGIT
 """The search may be generous, because the close look has the last word."""
@@ -27,21 +28,25 @@ PHOTO_LOOKS = ((1.0, False), (1.0, True), (0.8, False), (1.25, True))
 
 
 class Segmenter:
-    """Runs the passes "find" and "follow", or a user's own network as the one pass "whole"."""
+    """Runs the passes "find" and "follow", or a user's own network as the one pass "whole".
+
+    A network that also has the pass "track" reads the last mask there, and gives EXTRAS after its classes.
+    """
 
     def __init__(self, runners: Mapping[str, Runner], hub_class: int = 1) -> None:
         self._runners = runners
         self._hub_class = hub_class
         self.follows = "follow" in runners
+        self.tracks = "track" in runners
         self.network_s = 0.0
         """The time spent in the networks so far."""
 
     def hubs(self, picture: Picture) -> list[HubMask]:
         """Every hub in a photo, largest first."""
         if not self.follows:
-            sighting = self._look("whole", picture, picture.box)
-            patches = sorted(sighting.patches(), key=lambda patch: -patch.box.area)[:MAX_CANDIDATES]
-            return [hub for patch in patches if (hub := sighting.outline([patch]))]
+            heatmap = self._look("whole", picture, picture.box)
+            patches = sorted(heatmap.patches(), key=lambda patch: -patch.box.area)[:MAX_CANDIDATES]
+            return [hub for patch in patches if (hub := heatmap.outline([patch]))]
         tiles = tile_windows(picture.box, self._input_size("find"))
         candidates = [patch for tile in tiles for patch in self._candidates("find", picture, tile)]
         hubs = self.confirm(picture, self.search_coarse(picture) + candidates)
@@ -52,11 +57,11 @@ class Segmenter:
         if len(classes) <= 2 or not self.follows:
             return None
         window = whole_window(picture.box, self._input_size("find"))
-        logits = self._infer("find", picture, window)
+        logits = self._infer("find", picture, window)[: len(classes)]
         return {
             name: mask
             for index, name in enumerate(classes[1:], 1)
-            if (mask := Sighting(confidence_of(logits, index), window, picture.box).outline_all())
+            if (mask := Heatmap(confidence_of(logits, index), window, picture.box).outline_all())
         }
 
     def search(self, picture: Picture) -> list[Patch]:
@@ -85,13 +90,21 @@ class Segmenter:
         """One close look at the hub expected in a box. A neighbour in the window is left out."""
         return _hub_in(self._look("follow", picture, follow_window(expected, picture.box)), expected)
 
+    def track(self, picture: Picture, last: HubMask) -> HubMask | None:
+        """The hub in the next frame. In a close-up of bare paint, only `last` can tell that it is hub."""
+        if not self.tracks:
+            return self.outline(picture, last.box)
+        window = track_window(last.box, picture.box)
+        self._runners["track"].picture[..., 3] = draw_in_window(last, window, self._input_size("track"))
+        return _hub_in(self._look("track", picture, window), last.box)
+
     def _outline_carefully(self, picture: Picture, expected: Box) -> HubMask | None:
         window = follow_window(expected, picture.box)
-        sightings = [
+        heatmaps = [
             self._look("follow", picture, Box.around(window.centre, *(scale * window.width,) * 2), mirrored)
             for scale, mirrored in PHOTO_LOOKS
         ]
-        return _hub_in(mean_sighting(sightings), expected)
+        return _hub_in(mean_heatmap(heatmaps), expected)
 
     def _settle(self, picture: Picture, expected: Box) -> HubMask | None:
         """Look again until the window fits the hub that it shows."""
@@ -109,13 +122,16 @@ class Segmenter:
         height, width = self._runners[name].picture.shape[:2]
         return width, height
 
-    def _look(self, name: str, picture: Picture, window: Box, mirrored: bool = False) -> Sighting:
-        confidence = confidence_of(self._infer(name, picture, window, mirrored), self._hub_class)
-        return Sighting(cv2.flip(confidence, 1) if mirrored else confidence, window, picture.box)
+    def _look(self, name: str, picture: Picture, window: Box, mirrored: bool = False) -> Heatmap:
+        logits, extras = self._infer(name, picture, window, mirrored), None
+        if self.tracks:
+            logits, extras = logits[:-EXTRAS], None if name == "find" else logits[-EXTRAS:].copy()
+        heatmap = Heatmap(confidence_of(logits, self._hub_class), window, picture.box, extras)
+        return heatmap.mirrored() if mirrored else heatmap
 
     def _infer(self, name: str, picture: Picture, window: Box, mirrored: bool = False) -> Logits:
         runner = self._runners[name]
-        picture.cut(window, runner.picture)
+        picture.cut(window, runner.picture[..., :3])
         if mirrored:
             cv2.flip(runner.picture, 1, dst=runner.picture)
         started = time.perf_counter()
@@ -124,13 +140,13 @@ class Segmenter:
         return logits
 
 
-def _hub_in(sighting: Sighting, expected: Box) -> HubMask | None:
-    patches = sighting.patches()
+def _hub_in(heatmap: Heatmap, expected: Box) -> HubMask | None:
+    patches = heatmap.patches()
     main = max(patches, key=lambda patch: patch.box.iou(expected), default=None)
     if main is None or not main.box.overlap(expected):
         return None
     # A blade in front may cut one hub into pieces.
-    hub = sighting.outline(
+    hub = heatmap.outline(
         [patch for patch in patches if patch is main or patch.box.overlap(expected) > SAME_HUB_OVERLAP]
     )
-    return hub if hub and hub.box.long_side >= MIN_HUB_PER_PICTURE * sighting.bounds.long_side else None
+    return hub if hub and hub.box.long_side >= MIN_HUB_PER_PICTURE * heatmap.bounds.long_side else None

@@ -15,17 +15,27 @@ from train.network.hubnet import HubNet, normalised
 @pytest.mark.parametrize("size", ["edge", "paper"])
 def test_each_pass_computes_what_torch_does_and_keeps_tensorrt_s_rules(tmp_path, size):
     torch.manual_seed(0)
-    design = Design(size, ("background", "hub", "blade"), find_size=(96, 64), follow_size=(64, 64))
+    design = Design(
+        size,
+        ("background", "hub", "blade"),
+        find_size=(96, 64),
+        follow_size=(64, 64),
+        geometry=size == "edge",
+        track_size=(64, 64),
+    )
     network = HubNet(design)
-    pictures = torch.randint(0, 255, (2, 64, 96, 3), dtype=torch.uint8)
+    pictures = torch.randint(0, 255, (2, 64, 96, 4), dtype=torch.uint8)
     with torch.no_grad():
         for layer in network.modules():
             layer.momentum = 1.0
-        network(normalised(pictures))  # Real batch-norm statistics, so that the input matters.
+        network(
+            normalised(pictures[..., : 3 + design.geometry])
+        )  # Real batch-norm statistics, so that the input matters.
     save_network(tmp_path / "in.safetensors", network, design)
 
     source = hub_source(tmp_path / "in.safetensors")
-    for name, picture in [("find", pictures[:1]), ("follow", pictures[:1, :, :64])]:
+    for name, (_, width, channels) in design.input_shapes.items():
+        picture = pictures[:1, :, :width, :channels]
         runner = OnnxRunner(source.graphs[name].SerializeToString())
         runner.picture[:] = picture[0]
         np.testing.assert_allclose(runner.infer(), network.eval()(normalised(picture))[0].detach(), atol=2e-3)

@@ -8,9 +8,9 @@ import pytest
 from edge.errors import HubwatchError
 from edge.options import Backend
 from edge.runtime.bundle import SHIPPED_BUNDLE, read_bundle
+from edge.runtime.bundle_writer import write_bundle
 from edge.runtime.installed import default_bundle, store_folder
 from edge.runtime.model import open_model
-from export.folder import write_bundle
 from export.install import install_bundle, roll_back
 from tests.runtime.fake_gpu import TINY_BUNDLE
 

@@ -17,9 +17,9 @@ from train.checkpoint import load_network, save_network, write_checkpoint
 from train.design import Design
 from train.fit import Recipe, Run
 from train.network.hubnet import HubNet
+from train.processes import Processes
 from train.sampling.batches import Batches
 from train.sampling.library import Library
-from train.processes import Processes
 
 SMALL = Design(find_size=(96, 64), follow_size=(64, 64))
 RECIPE = Recipe(steps=8, batch=2, learning_rate=2e-3, rendered_share=0, leave_out=(), seed=0, muon=True)
@@ -48,7 +48,7 @@ def batches(data, batch=2):
 @pytest.mark.parametrize("began_with_muon", [True, False])
 def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(data, start, tmp_path, began_with_muon):
     path, recipe = tmp_path / "run.safetensors", replace(RECIPE, muon=began_with_muon)
-    unbroken, broken, resumed = new_run(start, recipe), new_run(start, recipe), new_run(start)
+    unbroken, broken, resumed = new_run(start, recipe), new_run(start, recipe), new_run(start, recipe)
     list(unbroken.fit(batches(data), path))
     list(itertools.islice(broken.fit(batches(data), path), 3))
     broken.save(path)
@@ -57,10 +57,11 @@ def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(data, start, tmp
     torch.testing.assert_close(resumed.network.state_dict(), unbroken.network.state_dict(), rtol=0, atol=0)
 
 
-def test_a_run_with_other_settings_is_not_overwritten(data, start, tmp_path):
+@pytest.mark.parametrize("other", [{"steps": 9}, {"muon": False}])
+def test_a_run_with_other_settings_is_not_overwritten(data, start, tmp_path, other):
     list(new_run(start).fit(batches(data), tmp_path / "run.safetensors"))
     with pytest.raises(HubwatchError, match="other settings"):
-        new_run(start, replace(RECIPE, steps=9)).resume(tmp_path / "run.safetensors")
+        new_run(start, replace(RECIPE, **other)).resume(tmp_path / "run.safetensors")
 
 
 def test_fine_tuning_the_shipped_network_learns_a_new_kind_of_hub(data, tmp_path, start):
@@ -122,6 +123,6 @@ def test_a_file_that_is_no_checkpoint_is_refused(content, tmp_path):
 
 
 def test_a_newer_checkpoint_asks_for_an_upgrade(tmp_path):
-    write_checkpoint(tmp_path / "new.safetensors", {}, format_version=2)
+    write_checkpoint(tmp_path / "new.safetensors", {}, format_version=3)
     with pytest.raises(HubwatchError, match="upgrade"):
         load_network(tmp_path / "new.safetensors")

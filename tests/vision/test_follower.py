@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from edge.vision.follower import Follower
@@ -7,8 +9,11 @@ from tests.vision.discs import RedRunner, discs, red_runners, red_segmenter
 SIZE = 640, 360
 
 
+CLOCK = itertools.count(0, 1 / 30)
+
+
 def follow(follower, *frames):
-    return [follower.step(discs(SIZE, *circles)[0]) for circles in frames]
+    return [follower.step(discs(SIZE, *circles)[0], next(CLOCK)) for circles in frames]
 
 
 def test_a_moving_hub_is_followed_under_one_id_with_few_searches():
@@ -30,11 +35,11 @@ def test_a_neighbour_inside_the_window_is_not_merged():
     assert all(hub.box.right < 266 for hub in hubs)
 
 
-def test_it_lets_go_at_once_and_finds_the_hub_again_within_half_a_second():
+def test_it_lets_go_at_once_and_finds_the_hub_again_within_a_quarter_of_a_second():
     follower = Follower(red_segmenter())
     first, *gone = follow(follower, [(100, 100, 30)], *[[]] * 41)
     assert gone == [None] * 41
-    back = follow(follower, *[[(500, 250, 9)]] * 15)[-1]
+    back = follow(follower, *[[(500, 250, 9)]] * 7)[-1]
     assert abs(back.box.centre[0] - 500) < 3
     assert back.track_id != first.track_id
 
@@ -50,7 +55,7 @@ def test_a_hub_hidden_for_a_moment_keeps_its_id_and_is_not_swapped_for_a_neighbo
 @pytest.mark.parametrize(("near_radius", "far_radius"), [(60, 12), (120, 40)])
 def test_a_distant_hub_gives_way_when_the_near_one_comes_back(near_radius, far_radius):
     near, far = (200, 180, near_radius), (500, 100, far_radius)
-    hubs = follow(Follower(red_segmenter()), *[[far]] * 4, *[[near, far]] * 15)
+    hubs = follow(Follower(red_segmenter()), *[[far]] * 4, *[[near, far]] * 31)
     assert abs(hubs[-1].box.centre[0] - 200) < 3
     assert hubs[-1].track_id != hubs[0].track_id
 
@@ -67,3 +72,11 @@ def test_a_whole_frame_network_stays_on_its_hub_too():
     frames = [[(200, 180, 40), (480, 180, 25 + 3 * n)] for n in range(10)]
     hubs = follow(Follower(Segmenter({"whole": RedRunner(320, 192)})), *frames)
     assert all(abs(hub.box.centre[0] - 200) < 4 for hub in hubs)
+
+
+def test_an_empty_sky_is_searched_now_and_then_but_slow_video_in_every_frame():
+    runners = red_runners()
+    follower = Follower(Segmenter(runners))
+    follow(follower, *[[]] * 70)
+    assert runners["find"].calls == 10
+    assert follower.step(discs(SIZE, (500, 250, 9))[0], next(CLOCK) + 1)

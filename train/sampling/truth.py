@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.imaging.picture import Pixels
-from edge.vision.geometry import GEOMETRY, GEOMETRY_GAIN
+from edge.vision.geometry import EXTRAS, GEOMETRY_GAIN, MIRRORED
 from train.sampling.stills import Still
 from train.scenes.components import PLACE_LEVELS, Component
 
 CELL_PX = 4
-MIRRORED = np.array([-1 if name in ("yaw_sin", "rotor_sin", "right") else 1 for name in GEOMETRY], np.float32)
 SMALLEST_HUB_CELLS = 12
 
 
@@ -31,7 +30,7 @@ def truth_of(
     middles = (slice(CELL_PX // 2, None, CELL_PX),) * 2
     on_hub = coverage[middles] > 127
     components = np.zeros(on_hub.shape, np.uint8)
-    extras = np.full((1 + len(GEOMETRY), *on_hub.shape), np.nan, np.float32)
+    extras = np.full((EXTRAS, *on_hub.shape), np.nan, np.float32)
     geometry = extras[1:]
     if still.survey is not None:
         to_cells = matrix @ [[2, 0, 0.5], [0, 2, 0.5], [0, 0, 1]] - [0, 0, (CELL_PX - 1) / 2]

@@ -17,12 +17,12 @@ from train.scenes.chance import Chance
 from train.scenes.landscape import Landscape
 from train.scenes.light import random_light
 from train.scenes.raycast import Layer, LitTurbine
+from train.scenes.scene import in_landscape
 from train.scenes.turbine.assembly import Turbine
 
 _FOCAL_WIDTHS = 1.5
 _LOOK_AWAY = (0.4, 0.7)  # the share of the flight in which the camera pans off the hub and back
 _KEYFRAME_MARGIN = 0.03  # of the width, rendered beyond each edge so that a warp has pixels to draw on
-_BACKGROUND_WIDTH_PX = 640  # enlarged to the frame, it looks out of focus, as it does behind a near subject
 
 
 @dataclass(frozen=True)
@@ -85,12 +85,7 @@ class Flyby:
     def frame_at(self, seconds: float) -> FlybyFrame:
         camera = self._camera(seconds)
         layer = self._warped(seconds, camera) or self._render(camera)
-        shrink = min(1, _BACKGROUND_WIDTH_PX / camera.size[0])
-        background = cv2.resize(self._landscape.view(camera.scaled(shrink)), camera.size)
-        clear = cv2.cvtColor(255 - cv2.extractChannel(layer.bgra, 3), cv2.COLOR_GRAY2BGR)
-        bgr = cv2.add(
-            cv2.cvtColor(layer.bgra, cv2.COLOR_BGRA2BGR), cv2.multiply(background, clear, scale=1 / 255)
-        )
+        bgr = in_landscape(layer, self._landscape, camera)
         hub = cv2.threshold(cv2.extractChannel(layer.marks, 0), 127, 255, cv2.THRESH_BINARY)[1]
         defect = Box(
             *cv2.boundingRect(

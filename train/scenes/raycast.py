@@ -59,7 +59,7 @@ class LitTurbine:
     def __init__(self, turbine: Turbine, rotor_angle: float, light: Light) -> None:
         self.mesh = mesh = turbine.posed(rotor_angle)
         self.turbine, self.rotor_angle, self.light = turbine, rotor_angle, light
-        self.decal: Decal | None = None
+        self.decals: list[Decal] = []
         self._scene = rtcore_scene.EmbreeScene(_device())
         mesh_construction.TriangleMesh(self._scene, mesh.points, mesh.triangles)
         ambient = light.ambient(mesh.normals) * _openness(
@@ -73,12 +73,25 @@ class LitTurbine:
         room = cv2.distanceTransform(
             (self.render(camera).marks[..., 0] > 127).astype(np.uint8), cv2.DIST_L2, 3
         )
-        ray = camera.rays(np.array([cv2.minMaxLoc(room)[3]], np.float32))
-        hit = self._scene.run(camera.position[None], ray, output=1)
+        self._stick_along(
+            camera.position, camera.rays(np.array([cv2.minMaxLoc(room)[3]], np.float32))[0], bgra, width
+        )
+
+    def stick_at(self, bgra: np.ndarray, outward: np.ndarray, width: float) -> None:
+        """Put a decal where a direction from the hub's centre, which turns with the rotor, leaves the hub."""
+        outward = self.turbine.turned(self.rotor_angle) @ outward
+        self._stick_along(5 * outward, -outward, bgra, width)
+
+    def distance(self, origin: np.ndarray, towards: np.ndarray) -> float:
+        """To the first surface along a direction."""
+        return float(self._scene.run(origin[None], unit(towards)[None], output=1)["tfar"][0])
+
+    def _stick_along(self, origin: np.ndarray, ray: np.ndarray, bgra: np.ndarray, width: float) -> None:
+        hit = self._scene.run(origin[None], ray[None], output=1)
         normal = unit(self.mesh.normals[self.mesh.triangles[hit["primID"][0]]].sum(axis=0))
-        centre = camera.position + ray[0] * hit["tfar"][0]
+        centre = origin + ray * hit["tfar"][0]
         axes = Camera.aimed(centre + normal, centre, 1, (1, 1)).axes[:2] * (bgra.shape[1] / width)
-        self.decal = Decal(bgra, centre, axes, width * max(1, bgra.shape[0] / bgra.shape[1]))
+        self.decals.append(Decal(bgra, centre, axes, width * max(1, bgra.shape[0] / bgra.shape[1])))
 
     def render(self, camera: Camera) -> Layer:
         width, height = camera.size
@@ -162,8 +175,8 @@ class LitTurbine:
             np.float32, order="C"
         )
         is_hub = self.mesh.components[triangle] == Component.HUB
-        if self.decal is not None:
-            samples[5, struck] = _press(self.decal, paint, points, is_hub)
+        for decal in self.decals:
+            samples[5, struck] = np.maximum(samples[5, struck], _press(decal, paint, points, is_hub))
         colour = self.light.develop(self._radiance((paint / 255) ** 2, surface[5:], points, normals, rays))
         for row, value in zip(samples, (*colour, 255, is_hub * np.float32(255)), strict=False):
             row[struck] = value

@@ -8,9 +8,14 @@ import cv2
 import numpy as np
 
 from train.scenes.backgrounds import generate_background
+from train.scenes.camera import Camera
 from train.scenes.chance import Chance
 from train.scenes.cutout import Framing, render_cutout
+from train.scenes.landscape import Landscape
+from train.scenes.raycast import Layer
 from train.scenes.skin import blend
+
+_BACKGROUND_WIDTH_PX = 640  # enlarged to the frame, it looks out of focus, as it does behind a near subject
 
 
 def render_scene(
@@ -34,6 +39,15 @@ def render_scene(
         bgr = blend(bgr, cutout.bgr, cutout.alpha / np.float32(255))
         hub[cutout.hub > 127] = 255
     return _photograph(bgr, Chance(f"camera {seed}")), hub
+
+
+def in_landscape(layer: Layer, landscape: Landscape, camera: Camera) -> np.ndarray:
+    shrink = min(1, _BACKGROUND_WIDTH_PX / camera.size[0])
+    background = cv2.resize(landscape.view(camera.scaled(shrink)), camera.size)
+    clear = cv2.cvtColor(255 - cv2.extractChannel(layer.bgra, 3), cv2.COLOR_GRAY2BGR)
+    return cv2.add(
+        cv2.cvtColor(layer.bgra, cv2.COLOR_BGRA2BGR), cv2.multiply(background, clear, scale=1 / 255)
+    )
 
 
 def _photograph(bgr: np.ndarray, chance: Chance) -> np.ndarray:

@@ -9,6 +9,8 @@ from train.network.hubnet import HubNet, normalised
 VARIANTS = [
     (Design("edge"), 4),
     (Design("paper"), 8),
+    (Design("edge", geometry=True), 4),
+    (Design("paper", geometry=True), 8),
     (Design("edge", ("background", "hub", "blade")), 4),
     (Design("edge", attention=False, guided=False), 4),
     (Design("paper", attention=False, guided=False), 8),
@@ -21,7 +23,12 @@ def test_every_part_is_trained_and_the_auxiliary_head_does_not_fly(design, strid
     logits, auxiliary = network(pictures)
     (logits.square().mean() + auxiliary.square().mean()).backward()
     assert [name for name, weight in network.named_parameters() if weight.grad is None] == []
-    assert network.eval()(pictures).shape == (2, len(design.classes), 64 // stride, 96 // stride)
+    assert network.eval()(pictures).shape == (
+        2,
+        len(design.classes) + 9 * design.geometry,
+        64 // stride,
+        96 // stride,
+    )
 
 
 @pytest.mark.parametrize(("kernel", "stride", "height"), [(5, 1, 6), (5, 2, 12), (3, 2, 12), (3, 2, 9)])

@@ -21,7 +21,7 @@ def read_frames(path):
 def test_the_pool_holds_each_kind_and_a_second_run_adds_only_what_is_missing(tmp_path):
     assert "Rendered 7 " in run("pool", "--out", tmp_path, "--seeds", "0:7").output
     counts = {folder.name: len(list(folder.iterdir())) for folder in tmp_path.iterdir()}
-    assert counts == {"near": 8, "wide": 4, "backgrounds": 1}
+    assert counts == {"near": 12, "close": 8, "wide": 4, "backgrounds": 1}
     lost = tmp_path / "near" / "0.png"
     before = lost.read_bytes()
     assert cv2.imread(str(lost), cv2.IMREAD_UNCHANGED).shape == (352, 352, 4)

@@ -39,8 +39,12 @@ class Turbine:
         self._tower = [part.moved(offset=(self._tower_x, 0, 0)) for part in tower]
         self._tilt = rotation("y", -chance.uniform(0.02, 0.1))
 
+    def turned(self, rotor_angle: float) -> np.ndarray:
+        """The matrix that takes the rotor's own axes to the world's."""
+        return self._tilt @ rotation("x", rotor_angle)
+
     def posed(self, rotor_angle: float) -> Mesh:
-        turned = self._tilt @ rotation("x", rotor_angle)
+        turned = self.turned(rotor_angle)
         rotor = [part.moved(turned) for part in self._rotor]
         nacelle = [part.moved(self._tilt) for part in _marked(self._nacelle.parts, Component.NACELLE)]
         return Mesh(rotor + nacelle + self._tower)
@@ -62,7 +66,7 @@ class Turbine:
     def seam_point(self, rotor_angle: float, blade: int, turn: float) -> np.ndarray:
         radius = self.make.root_radius
         point = np.array([radius * math.cos(turn), radius * math.sin(turn), self.hub.seam], np.float32)
-        return self._tilt @ rotation("x", rotor_angle + BLADE_ANGLES[blade]) @ point
+        return self.turned(rotor_angle + BLADE_ANGLES[blade]) @ point
 
     def bulk(self, rotor_angle: float) -> np.ndarray:
         """Spheres (x, y, z, radius) that stand in for the parts near the hub in soft shadows."""
