@@ -30,7 +30,9 @@ def write_bundle(
 ) -> Bundle:
     """`networks` replace their namesakes in `base`. A file not among `files` comes from `base`."""
     out, old = out.resolve(), bundle_at(out)
-    manifest = Manifest(FORMAT_VERSION, name, {**(base.manifest.networks if base else {}), **networks})
+    # A plain copy keeps its version, and so its name.
+    version = base.manifest.format_version if base and not networks else FORMAT_VERSION
+    manifest = Manifest(version, name, {**(base.manifest.networks if base else {}), **networks})
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
         staged, retired = Path(scratch) / "new", Path(scratch) / "old"

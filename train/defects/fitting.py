@@ -13,7 +13,7 @@ from train.defects.network import DefectNet
 from train.defects.patches import PatchSampler
 from train.defects.surfaces import BACKGROUND, SOUND, UNKNOWN
 from train.network.hubnet import normalised
-from train.team import has_fast_bfloat16
+from train.processes import has_fast_bfloat16
 
 BATCH = 24
 WARM_UP_STEPS = 60

@@ -13,5 +13,5 @@ class FirstConv(nn.Conv2d):
         )
 
     def forward(self, pictures: Tensor) -> Tensor:
-        weight = self.weight[:, : int(pictures.shape[1])]
+        weight = self.weight[:, : pictures.shape[1]]
         return functional.conv2d(pictures, weight, None, self.stride, self.padding)

@@ -68,8 +68,8 @@ class HubNet(nn.Module):
         if design.geometry:
             self.geometry_head = GeometryHead(size.pyramid_channels, fused, 4 // size.last_detail_stride)
             self.component_head = nn.Conv2d(fused, len(Component) - 1, 1)
-            for stem in self.detail[0], self.semantic.trunk.stem:
-                stem.conv = FirstConv(cast(nn.Conv2d, stem.conv))
+            for stem in cast(ConvNorm, self.detail[0]), self.semantic.trunk.stem:
+                stem.conv = FirstConv(stem.conv)
 
     def forward(self, pictures: Tensor) -> Tensor | Guesses:
         semantic, middle = self.semantic(pictures)

@@ -32,6 +32,10 @@ class ResNet18(nn.Module):
             for inputs, outputs in [(64, 64), (64, 128), (128, 256), (256, 512)]
         )
 
+    @property
+    def stem(self) -> ConvNorm:
+        return self.unit1
+
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         fine = self.layer2(self.layer1(self.pool(self.unit1(pictures))))
         middle = self.layer3(fine)

@@ -93,7 +93,7 @@ def _photograph(
     seen = _seen(window.frame, matrix, size)
     pixels, shown = cv2.copyTo(pixels, seen, np.full_like(pixels, OUTSIDE_GREY)), coverage & seen
     if remembers:
-        pixels = cv2.merge([pixels, last_mask(coverage if shown.any() else shown, random) & seen])
+        pixels = cv2.merge([pixels, cv2.min(last_mask(coverage if shown.any() else shown, random), seen)])
     parts = still.parts
     if parts is not None:
         parts = cv2.warpAffine(parts, matrix, size, flags=cv2.INTER_NEAREST) & seen

@@ -18,7 +18,7 @@ def last_mask(coverage: Pixels, random: Random) -> Pixels:
     matrix = cv2.getRotationMatrix2D(
         (side / 2, side / 2), random.gauss(0, 3), math.exp(random.gauss(0, jerk))
     )
-    matrix[:, 2] += [random.gauss(0, jerk) * side for _ in "xy"]
+    matrix = matrix + np.array([(0, 0, random.gauss(0, jerk) * side) for _ in "xy"])
     moved = cv2.warpAffine(coverage, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE)
     grid = cv2.resize(moved, (GRID, GRID), interpolation=cv2.INTER_AREA)
     is_empty = not cv2.countNonZero(coverage)

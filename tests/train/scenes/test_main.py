@@ -24,7 +24,7 @@ def test_the_pool_holds_each_kind_and_a_second_run_adds_only_what_is_missing(tmp
     assert counts == {"near": 12, "close": 8, "wide": 4, "backgrounds": 1}
     lost = tmp_path / "near" / "0.png"
     before = lost.read_bytes()
-    assert cv2.imread(str(lost), cv2.IMREAD_UNCHANGED).shape == (352, 352, 4)
+    assert cv2.imread(str(lost), cv2.IMREAD_UNCHANGED).shape == (288, 288, 4)
     lost.unlink()
     assert "Rendered 1 " in run("pool", "--out", tmp_path, "--seeds", "0:7").output
     assert lost.read_bytes() == before

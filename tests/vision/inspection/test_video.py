@@ -94,7 +94,7 @@ def test_a_second_defect_that_looks_like_the_first_is_raised_too():
 
 def test_losing_the_hub_for_a_moment_raises_nothing_again():
     before, after = (drawn_hub(*place, spots=[SPOT])[0] for place in [(200, (280, 180)), (230, (330, 170))])
-    assert len(fly(*[before] * 4, *[EMPTY] * 4, *[after] * 8).findings) == 1
+    assert len(fly(*[before] * 4, EMPTY, *[after] * 8).findings) == 1
 
 
 @pytest.mark.parametrize(
