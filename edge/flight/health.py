@@ -97,7 +97,10 @@ class Health:
             health,
             state=STATES.get(video.state, State.NO_VIDEO),
             detail=video.detail,
-            warnings=(*health.warnings, *filter(None, [self._telemetry and self._telemetry.problem])),
+            warnings=(
+                *health.warnings,
+                *filter(None, [video.warning, self._telemetry and self._telemetry.problem]),
+            ),
             video=video.state.value,
             decoder=video.decoder,
             frames=video.decoded,

@@ -1,9 +1,11 @@
 """What OpenCV reads: video files, cameras, and network streams where there is no GStreamer."""
 
+import math
 import os
 import re
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -12,10 +14,11 @@ from edge.errors import HubwatchError
 from edge.imaging.picture import PackedPicture
 from edge.video.containers import is_cut_off
 from edge.video.h264.splitter import FrameSplitter
-from edge.video.reading import Decoded, Disconnected, Readings
+from edge.video.reading import Decoded, Disconnected, FellBehind, Readings
 
 OPEN_TIMEOUT_MS = 5000
 READ_TIMEOUT_MS = 2000
+_WAITED_OVER_WORK = 3
 _RETRIES_AFTER_BAD_FRAME = 100
 _H264_CODES = [int.from_bytes(code, "little") for code in (b"h264", b"H264", b"avc1")]
 _SEQUENCE_PARAMETERS = re.compile(b"\0\0\1[\x27\x47\x67]")
@@ -95,9 +98,19 @@ def _read_live(capture: cv2.VideoCapture, advice: str) -> Readings:
     try:
         if not (decoded := _read(capture)):
             raise Disconnected(f"no picture: {advice}")
+        lead_s = math.inf
         while decoded:
-            yield decoded
-            decoded = _read(capture)
+            # Our clock's lead over the stream's grows with the backlog. A read that had to wait had none.
+            lead_s = min(lead_s, decoded.arrived_s - decoded.position_s)
+            arrived_s = decoded.position_s + lead_s
+            FellBehind.check(decoded.arrived_s - arrived_s)
+            yield replace(decoded, arrived_s=arrived_s)
+            asked_s, previous = time.monotonic(), decoded
+            if (decoded := _read(capture)) and (
+                decoded.position_s <= previous.position_s
+                or time.monotonic() - asked_s > _WAITED_OVER_WORK * decoded.decode_ms / 1000
+            ):
+                lead_s = math.inf
         raise Disconnected("the pictures stopped")  # OpenCV doesn't say whether it timed out.
     finally:
         capture.release()

@@ -23,7 +23,8 @@ def check_decoder() -> str:
 def describe(source: str, seconds: float = 6.0, hardware_decoder: bool = True) -> str:
     """Watches that much of the source. Raises HubwatchError if no usable picture comes."""
     origin = find_origin(source)
-    with closing(StreamDecoder(DecoderChoice(hardware_decoder))) as decoder:
+    choice = DecoderChoice(hardware_decoder)
+    with closing(StreamDecoder(choice)) as decoder:
         survey = _Survey(origin, decoder)
         try:
             survey.watch(seconds)
@@ -33,7 +34,7 @@ def describe(source: str, seconds: float = 6.0, hardware_decoder: bool = True) -
                 raise HubwatchError(f"{origin.name} is not there ({reason}): start the sender") from None
     if not survey.whole:
         raise HubwatchError(f"{origin.name} gave no usable picture in {seconds:g} s: {survey.fault()}")
-    return survey.summary()
+    return "; ".join(filter(None, [survey.summary(), choice.colour_note]))
 
 
 @dataclass

@@ -15,7 +15,8 @@ from edge.imaging.frame import Frame
 from edge.video import capture
 from edge.video.containers import has_blank_frames
 from edge.video.gstreamer import require_gstreamer
-from edge.video.h264.stream import DEFAULT_FPS, decode
+from edge.video.h264.splitter import DEFAULT_FPS
+from edge.video.h264.stream import decode
 from edge.video.numbering import FrameNumbering
 from edge.video.photo import UNREAD_PHOTO_SUFFIXES, is_photo, list_photos, read_photo, unread_photo
 from edge.video.photo_tags import photo_pose

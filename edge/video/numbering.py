@@ -23,7 +23,7 @@ class FrameNumbering:
         self._interrupted = True
 
     def frame(self, decoded: Decoded) -> Frame | None:
-        self.count += 1
+        self.count += 1 + decoded.shed_before
         if not decoded.damaged:
             self._changes.see(decoded.picture, decoded.arrived_s)
         if decoded.damaged or self.frozen:

@@ -48,7 +48,10 @@ def find_origin(source: str) -> Origin:
         return _camera_origin(f"camera {source}", int(source))
     if source.startswith(("/dev/video", "/dev/v4l/")) or path.is_char_device():
         return _camera_origin(source, source)
-    if re.match(rf"(?i)({'|'.join(STREAM_SCHEMES)})\W.*@", source) and not path.exists():
+    # It is not quoted at all, since there is no telling where a password in it begins or ends.
+    if (
+        name != source or re.search(rf"(?i)(^({'|'.join(STREAM_SCHEMES)})\W|:).*@", source)
+    ) and not path.exists():
         raise HubwatchError("the source is a mistyped URL: write SCHEME://USER:PASSWORD@HOST/PATH")
     return file_origin(path)
 

@@ -7,6 +7,9 @@ from urllib.parse import quote, unquote, unquote_to_bytes
 _HIDDEN = "***"
 # Up to the last @, since people leave @, / and spaces in a password unescaped.
 _LOGIN = re.compile(r"(?P<before>:/+(?P<user>[^:/\s]*):)(?P<secret>(?:(?!://| ! ).)*)(?=@)")
+_BARE_LOGIN = re.compile(
+    r"""(?P<before>(?<![^\s="'/])(?!gst:)(?P<user>[^:/\s="']*):)(?P<secret>(?![/\s])(?:(?!://| ! ).)*)(?=@)"""
+)
 _SETTING = re.compile(
     r"""(?P<before>[\w-]*(?:pass|passwd|password|passphrase|pwd?|token|secret|key|auth)\s*=\s*)"""
     r"""(?P<secret>"[^"]*"|'[^']*'|[^\s&]+)""",
@@ -17,7 +20,7 @@ _known: set[str] = set()
 
 def remember_secrets(source: str) -> None:
     """Have `redact` also hide this source's secrets where a library quotes them out of their URL."""
-    for pattern in (_LOGIN, _SETTING):
+    for pattern in (_LOGIN, _BARE_LOGIN, _SETTING):
         for match in pattern.finditer(source):
             secret = match["secret"].strip("\"'")
             if len(secret) > 3:  # Anything shorter turns up by chance in other words.
@@ -27,7 +30,7 @@ def remember_secrets(source: str) -> None:
 
 
 def redact(text: str) -> str:
-    for pattern in (_LOGIN, _SETTING):
+    for pattern in (_LOGIN, _BARE_LOGIN, _SETTING):
         text = pattern.sub(rf"\g<before>{_HIDDEN}", text)
     for secret in sorted(_known, key=len, reverse=True):
         text = text.replace(secret, _HIDDEN)

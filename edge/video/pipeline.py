@@ -5,9 +5,12 @@ bytes do. GStreamer decodes anything else.
 """
 
 import ipaddress
+import math
 import re
 import socket
 import time
+from contextlib import closing
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,7 +18,7 @@ from edge.errors import HubwatchError
 from edge.video.gstreamer import first_error, gst, has_elements
 from edge.video.passwords import redact
 from edge.video.pipes import read_descriptor
-from edge.video.reading import POLL_S, Chunk, Decoded, Disconnected, Feed, Nothing
+from edge.video.reading import POLL_S, Chunk, Decoded, Disconnected, Feed, FellBehind, Nothing
 from edge.video.samples import APPSINK, RAW_CAPS, sample_bytes, sample_picture
 
 _WANTED = 'caps="video/x-h264;video/x-raw(ANY)" expose-all-streams=false name=demuxed'
@@ -23,6 +26,7 @@ _H264_BRANCH = "h264parse ! video/x-h264,stream-format=byte-stream,alignment=au 
 _RECORDED_ELEMENTS = {"filesrc", "multifilesrc", "splitmuxsrc", "videotestsrc"}
 _BACKLOG_FRAMES = 30
 _UDP_BUFFER_BYTES = 4 << 20
+_UDP_LATENCY_MS = 50
 _RTP = "application/x-rtp,media=video,clock-rate=90000"
 _RTP_MPEG_TS_TYPE = 33
 # Whole 188-byte packets, or an RTP header with type 33 or a dynamic one.
@@ -34,11 +38,25 @@ def can_read_streams() -> bool:
 
 
 def read_rtsp(url: str) -> Feed:
+    """Over TCP, which loses nothing, or else over UDP. Left to choose, GStreamer would try UDP first."""
+    has_played = False
+    try:
+        with closing(_read_rtsp(url, "tcp")) as feed:
+            for item in feed:
+                has_played |= item is not Nothing.SILENCE
+                yield item
+    except Disconnected:
+        if has_played:
+            raise
+        yield from _read_rtsp(url, "udp+udp-mcast")
+
+
+def _read_rtsp(url: str, protocols: str) -> Feed:
     pipeline = _parse(f"uridecodebin {_WANTED}")
     reader = pipeline.get_by_name("demuxed")
     reader.set_property("uri", url)
-    reader.connect("source-setup", _set_up_rtsp)
-    yield from _play(pipeline, live=True)
+    reader.connect("source-setup", _set_up_rtsp, protocols)
+    return _play(pipeline, live=True)
 
 
 def read_rtmp(url: str) -> Feed:
@@ -116,10 +134,11 @@ def _is_live(pipeline: Any) -> bool:
     )
 
 
-def _set_up_rtsp(_: Any, source: Any) -> None:
-    # TCP loses nothing, so the default two seconds of buffering would only be delay.
-    gst().util_set_object_arg(source, "protocols", "tcp")
-    source.set_property("latency", 0)
+def _set_up_rtsp(_: Any, source: Any, protocols: str) -> None:
+    gst().util_set_object_arg(source, "protocols", protocols)
+    # The default of two seconds would be only delay. UDP needs a little, to put packets back in order.
+    source.set_property("latency", 0 if protocols == "tcp" else _UDP_LATENCY_MS)
+    source.set_property("udp-buffer-size", _UDP_BUFFER_BYTES)
 
 
 def _link(demuxer: Any, pad: Any, live: bool) -> None:
@@ -150,13 +169,21 @@ def _play(pipeline: Any, live: bool) -> Feed:
     Gst, output = gst(), pipeline.get_by_name("output")
     pipeline.get_by_name("demuxed").connect("pad-added", _link, live)
     try:
+        # Such a source stamps each frame with its time of arrival, on the pipeline's clock.
+        is_clocked = pipeline.set_state(Gst.State.PAUSED) == Gst.StateChangeReturn.NO_PREROLL
         pipeline.set_state(Gst.State.PLAYING)
+        lead_s = math.inf
         while True:
             sample = output.try_pull_sample(int(POLL_S * Gst.SECOND))
             if error := first_error(pipeline):
                 raise Disconnected(error)
             if sample:
-                yield _reading(sample)
+                reading = _reading(sample)
+                if is_clocked and isinstance(reading, Decoded) and reading.position_s:
+                    lead_s = min(lead_s, reading.arrived_s - reading.position_s)
+                    FellBehind.check(reading.arrived_s - reading.position_s - lead_s)
+                    reading = replace(reading, arrived_s=reading.position_s + lead_s)
+                yield reading
             elif output.is_eos():
                 return
             else:

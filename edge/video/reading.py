@@ -11,10 +11,20 @@ from edge.video.passwords import redact
 
 POLL_S = 0.1
 """How long a reader that can time out waits before it reports `Nothing`."""
+MAX_LIBRARY_LAG_S = 2.0
 
 
 class Disconnected(HubwatchError):
     """The source can't be reached, or has broken off. A live one is tried again."""
+
+
+class FellBehind(Disconnected):
+    """A library that does its own decoding has a backlog, which only opening the source anew can shed."""
+
+    @classmethod
+    def check(cls, lag_s: float) -> None:
+        if lag_s > MAX_LIBRARY_LAG_S:
+            raise cls("this computer cannot decode the video as fast as it comes")
 
 
 def reason_for(error: Disconnected | OSError) -> str:
@@ -35,6 +45,8 @@ class Decoded:
     """A photo: it continues nothing."""
     pose: Pose | None = None
     """From the file's own tags."""
+    shed_before: int = 0
+    """Frames that came, but were skipped because the decoder had fallen behind."""
 
 
 class Nothing(Enum):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from contextlib import closing
@@ -13,7 +14,7 @@ from edge.video.h264.stream import DecoderChoice, decode
 from edge.video.newest import NewestFrame
 from edge.video.numbering import FrameNumbering
 from edge.video.origins import find_origin
-from edge.video.reading import POLL_S, Decoded, Disconnected, Nothing, Origin, Tap, reason_for
+from edge.video.reading import POLL_S, Decoded, Disconnected, FellBehind, Nothing, Origin, Tap, reason_for
 from edge.video.status import VideoState, VideoStatus
 from edge.video.telemetry.history import PoseHistory
 
@@ -21,9 +22,11 @@ STALLED_AFTER_S = 1.0
 REOPEN_AFTER_S = 2.0
 REOPEN_FROZEN_AFTER_S = 10.0
 RETRY_S = 0.25
+BEHIND_SHOWN_S = 10.0
 _STOP_WAIT_S = 0.5
 _MAX_FILE_PAUSE_S = 5.0
 
+_BEHIND = "Video is being skipped: this computer cannot decode it as fast as it comes."
 _DETAILS = {
     VideoState.CONNECTING: "connecting",
     VideoState.PLAYING: "playing",
@@ -40,7 +43,7 @@ _DETAILS = {
 class VideoSource:
     """Making one checks the source and raises HubwatchError; nothing plays until `start`.
 
-    `on_h264` gets the incoming H.264, untouched, on the decoding thread, and must not block.
+    `on_h264` gets the incoming H.264, untouched, on one of the source's threads, and must not block.
     `poses` gives each frame of a live source its pose. A recording has its own.
     """
 
@@ -61,6 +64,7 @@ class VideoSource:
         self._poses = poses
         self._video_s = 0.0
         self._not_frozen_s = 0.0
+        self._behind_s = -math.inf
         self._file_clock: tuple[float, float] | None = None
         self._failure: Exception | None = None
         self._stopping = threading.Event()
@@ -97,7 +101,13 @@ class VideoSource:
         return self._newest.exhausted and not self._failure
 
     def status(self) -> VideoStatus:
-        status = replace(self._status, decoded=self._numbering.count, dropped=self._newest.dropped)
+        status = self._status
+        status = replace(
+            status,
+            decoded=self._numbering.count,
+            dropped=self._newest.dropped + status.shed,
+            warning=_BEHIND if time.monotonic() - self._behind_s < BEHIND_SHOWN_S else None,
+        )
         # OpenCV blocks while it waits, so the thread can't say this itself.
         is_overdue = self.live and time.monotonic() - self._video_s > STALLED_AFTER_S
         if is_overdue and status.state is VideoState.PLAYING:
@@ -121,6 +131,8 @@ class VideoSource:
         while not self._stopping.is_set():
             try:
                 self._play()
+            except FellBehind:
+                self._behind_s = time.monotonic()
             except (Disconnected, OSError) as error:
                 self._report(self._state_after_break(), reason_for(error))
             self._numbering.interrupt()
@@ -131,7 +143,7 @@ class VideoSource:
         """Returns when the source ends, or has given nothing for so long that it should be opened anew."""
         opened_s = self._video_s = self.progress_s = time.monotonic()
         noise_s = 0.0
-        with closing(decode(self._origin.open(), self._decoders, self._tap)) as readings:
+        with closing(decode(self._origin.open(), self._decoders, self._tap, self.live)) as readings:
             for reading in readings:
                 now_s = self.progress_s = time.monotonic()
                 if reading is Nothing.NOISE:
@@ -174,7 +186,10 @@ class VideoSource:
                 height=reading.picture.height,
                 damaged=self._status.damaged + reading.damaged,
                 lost=self._status.lost + reading.lost_before,
+                shed=self._status.shed + reading.shed_before,
             )
+            if reading.shed_before:
+                self._behind_s = self._video_s
         if frame or not isinstance(reading, Decoded) or reading.damaged:
             self._not_frozen_s = self._video_s  # Reopening mustn't keep the picture from ever healing.
         if frame:

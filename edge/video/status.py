@@ -27,7 +27,11 @@ class VideoStatus:
     height: int = 0
     decoded: int = 0
     dropped: int = 0
-    """Good frames that a newer one replaced before they were taken."""
+    """Good frames that a newer one replaced before they were taken, and those that were shed."""
+    shed: int = 0
+    """Frames that were never decoded, because the decoder had fallen behind."""
+    warning: str | None = None
+    """For a few seconds after that has happened."""
     damaged: int = 0
     lost: int = 0
     """Frames that never arrived; at least this many."""

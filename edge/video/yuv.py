@@ -37,6 +37,9 @@ class YuvPicture(Picture):
         doubled = [cv2.resize(plane, None, fx=2, fy=2)[inner.slices] for plane in chroma]
         return resample(self._convert([luma, *doubled]), size)
 
+    def with_colours(self, colours: Colours) -> "YuvPicture":
+        return YuvPicture(self.luma, self._chroma, colours)
+
     def _convert(self, planes: list[Pixels]) -> Pixels:
         return cv2.transform(cv2.merge(planes), self._to_bgr)
 

@@ -1,4 +1,4 @@
-"""rtsp_server.py PORT LAUNCH [USER PASSWORD]: serves rtsp://127.0.0.1:PORT/live, and prints the port."""
+"""rtsp_server.py PORT tcp|udp LAUNCH [USER PASSWORD]: serves /live on 127.0.0.1, and prints the port."""
 
 import itertools
 import sys
@@ -30,12 +30,12 @@ def stamp_frames(_, media):
         clock.connect("handoff", stamp)
 
 
-def main(port, launch, *login):
+def main(port, protocol, launch, *login):
     Gst.init(None)
     server = GstRtspServer.RTSPServer(address="127.0.0.1", service=port)
     factory = GstRtspServer.RTSPMediaFactory()
     factory.set_launch(f"( {launch} )")
-    factory.set_protocols(GstRtsp.RTSPLowerTrans.TCP)  # TCP: UDP would open ports on every interface.
+    factory.set_protocols(getattr(GstRtsp.RTSPLowerTrans, protocol.upper()))
     factory.connect("media-configure", stamp_frames)
     if login:
         require_login(server, factory, *login)

@@ -126,10 +126,11 @@ def running(command, **options):
 
 
 @contextlib.contextmanager
-def rtsp_server(launch, port=None, login=None):
+def rtsp_server(launch, port=None, login=None, protocol="tcp"):
     """GStreamer's RTSP server, in a process that the test may stop and continue. Gives (URL, process).
 
     `launch` is a pipeline ending in `name=pay0`, and `login` is (user, password).
+    UDP opens ports on every interface, so use it only in a network namespace.
     """
     need_gstreamer()
     import gi
@@ -137,7 +138,7 @@ def rtsp_server(launch, port=None, login=None):
     need(gi.Repository.get_default().enumerate_versions("GstRtspServer"), "gir1.2-gst-rtsp-server-1.0")
     script = Path(__file__).with_name("rtsp_server.py")
     with running(
-        [sys.executable, script, port or 0, launch, *(login or ())], stdout=subprocess.PIPE
+        [sys.executable, script, port or 0, protocol, launch, *(login or ())], stdout=subprocess.PIPE
     ) as process:
         credentials = f"{login[0]}:{login[1]}@" if login else ""
         yield f"rtsp://{credentials}127.0.0.1:{int(process.stdout.readline())}/live", process

@@ -16,6 +16,10 @@ from edge.video.passwords import escape_password, redact, remember_secrets
         ('gst:rtspsrc user-pw="s3 cret" ! fakesink', "gst:rtspsrc user-pw=*** ! fakesink"),
         ("gst:rtspsrc location=rtsp://a:b@c ! x", "gst:rtspsrc location=rtsp://a:***@c ! x"),
         ("rtsp://cam:8554/live", "rtsp://cam:8554/live"),
+        ("pilot:s3cret@cam/live", "pilot:***@cam/live"),
+        ("cannot read //pilot:p@ss/w:rd@cam:554/live", "cannot read //pilot:***@cam:554/live"),
+        ("gst:rtspsrc location=pilot:s3cret@cam ! x", "gst:rtspsrc location=pilot:***@cam ! x"),
+        ("error: write to me@site.org", "error: write to me@site.org"),
         ("udp://@:5000", "udp://@:5000"),
     ],
 )

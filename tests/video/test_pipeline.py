@@ -3,14 +3,16 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 
 import pytest
 
 from edge.errors import HubwatchError
-from edge.video import pipeline
+from edge.video import pipeline, reading
 from edge.video.source import VideoSource
 from tests.video.clips import encode, h20t_frames, keyframed_frames, need_gstreamer, panning
 from tests.video.servers import (
+    ROOT,
     H264Server,
     ffmpeg_sender,
     free_port,
@@ -19,6 +21,7 @@ from tests.video.servers import (
     rtsp_server,
 )
 from tests.video.watching import all_frames, next_frame, reach
+from tests.waiting import wait_for
 
 need_gstreamer()
 PASSWORD = "s3cret@h/ub"
@@ -55,6 +58,31 @@ def test_rtsp_with_another_codec_and_sound():
     )
     with rtsp_server(launch) as (url, _), VideoSource(url) as video:
         assert next_frame(video).picture.width == 320
+
+
+def test_rtsp_from_a_server_that_offers_only_udp(clips):
+    in_namespace = ["unshare", "--net", "--map-root-user", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    if subprocess.run([*in_namespace, "true"], capture_output=True).returncode:
+        pytest.skip("needs a network namespace")
+    script = """
+import sys
+from edge.video.source import VideoSource
+from tests.video.servers import rtsp_launch, rtsp_server
+from tests.video.watching import next_frame
+with rtsp_server(rtsp_launch(sys.argv[1]), protocol="udp") as (url, _), VideoSource(url) as video:
+    print(next_frame(video).picture.width)
+"""
+    command = [*in_namespace, sys.executable, "-c", script, clips / "h20t.h264"]
+    assert subprocess.check_output(command, cwd=ROOT) == b"320\n"
+
+
+def test_video_that_gstreamer_decodes_too_slowly_has_its_true_age_and_is_opened_anew(monkeypatch):
+    monkeypatch.setattr(reading, "MAX_LIBRARY_LAG_S", 0.6)
+    slow = "videotestsrc is-live=true pattern=ball ! queue ! identity sleep-time=100000"
+    with VideoSource(f"gst:{slow}") as video:
+        next_frame(video, lambda frame: time.monotonic() - frame.captured_s > 0.3)
+        wait_for(lambda: video.status().reconnects)
+        assert "cannot decode" in video.status().warning
 
 
 def test_no_library_prints_the_password(clips):

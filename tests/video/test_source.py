@@ -65,6 +65,22 @@ def test_what_waiting_cannot_mend_is_refused_at_once(text, message):
         VideoSource(text)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pilot:s3cret@cam/live",
+        ":s3cret@cam",
+        "//a:/s3cret@cam:554",
+        "a: s3cret@cam",
+        "cam/live?password=s3cret",
+    ],
+)
+def test_a_source_with_no_scheme_keeps_its_password(text):
+    with pytest.raises(HubwatchError, match="mistyped URL") as refusal:
+        VideoSource(text)
+    assert "s3cret" not in str(refusal.value)
+
+
 def test_a_missing_camera_is_waited_for():
     with VideoSource("/dev/v4l/by-id/hubwatch-test") as video:
         assert "plugged in" in reach(video, "absent").detail

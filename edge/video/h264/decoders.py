@@ -33,13 +33,14 @@ def best_decoder() -> str:
 class Decoder:
     """For one sequence: a new size takes a new decoder."""
 
-    def __init__(self, name: str, first: CodedFrame) -> None:
+    def __init__(self, name: str, first: CodedFrame, colours: Colours | None = None) -> None:
+        """`colours` are those of its pictures, where they are not the stream's own."""
         self.name = name
         self.frames_in = 0
         self.concealed = False
         """The last frame was corrupt. Only the software decoder tells."""
         self.fault: str | None = None
-        self._colours: Colours = first.sequence.colours
+        self._colours = colours or first.sequence.colours
         self._parameters = b""
         self._frames_owed = 0
         self._pipeline = gst().parse_launch(f"{_PIPELINES[name]} ! {APPSINK} wait-on-eos=false")

@@ -7,6 +7,7 @@ from edge.video.h264 import headers
 from edge.video.h264.bits import START_CODE
 from edge.video.h264.headers import Sequence, Slice
 
+DEFAULT_FPS = 30.0
 MAX_FRAME_BYTES = 16 << 20
 _MAX_PARAMETER_BYTES = 1024
 
@@ -24,6 +25,8 @@ class CodedFrame:
     partial: bool
     """Its start or its end may be missing."""
     slices: bytearray = field(default_factory=bytearray)
+    shed_before: int = 0
+    """Frames that came, but were skipped because the decoder had fallen behind."""
 
 
 class FrameSplitter:
@@ -67,6 +70,11 @@ class FrameSplitter:
             self.note_loss()
         done, self._done = self._done, []
         return done
+
+    @property
+    def is_joining(self) -> bool:
+        """Slices have come, but not the parameters that they need."""
+        return bool(self.slices_seen) and not (self._sequence and self._picture_nals)
 
     def note_loss(self) -> None:
         """The transport knows of a loss, which the frame number, often counting to just 16, can miss."""

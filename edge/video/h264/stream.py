@@ -1,17 +1,20 @@
 """Decodes every frame of an H.264 stream, and marks the damaged ones."""
 
+from __future__ import annotations
+
 import logging
 import time
 from contextlib import closing
 
+from edge.video.h264.backlog import Backlog, Items
+from edge.video.h264.colour_check import WrongColours, describe_colours, hardware_colours
 from edge.video.h264.decoders import HARDWARE, SOFTWARE, Decoder, best_decoder
 from edge.video.h264.headers import Sequence
-from edge.video.h264.splitter import CodedFrame, FrameSplitter
+from edge.video.h264.splitter import DEFAULT_FPS, CodedFrame, FrameSplitter
 from edge.video.h264.witness import Witness
 from edge.video.reading import POLL_S, Chunk, Decoded, Feed, Nothing, Readings, Tap
-from edge.video.yuv import YuvPicture
+from edge.video.yuv import Colours, YuvPicture
 
-DEFAULT_FPS = 30.0
 _MAX_HARDWARE_HEALING_FRAMES = 360
 
 log = logging.getLogger(__name__)
@@ -22,20 +25,49 @@ class DecoderChoice:
 
     def __init__(self, hardware: bool = True) -> None:
         self._hardware = hardware
+        self._hardware_colours: dict[Sequence, Colours | None] = {}
+        self.colour_note = ""
+        """How the hardware's colours compared with software's, in words."""
 
-    @property
-    def name(self) -> str:
-        return best_decoder() if self._hardware else SOFTWARE
+    def open(self, first: CodedFrame) -> Decoder:
+        sequence = first.sequence
+        if self._hardware and best_decoder() == HARDWARE:
+            try:
+                if sequence not in self._hardware_colours:
+                    self._hardware_colours[sequence] = hardware_colours(first)
+                self.colour_note = describe_colours(self._hardware_colours[sequence], sequence.colours)
+                return Decoder(HARDWARE, first, self._hardware_colours[sequence])
+            except WrongColours as error:
+                self.colour_note = f"the hardware decoder {error}"
+                self.give_up_hardware(str(error))
+        return Decoder(SOFTWARE, first)
 
     def give_up_hardware(self, reason: str) -> None:
         log.warning("the hardware decoder %s: decoding in software from here on", reason)
         self._hardware = False
 
 
-def decode(feed: Feed, choice: DecoderChoice | None = None, tap: Tap | None = None) -> Readings:
-    """Turn a feed's H.264 into pictures; whatever else it gives passes through."""
+def decode(
+    feed: Feed, choice: DecoderChoice | None = None, tap: Tap | None = None, live: bool = False
+) -> Readings:
+    """Turn a feed's H.264 into pictures; whatever else it gives passes through.
+
+    A `live` feed is read as it comes, in another thread, and what the decoder cannot keep up with is shed.
+    """
+    with closing(StreamDecoder(choice or DecoderChoice())) as decoder:
+        items = _split(feed, decoder, tap)
+        with closing(iter(Backlog(items, lambda: decoder.damaged)) if live else items) as waiting:
+            for item in waiting:
+                if isinstance(item, CodedFrame):
+                    yield from decoder.decode(item) or [Nothing.JOINING]
+                else:
+                    yield item
+        yield from decoder.drain()
+
+
+def _split(feed: Feed, decoder: StreamDecoder, tap: Tap | None) -> Items:
     splitter, silent_s = FrameSplitter(), 0.0
-    with closing(feed), closing(StreamDecoder(choice or DecoderChoice())) as decoder:
+    with closing(feed):
         for chunk in feed:
             if not isinstance(chunk, Chunk):
                 silent_s += POLL_S
@@ -47,15 +79,14 @@ def decode(feed: Feed, choice: DecoderChoice | None = None, tap: Tap | None = No
                 splitter.note_loss()
             silent_s = 0.0
             slices_before = splitter.slices_seen
-            frames = splitter.feed(chunk.data, time.monotonic(), chunk.ends_frame)
-            for frame in frames:
-                pictures = decoder.decode(frame)
-                yield from pictures
-                if not pictures:
-                    yield Nothing.JOINING
-            if not frames:
-                yield Nothing.JOINING if splitter.slices_seen > slices_before else Nothing.NOISE
-        yield from decoder.drain()
+            if frames := splitter.feed(chunk.data, time.monotonic(), chunk.ends_frame):
+                yield from frames
+            else:
+                yield (
+                    Nothing.JOINING
+                    if splitter.is_joining and splitter.slices_seen > slices_before
+                    else Nothing.NOISE
+                )
 
 
 class StreamDecoder:
@@ -64,40 +95,44 @@ class StreamDecoder:
         self._decoder: Decoder | None = None
         self._witness: Witness | None = None
         self._sequence: Sequence | None = None
-        self._damaged = True
+        self.damaged = True
         self._heals_itself = False
-        self._lost = 0
+        self._lost = self._shed = 0
         self._position_s = 0.0
 
     def decode(self, frame: CodedFrame) -> list[Decoded]:
         started_s = time.monotonic()
         fresh_start = frame.head.is_keyframe and not frame.partial
         held_back = []
-        if frame.sequence != self._sequence or (self._damaged and fresh_start):
+        if frame.sequence != self._sequence or (self.damaged and fresh_start):
             held_back = self.drain()
         if not self._decoder:
-            self._decoder, self._sequence = Decoder(self._choice.name, frame), frame.sequence
-            self._damaged = not fresh_start
+            self._decoder, self._sequence = self._choice.open(frame), frame.sequence
+            self.damaged = not fresh_start
         else:
             self._lost += frame.lost_before
+        self._shed += frame.shed_before
         decoder = self._decoder
 
+        if self._witness:
+            self._witness.begin(frame)
         pictures = decoder.decode(frame)
         corrupt = frame.partial or decoder.concealed
         if corrupt or frame.follows_gap:
             self.doubt()
         # A corrupt frame would mislead both decoders alike.
-        if self._damaged and not corrupt and frame.sequence.ordinary:
-            self._witness = self._witness or Witness(decoder.name, frame)
-        was_damaged = self._damaged
+        if self.damaged and not (corrupt or self._witness) and frame.sequence.ordinary:
+            self._witness = Witness(decoder.name, frame)
+            self._witness.begin(frame)
+        was_damaged = self.damaged
         if self._witness and self._witness.confirms(frame, pictures):
             self._dismiss_witness()
-            self._damaged, self._heals_itself = False, True
+            self.damaged, self._heals_itself = False, True
 
         decode_ms = (time.monotonic() - started_s) * 1000
         decoded = [
             self._describe(
-                picture, self._damaged if picture is pictures[-1] else was_damaged, frame.arrived_s, decode_ms
+                picture, self.damaged if picture is pictures[-1] else was_damaged, frame.arrived_s, decode_ms
             )
             for picture in pictures
         ]
@@ -116,11 +151,11 @@ class StreamDecoder:
     def doubt(self) -> None:
         """Count pictures as damaged until the stream has renewed all of the picture."""
         self._dismiss_witness()
-        self._damaged = True
+        self.damaged = True
 
     def drain(self) -> list[Decoded]:
         pictures = self._decoder.drain() if self._decoder else []
-        decoded = [self._describe(picture, self._damaged, time.monotonic(), 0.0) for picture in pictures]
+        decoded = [self._describe(picture, self.damaged, time.monotonic(), 0.0) for picture in pictures]
         self.close()
         return decoded
 
@@ -132,10 +167,12 @@ class StreamDecoder:
 
     def _describe(self, picture: YuvPicture, damaged: bool, arrived_s: float, decode_ms: float) -> Decoded:
         assert self._decoder and self._sequence
-        lost, self._lost = self._lost, 0
-        decoded = Decoded(picture, arrived_s, self._decoder.name, decode_ms, self._position_s, damaged, lost)
-        self._position_s += 1 / (self._sequence.fps or DEFAULT_FPS)
-        return decoded
+        lost, shed, self._lost, self._shed = self._lost, self._shed, 0, 0
+        step_s = 1 / (self._sequence.fps or DEFAULT_FPS)
+        position_s = self._position_s + shed * step_s
+        self._position_s = position_s + step_s
+        name = self._decoder.name
+        return Decoded(picture, arrived_s, name, decode_ms, position_s, damaged, lost, shed_before=shed)
 
     def _replace_if_failed(self, decoder: Decoder) -> None:
         witness = self._witness
@@ -150,5 +187,5 @@ class StreamDecoder:
 
     def _dismiss_witness(self) -> None:
         if self._witness:
-            self._witness.decoder.close()
+            self._witness.close()
             self._witness = None

@@ -3,10 +3,12 @@
 Such a stream renews a strip of the picture in each frame, and says neither which strip nor how
 long a sweep takes. So after a join or a loss a second decoder is started from a different, flat
 picture. Wherever the two still differ, the picture depends on what was missed; once they agree
-it doesn't. The second decoder runs only while no masks are being made.
+it doesn't. The second decoder runs only while no masks are being made, and in a thread of its own,
+since one core may have no time for two.
 """
 
 from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import cv2
 
@@ -34,10 +36,20 @@ class Witness:
         self._agreements = 0
         self._own: deque[YuvPicture] = deque(maxlen=_MAX_LEAD + 1)
         self._main = self._own.copy()
+        self._thread = ThreadPoolExecutor(1, "second decoder")
+        self._decoding: Future[list[YuvPicture]] = Future()
+
+    def begin(self, frame: CodedFrame) -> None:
+        """Start on a frame, ahead of `confirms`."""
+        self._decoding = self._thread.submit(self.decoder.decode, frame)
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self.decoder.close()
 
     def confirms(self, frame: CodedFrame, pictures: list[YuvPicture]) -> bool:
         """Whether the main decoder's `pictures` for `frame` end in a whole one, as all later ones will be."""
-        self._own += self.decoder.decode(frame)
+        self._own += self._decoding.result()
         self._main += pictures
         if self._own and pictures:
             pairs = [(own, pictures[-1]) for own in self._own] + [(self._own[-1], m) for m in self._main]

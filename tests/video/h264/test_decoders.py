@@ -8,7 +8,7 @@ from edge.video.gstreamer import gst
 from edge.video.h264 import stream
 from edge.video.h264.stream import DecoderChoice, decode
 from edge.video.reading import Chunk, Decoded
-from tests.video.clips import difference, h20t_frames, need_gstreamer, panning, pixels
+from tests.video.clips import difference, encode, h20t_frames, need_gstreamer, panning, pixels, split_frames
 
 need_gstreamer()
 from gi.repository import GObject  # noqa: E402
@@ -29,6 +29,14 @@ class StandIn(Gst.Bin):
 
 class Converter(StandIn):
     inside = "videoconvert"
+
+
+class Bt601Converter(StandIn):
+    inside = "videoconvert ! video/x-raw,format=NV12,colorimetry=bt601 ! identity"
+
+
+class TintingDecoder(StandIn):
+    inside = "avdec_h264 max-threads=1 ! videobalance hue=0.3"
 
 
 class OldDecoder(StandIn):
@@ -62,7 +70,9 @@ class UnevenDecoder(StandIn):
 
 
 class GarblingDecoder(StandIn):
-    brightness = itertools.cycle([-0.2, 0.2])
+    """Only the first, whose colours are checked, is right."""
+
+    brightness = itertools.chain([0], itertools.cycle([-0.2, 0.2]))
 
     @property
     def inside(self):
@@ -75,8 +85,8 @@ def install():
     if Gst.ElementFactory.find(names[0]):
         pytest.skip("the real elements are here, and the other tests use them")
 
-    def register(decoder):
-        for name, element in zip(names, (decoder, Converter), strict=True):
+    def register(decoder, converter=Converter):
+        for name, element in zip(names, (decoder, converter), strict=True):
             element.set_metadata(name, "Codec", "A stand-in", "hubwatch")
             assert Gst.Element.register(None, name, Gst.Rank.NONE, element)
 
@@ -101,7 +111,12 @@ def test_hardware_is_used_where_it_gives_frames(install, decoder):
 
 @pytest.mark.parametrize(
     ("decoder", "reason"),
-    [(OldDecoder, "gives no frames"), (BrokenDecoder, "failed"), (GarblingDecoder, "never")],
+    [
+        (OldDecoder, "gives no frames"),
+        (BrokenDecoder, "failed"),
+        (GarblingDecoder, "never"),
+        (TintingDecoder, "colours"),
+    ],
 )
 def test_falls_back_to_software_once_and_for_all(install, caplog, monkeypatch, decoder, reason):
     monkeypatch.setattr(stream, "_MAX_HARDWARE_HEALING_FRAMES", 28)
@@ -110,3 +125,29 @@ def test_falls_back_to_software_once_and_for_all(install, caplog, monkeypatch, d
     assert {reading.decoder for reading in play(choice, 55)} == {"avdec_h264"}
     assert len(play(choice, 25)) == 11
     assert caplog.text.count(reason) == 1
+
+
+@pytest.mark.parametrize(
+    ("converter", "note"), [(Converter, "software's"), (Bt601Converter, "bt601, limited range")]
+)
+@pytest.mark.parametrize("levels", ["tv", "pc"])
+def test_colours_are_right_whether_or_not_the_converter_changes_them(install, converter, note, levels):
+    install(NewDecoder, converter)
+    pictures = panning(3)
+    tags = (
+        "-vf",
+        f"scale=out_color_matrix=bt709:out_range={levels}",
+        "-colorspace",
+        "bt709",
+        "-color_range",
+        levels,
+    )
+    frames = split_frames(encode(pictures, *tags, "-bf", 0))
+
+    def last(choice):
+        *_, reading = decode((Chunk(frame, ends_frame=True) for frame in frames), choice)
+        return reading
+
+    hardware, software = last(choice := DecoderChoice()), last(DecoderChoice(hardware=False))
+    assert hardware.decoder == "nvv4l2decoder" and choice.colour_note.endswith(note)
+    assert difference(pixels(hardware.picture), pixels(software.picture)) < 2.5
