@@ -52,7 +52,7 @@ def scan_footage(sources: list[Path], pipeline: Pipeline) -> tuple[int, list[Fal
     inspected, false_marks = 0, []
     for path, number, picture in read_footage(sources):
         result = pipeline.photo(picture)
-        inspected += bool(result.looks)
+        inspected += any(look.conclusive for look in result.looks)
         where = str(path) if number is None else f"frame {number} of {path}"
         false_marks += [FalseMark(mark, where) for mark in result.marks]
     return inspected, false_marks

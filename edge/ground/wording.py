@@ -10,6 +10,9 @@ FLAG_WORDS: dict[str, tuple[str, str]] = {
     ViewFlag.BLURRED: ("Picture blurred", "Hold still and refocus"),
     ViewFlag.OVEREXPOSED: ("Too bright", "Lower the exposure"),
     ViewFlag.UNDEREXPOSED: ("Too dark", "Raise the exposure"),
+    ViewFlag.HAZY: ("Hazy", "Fly closer, or with the sun behind you"),
+    ViewFlag.NOISY: ("Grainy", "Lower the ISO, or wait for more light"),
+    ViewFlag.COMPRESSED: ("Too compressed", "Use the original picture, or a higher bit rate"),
 }
 """What is wrong, and what to do about it."""
 

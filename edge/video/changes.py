@@ -1,6 +1,7 @@
 """Cuts and frozen pictures, told from a tiny sample of each frame."""
 
 import cv2
+import numpy as np
 
 from edge.imaging.picture import Picture, Pixels
 
@@ -11,6 +12,32 @@ _MAX_SHIFT_SAMPLES = 4
 # (grey levels, seconds). Encoding one picture again and again moves a sample by a few levels, and
 # by more at a starved bit rate. A steady hover moves it little more, so that case must last longer.
 _FROZEN_WITHIN = ((3, 2.0), (6, 10.0))
+_TICK_LEVELS = 2
+_MOST_TICKING_SHARE = 0.06
+_EDGE_LEVELS = 12
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
+
+
+class _StillSpell:
+    """Compares with the spell's first picture, so that the slowest drift adds up."""
+
+    def __init__(self, sample: Pixels, time_s: float) -> None:
+        self.since_s, self._first = time_s, sample
+        self._ticking = np.zeros(sample.shape, bool)
+
+    def lasts(self, sample: Pixels, previous: Pixels, levels: int) -> bool:
+        """A clock on the screen doesn't end it: a few cells that jump, while most edges stand still."""
+        changed = (cv2.absdiff(sample, self._first) > levels) & ~self._ticking
+        if not (count := np.count_nonzero(changed)):
+            return True
+        if count + np.count_nonzero(self._ticking) > _MOST_TICKING_SHARE * sample.size:
+            return False
+        if cv2.absdiff(sample, previous)[changed].min() < _TICK_LEVELS:
+            return False
+        self._ticking |= changed
+        edges = cv2.morphologyEx(self._first, cv2.MORPH_GRADIENT, _NEIGHBOURS) > _EDGE_LEVELS
+        near_ticks = cv2.dilate(self._ticking.view(np.uint8), _NEIGHBOURS) > 0
+        return np.count_nonzero(edges & near_ticks) < np.count_nonzero(edges) / 2
 
 
 class ChangeWatcher:
@@ -21,23 +48,19 @@ class ChangeWatcher:
         self._size = (0, 0)
         self._motion = 0.0
         self._previous: Pixels | None = None
-        self._still_since: dict[int, tuple[Pixels, float]] = {}
+        self._spells: dict[int, _StillSpell] = {}
 
     def see(self, picture: Picture, time_s: float) -> None:
         sample = cv2.cvtColor(picture.bgr(picture.box, _SAMPLE_SIZE), cv2.COLOR_BGR2GRAY)
         size = (picture.width, picture.height)
         self.cut = self._jumps(sample) or size != self._size
-        self._previous, self._size = sample, size
         spells = [self._still_s(sample, time_s, levels) >= seconds for levels, seconds in _FROZEN_WITHIN]
-        self.frozen = any(spells)
+        self.frozen, self._previous, self._size = any(spells), sample, size
 
     def _still_s(self, sample: Pixels, time_s: float, levels: int) -> float:
-        """Compares with the first picture of the still spell, so that the slowest drift adds up."""
-        first, since_s = self._still_since.get(levels, (None, 0.0))
-        if first is None or cv2.norm(sample, first, cv2.NORM_INF) > levels:
-            self._still_since[levels] = sample, time_s
-            return 0.0
-        return time_s - since_s
+        if self._previous is None or not self._spells[levels].lasts(sample, self._previous, levels):
+            self._spells[levels] = _StillSpell(sample, time_s)
+        return time_s - self._spells[levels].since_s
 
     def _jumps(self, sample: Pixels) -> bool:
         """A cut is a change that no pan explains, and far more of it than the frames before had."""

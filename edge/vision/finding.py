@@ -8,6 +8,7 @@ import msgspec
 from edge.imaging.box import Box
 from edge.imaging.pose import Pose
 from edge.vision.geometry import Place, Viewpoint
+from edge.vision.inspection.quality import Quality
 
 
 class FindingKind(str, Enum):
@@ -27,6 +28,9 @@ class ViewFlag(str, Enum):
     OVEREXPOSED = "overexposed"
     UNDEREXPOSED = "underexposed"
     THERMAL = "thermal"
+    HAZY = "hazy"
+    NOISY = "noisy"
+    COMPRESSED = "compressed"
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,8 @@ class View:
     flags: tuple[ViewFlag, ...]
     smallest_defect_px: float | None
     """The smallest defect that could be seen, in source pixels. None: could not inspect."""
-    blur_px: float = field(default=0.0, compare=False)
+    quality: Quality | None = field(default=None, compare=False)
+    """Only of a hub that is worth searching for defects, even if the view is too poor to clear it."""
 
     def inspected_if(self, inspecting: object) -> "View":
         return self if inspecting else View(self.flags, None)
@@ -48,7 +53,7 @@ class Look(msgspec.Struct, frozen=True, kw_only=True):
     frame: int = 0
     hub_box: Box
     flags: tuple[str, ...] = ()
-    """Values of ViewFlag. With any, only part of the hub was looked at."""
+    """Values of ViewFlag. "cut_off": only part of the hub was looked at. Any other: not conclusive."""
     smallest_defect_px: float
     conclusive: bool
     """Whether a defect in this view would have been raised by now. In video that takes several looks."""

@@ -74,8 +74,8 @@ class Pipeline:
         parts = self.segmenter.parts(frame.picture, self.classes)
         result = FrameResult(frame, hubs, views[0].inspected_if(detector), parts)
         for hub, view in zip(hubs, views, strict=False):
-            if detector and (seen := _in_view(frame, hub, view)):
-                marks, look = detector.marks(frame.picture, hub), seen.look(conclusive=True)
+            if detector and (seen := HubInView.of(frame, hub, view)):
+                marks, look = seen.marks(detector), seen.look(conclusive=seen.is_good)
                 findings = [seen.finding(mark, look) for mark in marks if detector.is_convincing(mark)]
                 result.finished.append(seen.finished(look, findings))
                 result.marks += marks
@@ -125,7 +125,7 @@ class VideoRun:
         if hub:
             self._hub_seen_s = time_s
             # Only a frame that was measured itself is inspected, so the looks keep the judge's pace.
-            if self._inspector and self._judge.measured and (seen := _in_view(frame, hub, view)):
+            if self._inspector and self._judge.measured and (seen := HubInView.of(frame, hub, view)):
                 self._inspector.offer(seen, time_s, self._judge.good_since_s)
         return FrameResult(frame, [hub] if hub else [], view, parts)
 
@@ -136,11 +136,3 @@ class VideoRun:
     def abandon(self) -> list[FinishedLook]:
         """With no time to inspect anything more, raise what has been seen."""
         return self._inspector.end_burst() if self._inspector else []
-
-
-def _in_view(frame: Frame, hub: HubMask, view: View) -> HubInView | None:
-    if view.smallest_defect_px is None:
-        return None
-    return HubInView(
-        frame, hub, tuple(flag.value for flag in view.flags), view.smallest_defect_px, view.blur_px
-    )

@@ -35,3 +35,20 @@ def test_frozen_after_two_seconds_despite_coding_noise():
 
 def test_a_hover_drifting_a_pixel_in_two_seconds_is_not_frozen():
     assert watch(panning(120, speed_px=0.05), "frozen", fps=10) == []
+
+
+@pytest.mark.parametrize(("corner", "text_px", "ticks_per_s"), [((8, 20), 12, 1), ((110, 100), 16, 10)])
+def test_a_clock_on_the_screen_does_not_hide_a_freeze(corner, text_px, ticks_per_s):
+    def with_clock(picture, number):
+        text = f"12:04:{number * ticks_per_s // 10:03}"
+        return cv2.putText(picture.copy(), text, corner, cv2.FONT_HERSHEY_SIMPLEX, text_px / 25, (255,) * 3)
+
+    moving = panning(5, speed_px=3)
+    pictures = [with_clock(picture, n) for n, picture in enumerate([*moving, *[moving[-1]] * 150, moving[0]])]
+    assert watch(pictures, "frozen", fps=10) == list(range(24, 155))
+
+
+def test_a_small_turbine_that_sways_on_a_plain_sky_is_not_frozen():
+    sky = np.full((*SIZE[::-1], 3), 160, np.uint8)
+    pictures = [cv2.circle(sky.copy(), (160 + n % 3, 90), 12, (240,) * 3, -1) for n in range(120)]
+    assert watch(pictures, "frozen", fps=10) == []

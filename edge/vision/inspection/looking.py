@@ -6,11 +6,18 @@ from dataclasses import dataclass, replace
 
 from edge.imaging.frame import Frame
 from edge.imaging.pose import Pose
-from edge.vision.finding import Finding, Look
+from edge.vision.finding import Finding, Look, View
+from edge.vision.inspection.detector import Detector
 from edge.vision.inspection.evidence import finding_of
+from edge.vision.inspection.haze import dehazed
+from edge.vision.inspection.quality import Quality
 from edge.vision.inspection.scanner import Mark
 from edge.vision.inspection.size import diameter_px, mm_per_px
+from edge.vision.inspection.view import smallest_defect_px
 from edge.vision.mask import HubMask
+
+SHARP_PX = 2.5
+"""No camera's edges are narrower."""
 
 
 @dataclass(frozen=True)
@@ -24,18 +31,29 @@ class FinishedLook:
 
 @dataclass(frozen=True, eq=False)
 class HubInView:
-    """A hub whose view is good enough to inspect."""
+    """A hub whose view is good enough to search."""
 
     frame: Frame
     hub: HubMask
     flags: tuple[str, ...]
-    smallest_defect_px: float
-    blur_px: float
+    quality: Quality
+    is_good: bool
+    """Finding nothing in it would mean something."""
+
+    @classmethod
+    def of(cls, frame: Frame, hub: HubMask, view: View) -> HubInView | None:
+        if view.quality is None:
+            return None
+        flags = tuple(flag.value for flag in view.flags)
+        return cls(frame, hub, flags, view.quality, view.smallest_defect_px is not None)
 
     @property
     def detail(self) -> float:
         """Larger for a view that shows more of the hub, or shows it more finely."""
-        return self.hub.box.area**0.5 / max(self.blur_px, 1.0)
+        return self.hub.box.area**0.5 / max(self.quality.blur_px, SHARP_PX)
+
+    def marks(self, detector: Detector) -> list[Mark]:
+        return detector.marks(dehazed(self.frame.picture, self.quality.levels), self.hub)
 
     def look(self, conclusive: bool) -> Look:
         return Look(
@@ -43,7 +61,7 @@ class HubInView:
             frame=self.frame.index,
             hub_box=self.hub.box,
             flags=self.flags,
-            smallest_defect_px=self.smallest_defect_px,
+            smallest_defect_px=smallest_defect_px(self.hub, self.quality),
             conclusive=conclusive,
             viewpoint=self.hub.viewpoint,
             hub_diameter_px=diameter_px(self.hub),

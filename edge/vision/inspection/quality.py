@@ -1,49 +1,54 @@
-"""Measures how well a hub shows, from a thumbnail of it and four small patches at full resolution."""
+"""Measures how well a hub and its blades' roots show, from a small picture of them and a few patches."""
 
-import math
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from edge.imaging.box import Box
-from edge.imaging.picture import Picture, Pixels
+from edge.imaging.picture import Picture, Pixels, place
+from edge.vision.inspection.blur import measure_blur_px
+from edge.vision.inspection.grain import Grain, measure_grain
+from edge.vision.inspection.haze import Levels
 from edge.vision.mask import HubMask
 
 THUMBNAIL = (48, 48)
+SAMPLE = (144, 144)
+"""Fine enough for a seam's shadow to stay dark."""
 CLIPPED_LEVEL = 250
-DIRECTIONS = ((1, 0), (1, 1), (0, 1), (-1, 1))
-LINES = 5
+_CELL_AND_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True)
 class Quality:
     blur_px: float
-    """How many source pixels a sharp edge is spread over."""
     clipped_share: float
-    paint_bgr: tuple[float, ...]
-    """The colour of the hub's lit paint."""
+    paint_level: float
+    """Of the lit paint's brightest colour."""
+    levels: Levels
+    """On the hub and just round it."""
+    grain: Grain
 
 
 def measure_quality(picture: Picture, hub: HubMask) -> Quality:
-    thumbnail, inside = _thumbnail(picture, hub)
-    grey = cv2.cvtColor(thumbnail, cv2.COLOR_BGR2GRAY)
+    masks = [mask for mask in (hub, hub.roots) if mask]
+    box = Box.enclosing([mask.box for mask in masks])
+    box = box.grown(hub.box.long_side // 16).intersect(picture.box)
+    sample = picture.bgr(box, SAMPLE)
+    thumbnail = cv2.resize(sample, THUMBNAIL, interpolation=cv2.INTER_AREA)
+    grey, inside = cv2.cvtColor(thumbnail, cv2.COLOR_BGR2GRAY), _cells_on(masks, box)
     return Quality(
-        blur_px=_blur_px(picture, hub.box, grey, cv2.dilate(inside, np.ones((3, 3), np.uint8))),
+        blur_px=measure_blur_px(picture, box, grey, cv2.dilate(inside, _CELL_AND_NEIGHBOURS)),
         clipped_share=np.count_nonzero(inside[grey >= CLIPPED_LEVEL]) / cv2.countNonZero(inside),
-        paint_bgr=lit_paint(thumbnail, inside),
+        paint_level=max(*lit_paint(thumbnail, inside), 1.0),
+        levels=Levels.of(sample),
+        grain=measure_grain(picture, hub.box),
     )
 
 
 def paint_of(picture: Picture, hub: HubMask) -> tuple[float, ...]:
-    return lit_paint(*_thumbnail(picture, hub))
-
-
-def _thumbnail(picture: Picture, hub: HubMask) -> tuple[Pixels, Pixels]:
-    inside = hub.pixels(THUMBNAIL)
-    if not cv2.countNonZero(inside):
-        inside.fill(255)
-    return picture.bgr(hub.box, THUMBNAIL), inside
+    """The colour of the hub's lit paint."""
+    return lit_paint(picture.bgr(hub.box, THUMBNAIL), _cells_on([hub], hub.box))
 
 
 def lit_paint(bgr: Pixels, inside: Pixels) -> tuple[float, ...]:
@@ -53,41 +58,11 @@ def lit_paint(bgr: Pixels, inside: Pixels) -> tuple[float, ...]:
     return tuple(cv2.mean(bgr, bright & inside)[:3])
 
 
-def _blur_px(picture: Picture, box: Box, thumbnail: Pixels, near_hub: Pixels) -> float:
-    """The width of the strongest edge that faces each of four directions.
-
-    Paint is smooth, so only edges say anything. The second widest counts: motion spreads edges in
-    three of the directions, while one edge may simply be a soft shadow.
-    """
-    cell_x, cell_y = box.width / THUMBNAIL[0], box.height / THUMBNAIL[1]
-    side = max(40, round(4 * max(cell_x, cell_y)))
-    slope_x, slope_y = (slope.astype(np.float32) for slope in cv2.spatialGradient(thumbnail))
-    widths = []
-    for dx, dy in DIRECTIONS:
-        facing = np.abs(dx * slope_x + dy * slope_y) - np.abs(dx * slope_y - dy * slope_x)
-        x, y = cv2.minMaxLoc(facing, near_hub)[3]
-        around = Box.around((box.x + (x + 0.5) * cell_x, box.y + (y + 0.5) * cell_y), side, side)
-        region = around.intersect(picture.box)
-        patch = cv2.cvtColor(picture.bgr(region, region[2:]), cv2.COLOR_BGR2GRAY)
-        centre = around.x - region.x + side // 2, around.y - region.y + side // 2
-        widths.append(_edge_width_px(patch, centre, (dx, dy), side))
-    return sorted(widths)[-2]
-
-
-def _edge_width_px(patch: Pixels, centre: tuple[int, int], direction: tuple[int, int], length: int) -> float:
-    """An edge's height over its steepest step, along a few lines that cross it."""
-    dx, dy = direction
-    start = (
-        centre[0] - dx * (length // 2) + dy * (LINES // 2),
-        centre[1] - dy * (length // 2) - dx * (LINES // 2),
-    )
-    lines = cv2.warpAffine(
-        patch,
-        np.array([[dx, -dy, start[0]], [dy, dx, start[1]]], np.float32),
-        (length, LINES),
-        flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE,
-    )
-    height = int(np.ptp(lines, axis=1).max())
-    steepest = int(cv2.absdiff(lines[:, 1:], lines[:, :-1]).max())
-    return math.hypot(dx, dy) * height / steepest if steepest else length
+def _cells_on(masks: list[HubMask], box: Box) -> Pixels:
+    """Which cells of a thumbnail of `box` the masks cover; all of them, if they are too thin for any."""
+    cells = np.zeros(THUMBNAIL, np.uint8)
+    for mask in masks:
+        target = place(box, mask.box, THUMBNAIL)[1]
+        if target.area:
+            cells[target.slices] |= mask.pixels(target[2:])
+    return cells if cv2.countNonZero(cells) else np.full_like(cells, 255)

@@ -84,7 +84,7 @@ class VideoInspector:
         elif offer.time_s - last.time_s > BURST_GAP_S:
             finished = self.end_burst()
             stands_alone = offer.good_since_s <= last.time_s  # The gap is not the view's fault.
-        marks = self._detector.marks(seen.frame.picture, seen.hub)
+        marks = seen.marks(self._detector)
         look = seen.look(conclusive=False)
         findings = self._tracker.see(seen, look, marks)
         self._burst_looks += 1

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 from edge.imaging.box import Box
 from edge.imaging.frame import Frame
@@ -12,18 +11,28 @@ from edge.vision.inspection.scanner import level_scales
 from edge.vision.inspection.thermal import is_thermal
 from edge.vision.mask import HubMask
 
+# These limits lie where findings start to be missed: benchmarks/views.py measures that.
 SMALLEST_HUB_PX = 96
-WIDEST_BLUR_PX = 5.5
+WIDEST_BLUR_PX = 5.2
 WIDEST_BLUR_OF_HUB = 0.008
 DARKEST_PAINT = 45
-CLIPPED_TO_FLAG = 0.5
-CLIPPED_TO_REFUSE = 0.85
+MOST_CLIPPED = 0.22
+THICKEST_VEIL = 0.45
+LEAST_CONTRAST = 100
+MOST_NOISE_OF_PAINT = 0.06
+MOST_BLOCKINESS = 0.55
 SMALLEST_DEFECT_PX = 24
 """As the network sees it, after a small hub has been enlarged."""
 SMALLEST_DEFECT_IN_BLURS = 5
 
-PARTIAL_FLAGS = frozenset({ViewFlag.CUT_OFF, ViewFlag.OVEREXPOSED})
-"""With these alone, the rest of the hub is still inspected."""
+STILL_SEARCHED = {
+    ViewFlag.CUT_OFF: math.inf,
+    ViewFlag.BLURRED: 1.3,
+    ViewFlag.OVEREXPOSED: 3.9,
+    ViewFlag.HAZY: 2.0,
+    ViewFlag.COMPRESSED: math.inf,
+}
+"""Up to so many times its limit a view is no proof that the hub is sound, but a plain defect still shows."""
 
 CLEARING_MARGIN = 1.12
 """A raised flag clears only once the view is this much better than the limit."""
@@ -44,35 +53,56 @@ def judge_hub(
         return View((ViewFlag.THERMAL,), None)
     if hub is None or quality is None:
         return View((ViewFlag.NO_HUB,), None)
-    box = hub.box
+    excess = {
+        flag: ratio
+        for flag, ratio in _over_limits(bounds, hub, quality).items()
+        if ratio * (CLEARING_MARGIN if flag in raised else 1) > 1
+    }
+    if any(ratio > STILL_SEARCHED.get(flag, 0) for flag, ratio in excess.items()):
+        return View(tuple(excess), None)
+    return _searched(tuple(excess), hub, quality)
+
+
+def _over_limits(bounds: Box, hub: HubMask, quality: Quality) -> dict[ViewFlag, float]:
+    box, grain, levels = hub.box, quality.grain, quality.levels
     gap_px = min(box.x, box.y, bounds.right - box.right, bounds.bottom - box.bottom)
-    over_limit = {
+    return {
         ViewFlag.CUT_OFF: (2 + 0.005 * box.long_side) / max(gap_px, 1),
         ViewFlag.TOO_SMALL: SMALLEST_HUB_PX / box.long_side,
         ViewFlag.BLURRED: quality.blur_px / max(WIDEST_BLUR_PX, WIDEST_BLUR_OF_HUB * box.long_side),
-        ViewFlag.OVEREXPOSED: quality.clipped_share / CLIPPED_TO_FLAG,
-        ViewFlag.UNDEREXPOSED: DARKEST_PAINT / max(*quality.paint_bgr, 1),
+        ViewFlag.OVEREXPOSED: quality.clipped_share / MOST_CLIPPED,
+        ViewFlag.UNDEREXPOSED: DARKEST_PAINT / quality.paint_level,
+        ViewFlag.HAZY: min(
+            levels.veil / THICKEST_VEIL, LEAST_CONTRAST / max(levels.brightest - levels.darkest, 1)
+        ),
+        ViewFlag.NOISY: grain.noise / quality.paint_level / MOST_NOISE_OF_PAINT,
+        ViewFlag.COMPRESSED: grain.blockiness / MOST_BLOCKINESS,
     }
-    flags = tuple(
-        flag for flag, ratio in over_limit.items() if ratio * (CLEARING_MARGIN if flag in raised else 1) > 1
-    )
-    if not PARTIAL_FLAGS.issuperset(flags) or quality.clipped_share > CLIPPED_TO_REFUSE:
-        return View(flags, None)
-    sharp_px = SMALLEST_DEFECT_PX / level_scales(box.long_side)[0]
-    return View(
-        flags, float(round(max(sharp_px, SMALLEST_DEFECT_IN_BLURS * quality.blur_px))), quality.blur_px
-    )
+
+
+def _searched(flags: tuple[ViewFlag, ...], hub: HubMask, quality: Quality) -> View:
+    is_good = flags in ((), (ViewFlag.CUT_OFF,))
+    return View(flags, smallest_defect_px(hub, quality) if is_good else None, quality)
+
+
+def smallest_defect_px(hub: HubMask, quality: Quality) -> float:
+    sharp_px = SMALLEST_DEFECT_PX / level_scales(hub.box.long_side)[0]
+    return float(round(max(sharp_px, SMALLEST_DEFECT_IN_BLURS * quality.blur_px)))
 
 
 def judge_photo(frame: Frame, hubs: Sequence[HubMask]) -> list[View]:
     """The view of each hub, or one that says why there is none."""
-    bounds, thermal = frame.picture.box, _is_thermal(frame)
-    views = [judge_hub(bounds, hub, measure_quality(frame.picture, hub), thermal) for hub in hubs]
-    return views or [judge_hub(bounds, None, None, thermal)]
+    picture = frame.picture
+    views = [
+        judge_hub(picture.box, hub, measure_quality(picture, hub), _is_thermal(frame, hub)) for hub in hubs
+    ]
+    return views or [judge_hub(picture.box, None, None, _is_thermal(frame, None))]
 
 
-def _is_thermal(frame: Frame) -> bool:
-    return (frame.pose is not None and frame.pose.lens == "thermal") or is_thermal(frame.picture)
+def _is_thermal(frame: Frame, hub: HubMask | None) -> bool:
+    if frame.pose and frame.pose.lens == "thermal":
+        return True
+    return is_thermal(frame.picture, hub.box if hub else None)
 
 
 class ViewJudge:
@@ -98,16 +128,16 @@ class ViewJudge:
         is_new = hub is not None and (self._quality is None or hub.track_id != self._track_id)
         self.measured = is_new or time_s - self._measured_s >= MEASURE_EVERY_S
         if self.measured:
-            self._measured_s, self._thermal = time_s, _is_thermal(frame)
+            self._measured_s, self._thermal = time_s, _is_thermal(frame, hub)
             self._quality = measure_quality(frame.picture, hub) if hub else None
             self._track_id = hub.track_id if hub else None
         standing = [flag for flag, when_s in self._flagged_s.items() if time_s - when_s < CLEARING_S]
         view = judge_hub(frame.picture.box, hub, self._quality, self._thermal, standing)
         self._flagged_s |= {flag: time_s for flag in view.flags if flag is not ViewFlag.NO_HUB}
-        if hub and (lingering := [flag for flag in standing if flag not in view.flags]):
-            is_partial = PARTIAL_FLAGS.issuperset(lingering)
-            flags = tuple(flag for flag in ViewFlag if flag in (*view.flags, *lingering))
-            view = replace(view, flags=flags).inspected_if(is_partial)
+        if hub and view.quality and not set(standing) <= set(view.flags):
+            view = _searched(
+                tuple(flag for flag in ViewFlag if flag in (*view.flags, *standing)), hub, view.quality
+            )
         if view.smallest_defect_px is None:
             self.good_since_s = time_s
         return view

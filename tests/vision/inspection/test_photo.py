@@ -106,3 +106,11 @@ def test_a_range_to_something_else_gives_no_millimetres(centre, range_m):
 def test_the_thermal_lens_is_believed():
     result = result_of(*drawn_hub(), pose=Pose(lens="thermal"))
     assert (result.view, result.looks) == (View((ViewFlag.THERMAL,), None), [])
+
+
+def test_a_hazy_hub_is_searched_with_the_haze_taken_off_but_never_cleared():
+    picture, hub = drawn_hub(spots=[(0, 0.1, 0.06)])
+    picture.pixels = cv2.convertScaleAbs(picture.pixels, alpha=0.3, beta=90)
+    result = result_of(picture, hub, corrosion_threshold=0.9999999)
+    assert result.view == View((ViewFlag.HAZY,), None)
+    assert len(result.findings) == 1 and not result.looks[0].conclusive

@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks.spoiling import jpeg, noise
 from edge.imaging.box import Box
 from edge.imaging.frame import Frame
 from edge.imaging.picture import PackedPicture
@@ -112,3 +113,57 @@ def test_a_real_grey_hub_against_an_overcast_sky_is_not_thermal(shared_data):
         photo = read_photo(shared_data / f"hubs/train/images/{name}.jpg")
         mask = cv2.imread(str(shared_data / f"hubs/train/masks/{name}.png"), cv2.IMREAD_GRAYSCALE)
         assert not is_thermal(PackedPicture(photo.pixels[Box(*cv2.boundingRect(mask)).slices]))
+
+
+def as_thermal(pixels):
+    return cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+
+
+def with_overlay(pixels):
+    cv2.rectangle(pixels, (800, 350), (1200, 700), (0, 255, 0), 4)
+    pixels[200:900, -120:-60] = cv2.applyColorMap(np.arange(700, dtype=np.uint8)[:, None], cv2.COLORMAP_JET)
+    return cv2.putText(pixels, "MAX 41.2 C", (700, 500), cv2.FONT_HERSHEY_SIMPLEX, 2, (0, 0, 255), 5)
+
+
+def with_chroma(pixels, level):
+    planes = cv2.cvtColor(pixels, cv2.COLOR_BGR2YCrCb)
+    planes[..., 1:] = level
+    return cv2.cvtColor(planes, cv2.COLOR_YCrCb2BGR)
+
+
+def beside(left, right):
+    return np.hstack([left, right])
+
+
+SPOILED = {
+    "nothing": (lambda pixels: pixels, None),
+    "a smear across": (lambda pixels: cv2.blur(pixels, (25, 1)), ViewFlag.BLURRED),
+    "a smear down": (lambda pixels: cv2.blur(pixels, (1, 9)), ViewFlag.BLURRED),
+    "haze": (lambda pixels: cv2.convertScaleAbs(pixels, alpha=0.3, beta=90), ViewFlag.HAZY),
+    "noise": (lambda pixels: noise(pixels, 35), ViewFlag.NOISY),
+    "compression": (lambda pixels: jpeg(pixels, 12), ViewFlag.COMPRESSED),
+    "glare": (lambda pixels: cv2.convertScaleAbs(pixels, alpha=3), ViewFlag.OVEREXPOSED),
+    "thermal under an overlay": (lambda pixels: with_overlay(as_thermal(pixels)), ViewFlag.THERMAL),
+    "thermal with chroma at 127": (lambda pixels: with_chroma(pixels, 127), ViewFlag.THERMAL),
+    "a split screen": (lambda pixels: beside(as_thermal(pixels), pixels), ViewFlag.THERMAL),
+    "a split screen in false colour": (
+        lambda pixels: beside(cv2.applyColorMap(as_thermal(pixels), cv2.COLORMAP_INFERNO), pixels),
+        ViewFlag.THERMAL,
+    ),
+    "a split screen's visible half": (lambda pixels: beside(pixels, as_thermal(pixels)), None),
+}
+
+
+@pytest.fixture(scope="module", params=["dtu_0724", "dtu_0982"])
+def real_hub(request, shared_data):
+    mask = cv2.imread(str(shared_data / f"hubs/val/masks/{request.param}.png"), cv2.IMREAD_GRAYSCALE)
+    box = Box(*cv2.boundingRect(mask))
+    photo = read_photo(shared_data / f"hubs/val/images/{request.param}.jpg")
+    return photo.pixels, HubMask(box, mask[box.slices], 1.0)
+
+
+@pytest.mark.parametrize("name", SPOILED)
+def test_a_real_hub_is_flagged_for_what_spoils_it(real_hub, name):
+    spoil, flag = SPOILED[name]
+    view = first_view(PackedPicture(spoil(real_hub[0])), real_hub[1])
+    assert (flag in view.flags, view.smallest_defect_px is None) == (bool(flag), bool(flag)), view
