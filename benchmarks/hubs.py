@@ -125,9 +125,8 @@ def report(segmenter: Segmenter, data: Path, splits: list[str], video: bool) -> 
             if any(hub.height >= SMALLEST_ZOOMED_HUB_PX for hub in hub_boxes(each.mask()))
         ]
         ious = [iou for sample in large for iou in zoomed_in(segmenter, sample)]
-        print(
-            f"Zooming into {len(large)} photos: IoU {fmean(ious):.3f}, 0 in {ious.count(0) / len(ious):.0%} of frames."
-        )
+        lost = ious.count(0) / len(ious)
+        print(f"Zooming into {len(large)} photos: IoU {fmean(ious):.3f}, and 0 in {lost:.0%} of frames.")
         masked = [each for sample in large for each in panned_off(segmenter, sample)]
         print(f"Panning off the hub: a mask in {sum(masked)} of {len(masked)} frames that show none of it.")
 
