@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
-import simplejpeg
+import cv2
 
 from edge.batch.mask_png import mask_png
 from edge.batch.results import ResultFinding
@@ -28,7 +28,7 @@ class CannotWrite(HubwatchError):
 
 def view_jpeg(picture: Picture) -> bytes:
     pixels = picture.reduced(picture.box, VIEW_SIDE_PX)
-    return bytes(simplejpeg.encode_jpeg(pixels, VIEW_QUALITY, "BGR", "420", fastdct=False))
+    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, VIEW_QUALITY])[1].tobytes()
 
 
 class PictureWriter:

@@ -193,6 +193,7 @@ def test_a_file_is_done_again_only_if_its_results_would_change(card, out, monkey
 def test_a_folder_from_the_first_release_is_carried_on(card, out):
     run(photo(card / "a.jpg"), out)
     (out / "inputs.jsonl").unlink()
+    cv2.imwrite(str(out / "views" / "a.jpg"), cv2.imread(str(card / "a.jpg")), [cv2.IMWRITE_JPEG_QUALITY, 80])
     line = json.loads((out / "results.jsonl").read_bytes())
     for key in "digest", "run", "path", "looks", "pose", "shot", "roots", "viewpoint", "mm_per_px":
         del line[key]
