@@ -16,12 +16,12 @@ import numpy as np
 import typer
 from playwright.sync_api import sync_playwright
 
-from edge.ground.logbook import FILE_NAME, Logbook
-from edge.ground.report.writing import write_report
 from edge.ground.serving import ground_station
 from edge.ground.station import Station
-from edge.ground.visits import Mark, Visit
 from edge.link.journal import Journal
+from edge.logbook.book import Logbook
+from edge.logbook.database import FILE_NAME
+from edge.report.writing import write_report
 from tests.ground.aircraft import Aircraft
 from tests.ground.flown import finding, health, mask, preview, record
 
@@ -62,7 +62,7 @@ def alarms(trials: int = 10) -> None:
 def page() -> None:
     """The station's CPU time for one request of the page."""
     for count in 100, 1000, 10_000:
-        with closing(Logbook(Path(":memory:"))) as logbook:
+        with closing(Logbook()) as logbook:
             station = Station(logbook)
             for seq in range(count):
                 station.hear(finding(f"b{seq // 20}", seq % 20 + 1, seq), None)
@@ -84,7 +84,7 @@ def report(minutes: int = 10) -> None:
         folder = Path(name)
         with closing(Logbook(folder / FILE_NAME)) as logbook:
             for boot in map(str, range(12)):
-                logbook.write(Visit(boot, f"T{boot}"), Mark(boot, 0, boot))
+                logbook.start_visit_at(f"T{boot}", boot, 0)
                 for minute in range(minutes):
                     masks = [mask(boot, minute * 60 + frame / 30) for frame in range(1800)]
                     previews = [preview(one, jpeg.tobytes()) for one in masks[::6]]

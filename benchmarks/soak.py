@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import typer
 
-from edge.flight.demo import CLIP
+from edge.demo import CLIP
 from edge.flight.record.reader import find_segments, read_record
 from edge.link.messages import FindingMessage, MaskMessage
 from edge.link.subscriber import Subscriber

@@ -45,7 +45,7 @@ def bench(
     from edge.bench.table import report_text
     from edge.bench.timeline import lasting_fps
     from edge.bench.trials import Benchmark
-    from edge.flight.demo import CLIP
+    from edge.demo import CLIP
 
     if compare and precision:
         raise HubwatchError("--compare measures every precision: leave out --precision.")

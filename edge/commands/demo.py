@@ -17,7 +17,7 @@ def demo(
     backend: BackendOption = None,
 ) -> None:
     """Fly a rendered clip through the real daemon, link, live page and report."""
-    from edge.flight.demo import at_a_desktop, fly_demo
+    from edge.demo import at_a_desktop, fly_demo
 
     options = [
         *(["--model", str(model)] if model else []),

@@ -24,7 +24,7 @@ def report(
     ] = None,
 ) -> None:
     """Write a report: for each turbine its best view, findings, verdicts and inspected time."""
-    from edge.ground.report.writing import RESULT_WORDS, write_report
+    from edge.report.writing import RESULT_WORDS, write_report
 
     for turbine in write_report(inputs or [DEFAULT_FOLDER.expanduser()], out, day.date() if day else None):
         typer.echo(f"{turbine.name}: {RESULT_WORDS[turbine.result].lower()}")

@@ -1,4 +1,4 @@
-"""The live page and the report."""
+"""The live page."""
 
 from pathlib import Path
 

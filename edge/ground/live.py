@@ -8,10 +8,10 @@ from typing import Generic, Literal, TypeVar
 
 import msgspec
 
-from edge.ground.svg import svg_path
-from edge.ground.wording import in_words, remedy
 from edge.link.messages import HealthMessage, MaskMessage, Message, PreviewMessage, State
 from edge.link.subscriber import FRESH_S
+from edge.logbook.svg import svg_path
+from edge.logbook.wording import in_words, remedy
 
 LINK_LOST_S = 1.5
 """Health comes once a second."""

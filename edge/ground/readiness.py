@@ -2,8 +2,8 @@
 
 import msgspec
 
-from edge.ground.wording import in_words
 from edge.link.messages import HealthMessage
+from edge.logbook.wording import in_words
 
 LOW_DISK_MB = 1000
 LOW_FPS = 5

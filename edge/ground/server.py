@@ -16,8 +16,8 @@ import msgspec
 
 from edge.errors import HubwatchError
 from edge.ground.access import COOKIE, Access
-from edge.ground.logbook import Verdict
 from edge.ground.station import Station
+from edge.logbook.entries import Verdict
 
 log = logging.getLogger(__name__)
 

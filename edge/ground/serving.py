@@ -17,10 +17,11 @@ from edge.flight.record.recorder import Recorder
 from edge.ground.access import Access, network_addresses, stored_token
 from edge.ground.feeds import follow_link, replay_record
 from edge.ground.live import Banner
-from edge.ground.logbook import FILE_NAME, Logbook
 from edge.ground.server import PageServer
 from edge.ground.station import Station
 from edge.link.subscriber import Subscriber
+from edge.logbook.book import Logbook
+from edge.logbook.database import FILE_NAME
 
 log = logging.getLogger(__name__)
 

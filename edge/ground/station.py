@@ -12,10 +12,10 @@ import msgspec
 from edge.errors import HubwatchError
 from edge.ground.listing import list_visits
 from edge.ground.live import Banner, Live, view_banner
-from edge.ground.logbook import Logbook, Review, Verdict
 from edge.ground.readiness import Check, aircraft_checks, figures
-from edge.ground.visits import Clock, Mark, Visit
 from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Message
+from edge.logbook.book import Logbook
+from edge.logbook.entries import Inspection, Verdict
 
 
 class Station:
@@ -33,23 +33,12 @@ class Station:
 
     def hear(self, message: Message, age_s: float | None) -> None:
         with self._lock:
-            if isinstance(message, FindingMessage):
-                if message.id not in self._logbook.findings:
-                    self._logbook.keep_finding(message)
-                return
-            self._live.hear(message, age_s, time.monotonic())
+            is_live = age_s is not None and not self._replay
+            self._logbook.hear(message, time.time() - (age_s or 0) if is_live else None)
+            if not isinstance(message, FindingMessage):
+                self._live.hear(message, age_s, time.monotonic())
             if isinstance(message, MaskMessage | HealthMessage):
                 self._newest = message
-                if age_s is not None and not self._replay:
-                    self._place(message, age_s)
-            if isinstance(message, HealthMessage):
-                self._logbook.save()
-
-    def _place(self, message: MaskMessage | HealthMessage, age_s: float) -> None:
-        captured_s = message.captured_s if isinstance(message, MaskMessage) else message.sent_s
-        clock = Clock(message.aircraft, message.boot, time.time() - age_s - captured_s)
-        if entries := self._logbook.visits.on_hearing(clock):
-            self._logbook.keep(*entries)
 
     @property
     def all_saved(self) -> bool:
@@ -57,32 +46,25 @@ class Station:
 
     def start_visit(self, name: str) -> None:
         """An empty name ends the visit: what follows is nobody's until it is named."""
-        visit_id, now_utc_s = secrets.token_hex(8), time.time()
         with self._lock:
             if not self._replay:
-                marks = self._logbook.visits.on_start(visit_id, now_utc_s)
-                self._logbook.write(Visit(visit_id, name, now_utc_s), *marks)
+                self._logbook.start_visit(name, time.time())
             elif self._newest and not self.ending:
-                self._logbook.write(
-                    Visit(visit_id, name), Mark(self._newest.boot, self._newest.sent_s, visit_id)
-                )
+                self._logbook.start_visit_at(name, self._newest.boot, self._newest.sent_s)
             else:
                 raise HubwatchError("Nothing is being replayed. Rename a visit instead.")
 
     def rename_visit(self, visit_id: str, name: str) -> None:
-        with self._lock:
-            visit = self._listed_visits().get(visit_id)
-            if not visit:
-                raise HubwatchError("There is no such visit. Reload the page.")
-            self._logbook.write(msgspec.structs.replace(visit, name=name))
+        self._logbook.edit.rename(visit_id, name)
 
     def review(self, finding_id: str, verdict: Verdict | None, note: str) -> None:
         """With no verdict, only the note changes."""
-        with self._lock:
-            if finding_id not in self._logbook.findings:
-                raise HubwatchError("There is no such finding. Reload the page.")
-            earlier = self._logbook.reviews.get(finding_id) or Review(finding_id)
-            self._logbook.write(Review(finding_id, verdict or earlier.verdict, note))
+        if not (defect := self._logbook.defect(finding_id)):
+            raise HubwatchError("There is no such finding. Reload the page.")
+        if note != defect.note:
+            self._logbook.edit.set_note(finding_id, note, defect.note_revision)
+        if verdict:
+            self._logbook.edit.set_verdict(finding_id, verdict)
 
     def evidence(self, finding_id: str) -> bytes:
         with self._lock:
@@ -103,7 +85,7 @@ class Station:
             is_shown = not fault or fault.level == "advice"
             video = f"{mask.age_s(now_s):.1f} s behind" if mask and is_shown else "No live picture"
             problem = self._logbook.problem or self.record_problem
-            name = visit.name if visit else ""
+            name = visit.name if visit and visit.named else ""
             checks = [
                 Check("Link", not link_fault, "Down" if link_fault else "Replay" if self._replay else "Up"),
                 Check("Video", not fault, video),
@@ -116,16 +98,11 @@ class Station:
                 state["picture"] = picture
             visit_id = visit.id if visit else None
             if (key := f"{self._run_id}-{self._logbook.revision}-{visit_id}") != held_logbook:
-                visits = list_visits(self._logbook, self._listed_visits(), visit_id)
+                visits = list_visits(self._logbook, visit_id)
                 state["logbook"] = {"key": key, "current_visit_id": visit_id, "visits": visits}
             return state
 
-    def _current_visit(self) -> Visit | None:
-        visits, newest = self._logbook.visits, self._newest
-        if not self._replay:
-            return visits.open_now(time.time()) or (visits.rest_of(newest.boot) if newest else None)
-        return visits.at(newest.boot, newest.sent_s, newest.utc_s) if newest else None
-
-    def _listed_visits(self) -> dict[str, Visit]:
-        implied = [*map(self._logbook.visit_of, self._logbook.findings.values()), self._current_visit()]
-        return self._logbook.visits.by_id | {visit.id: visit for visit in implied if visit}
+    def _current_visit(self) -> Inspection | None:
+        newest = self._newest
+        flown = self._logbook.inspection_at(newest.boot, newest.sent_s) if newest else None
+        return flown if self._replay else self._logbook.open_visit(time.time()) or flown

@@ -6,7 +6,7 @@ from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Previ
 from tests.ground.aircraft import HEALTHY, JPEG
 
 
-def mask(boot, at_s, flags=(), hub_px=60, **header):
+def mask(boot, at_s, flags=(), hub_px=60, track_id=1, **header):
     side = hub_px - 1
     hub = {"hub_box": Box(0, 0, hub_px, hub_px), "outline": ((0, 0, side, 0, 0, side, -side, 0),)}
     return MaskMessage(
@@ -15,6 +15,7 @@ def mask(boot, at_s, flags=(), hub_px=60, **header):
         frame=round(at_s * 30),
         width=320,
         height=180,
+        track_id=track_id,
         flags=flags,
         smallest_defect_px=None if set(flags) - {"cut_off"} else 3.0,
         **({} if "no_hub" in flags else hub),
@@ -27,7 +28,7 @@ def preview(of, jpeg=JPEG):
 
 
 def health(boot, at_s, state="running", **fields):
-    return HealthMessage(boot=boot, sent_s=at_s, state=state, **(HEALTHY | fields))
+    return HealthMessage(boot=boot, sent_s=at_s, state=state, **(HEALTHY | {"release": "0.2"} | fields))
 
 
 def finding(boot, seq, at_s, evidence_jpeg=JPEG, **header):
@@ -41,7 +42,7 @@ def finding(boot, seq, at_s, evidence_jpeg=JPEG, **header):
         score=0.9,
         box=Box(1, 2, 3, 4),
         relative_size=0.1,
-        frame=0,
+        frame=round(at_s * 30),
         track_id=1,
         evidence_jpeg=evidence_jpeg,
         **header,

@@ -5,9 +5,9 @@ from contextlib import closing
 import pytest
 
 from edge.ground.access import Access, stored_token
-from edge.ground.logbook import Logbook
 from edge.ground.server import PageServer
 from edge.ground.station import Station
+from edge.logbook.book import Logbook
 
 
 @pytest.fixture

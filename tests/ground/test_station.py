@@ -7,8 +7,8 @@ import pytest
 
 from edge.errors import HubwatchError
 from edge.ground import station as station_module
-from edge.ground.logbook import Logbook
 from edge.ground.station import Station
+from edge.logbook.book import Logbook
 from tests.ground.aircraft import JPEG
 from tests.ground.flown import finding, health, mask, preview
 
@@ -185,16 +185,15 @@ def test_a_visit_started_in_a_replay_starts_at_the_moment_shown(start):
     assert [turbine_of(station, finding("a", at_s, at_s)) for at_s in (9, 19, 21)] == ["", "T1", "T2"]
 
 
-def test_a_failing_disk_refuses_verdicts_but_loses_no_finding(start, tmp_path):
+def test_a_failing_disk_loses_no_finding(start, tmp_path):
     station = start()
     with closing(sqlite3.connect(tmp_path / "logbook.sqlite")) as other:
         other.execute(
-            "CREATE TRIGGER full BEFORE INSERT ON entries BEGIN SELECT RAISE(FAIL, 'disk is full'); END"
+            "CREATE TRIGGER full BEFORE INSERT ON inputs BEGIN SELECT RAISE(FAIL, 'disk is full'); END"
         )
         station.hear(finding("a", 1, 5), None)
         assert not station.all_saved and station.evidence("a-1") == JPEG
-        with pytest.raises(HubwatchError, match="disk is full"):
-            station.review("a-1", "confirmed", "")
+        assert [visit["name"] for visit in visits(station)] == ["Not saved yet"]
         other.execute("DROP TRIGGER full")
     station.hear(health("a", 6), 0.0)
     assert station.all_saved
@@ -212,7 +211,7 @@ def test_findings_after_a_gap_are_asked_for_again(start, tmp_path):
 
 def test_newer_and_damaged_logbooks_are_refused_untouched(start, tmp_path):
     with closing(sqlite3.connect(path := tmp_path / "logbook.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 99")
     with pytest.raises(HubwatchError, match="newer hubwatch"):
         start()
     path.write_text("notes " * 100)

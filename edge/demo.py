@@ -13,13 +13,13 @@ from pathlib import Path
 import typer
 
 from edge.errors import HubwatchError
-from edge.ground.report.writing import write_report
 from edge.ground.serving import ground_station
-from edge.ground.wording import in_words
 from edge.link.messages import FindingMessage, MaskMessage, Message
 from edge.link.subscriber import Subscriber
+from edge.logbook.wording import in_words
+from edge.report.writing import write_report
 
-CLIP = Path(__file__).parents[1] / "models" / "demo.mp4"
+CLIP = Path(__file__).parent / "models" / "demo.mp4"
 SHOW_EVERY_FRAMES = 15
 
 

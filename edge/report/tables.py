@@ -7,7 +7,9 @@ from typing import Any
 
 import msgspec
 
-from edge.ground.report.turbine import Flagged, Turbine
+from edge.logbook.entries import Defect, Inspection
+
+Section = tuple[Inspection, list[Defect]]
 
 FORMAT = 1
 TURBINE_COLUMNS = ["turbine", "started_utc", "result", "inspected", "total", "unit", "inspected_share"]
@@ -16,13 +18,13 @@ BOX_COLUMNS = ["x", "y", "width", "height"]
 POSITION_COLUMNS = ["latitude", "longitude", "height_m", "altitude_m"]
 
 
-def as_json(turbines: list[Turbine]) -> bytes:
+def as_json(turbines: list[Section]) -> bytes:
     return msgspec.json.format(
         msgspec.json.encode({"format": FORMAT, "turbines": list(map(_turbine, turbines))})
     )
 
 
-def as_csv(turbines: list[Turbine]) -> bytes:
+def as_csv(turbines: list[Section]) -> bytes:
     """A row for each finding, and one for a turbine with none, so that "could not inspect" shows too."""
     text = io.StringIO()
     columns = [*TURBINE_COLUMNS, *FINDING_COLUMNS, *BOX_COLUMNS, "relative_size", *POSITION_COLUMNS]
@@ -46,8 +48,8 @@ def _iso(utc_s: float | None) -> str | None:
     return None if utc_s is None else f"{datetime.fromtimestamp(utc_s, timezone.utc):%Y-%m-%dT%H:%M:%SZ}"
 
 
-def _turbine(turbine: Turbine) -> dict[str, Any]:
-    view = turbine.finest_view
+def _turbine(section: Section) -> dict[str, Any]:
+    turbine, defects = section
     return {
         "turbine": turbine.name,
         "started_utc": _iso(turbine.started_utc_s),
@@ -58,13 +60,18 @@ def _turbine(turbine: Turbine) -> dict[str, Any]:
         "unit": turbine.unit,
         "inspected_share": round(turbine.inspected_share, 3),
         "outcomes": {name: round(amount, 2) for name, amount in sorted(turbine.outcomes.items())},
-        "hub_px": view and view.hub_px,
-        "smallest_defect_px": view and view.smallest_defect_px,
+        "hub_px": turbine.hub_px,
+        "smallest_defect_px": turbine.smallest_defect_px,
         "findings_missing": turbine.findings_missing,
-        "findings": list(map(_finding, turbine.findings)),
+        "findings": list(map(_finding, defects)),
     }
 
 
-def _finding(finding: Flagged) -> dict[str, Any]:
-    fields = {name: value for name, value in vars(finding).items() if name not in ("evidence_jpeg", "utc_s")}
-    return msgspec.to_builtins(fields | {"utc": _iso(finding.utc_s)})
+def _finding(defect: Defect) -> dict[str, Any]:
+    best = defect.best
+    shared = "id", "score", "box", "relative_size", "source", "frame", "video_time_s"
+    fields = {name: getattr(best, name) for name in shared}
+    fields |= {"kind": defect.kind, "verdict": defect.verdict, "note": defect.note}
+    return msgspec.to_builtins(
+        fields | {"position": best.pose and best.pose.position, "utc": _iso(best.utc_s)}
+    )

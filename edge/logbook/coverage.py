@@ -1,0 +1,97 @@
+"""Which sides of a hub had finished looks, how fine, and what the pilot should do next."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import get_args
+
+from msgspec.structs import replace
+
+from edge.logbook.entries import HubSide, Requirements, SideCoverage
+from edge.logbook.scale import hub_diameter_px, mm_per_px
+from edge.logbook.surface import sure
+from edge.vision.finding import Look, ViewFlag
+from edge.vision.geometry import Viewpoint
+
+SIDES: tuple[HubSide, ...] = get_args(HubSide)
+SIDE_YAWS: dict[HubSide, int] = {"front": 0, "left": 90, "right": -90}
+"""These are always required."""
+SIDE_WORDS = {
+    "front": "front",
+    "left": "left side",
+    "right": "right side",
+    "top": "top",
+    "underside": "underside",
+}
+WIDEST_YAW = 38
+STEEPEST_PITCH = 55
+OVERHEAD_PITCH = 35
+
+
+def sides_in_view(viewpoint: Viewpoint | None) -> list[HubSide]:
+    if not (viewpoint := sure(viewpoint)):
+        return []
+    sides = [
+        side
+        for side, yaw in SIDE_YAWS.items()
+        if abs((viewpoint.yaw - yaw + 180) % 360 - 180) <= WIDEST_YAW
+        and abs(viewpoint.pitch) <= STEEPEST_PITCH
+    ]
+    if abs(viewpoint.pitch) >= OVERHEAD_PITCH:
+        sides.append("top" if viewpoint.pitch > 0 else "underside")
+    return sides
+
+
+def is_whole(look: Look) -> bool:
+    return look.conclusive and not look.flags
+
+
+def coverage_of(
+    looks: Sequence[Look], ticks: Collection[str], requirements: Requirements, hub_diameter_m: float | None
+) -> tuple[SideCoverage, ...]:
+    """A tick stands for the looks that have no viewpoint."""
+    sided = [(look, sides_in_view(look.viewpoint)) for look in looks]
+    unsided = [look for look in looks if is_whole(look) and not sure(look.viewpoint)]
+    sides = []
+    for side in SIDES:
+        cover = _side(side, [look for look, seen in sided if side in seen], requirements, hub_diameter_m)
+        if not cover.done and side in ticks and unsided:
+            cover = _side(side, unsided, requirements, hub_diameter_m)
+            cover = replace(cover, state="ticked") if cover.done else cover
+        elif cover.state == "not_seen" and unsided and not any(seen for _, seen in sided):
+            cover = replace(cover, advice=f"Tick the {SIDE_WORDS[side]} once it has been seen")
+        sides.append(cover)
+    return tuple(sides)
+
+
+def _side(side: HubSide, looks: list[Look], requirements: Requirements, hub_m: float | None) -> SideCoverage:
+    words = SIDE_WORDS[side]
+    cover = SideCoverage(
+        side=side, required=side in SIDE_YAWS or side in requirements.more_sides, state="seen"
+    )
+    if not looks:
+        return replace(cover, state="not_seen", advice=f"{words.capitalize()} not seen")
+    if not (whole := list(filter(is_whole, looks))):
+        flags = {flag for look in looks if look.conclusive for flag in look.flags}
+        action = (
+            "Zoom out on"
+            if ViewFlag.CUT_OFF in flags
+            else "Get a clearer view of"
+            if flags
+            else "Hold still on"
+        )
+        return replace(cover, state="partly_seen", advice=f"{action} the {words}")
+
+    share = min(look.smallest_defect_px / hub_diameter_px(look) for look in whole)
+    mm = min(
+        (look.smallest_defect_px * scale for look in whole if (scale := mm_per_px(look, hub_m))), default=None
+    )
+    cover = replace(cover, smallest_defect_share=round(share, 4), smallest_defect_mm=mm and round(mm, 1))
+    limit_mm, limit_share = requirements.smallest_defect_mm, requirements.smallest_defect_share
+    if limit_mm and mm is None:
+        return replace(
+            cover, state="too_coarse", advice=f"No range or hub size tells how finely the {words} was seen"
+        )
+    if (limit_mm and mm and mm > limit_mm) or (limit_share and share > limit_share):
+        return replace(cover, state="too_coarse", advice=f"Zoom in on the {words}")
+    return cover

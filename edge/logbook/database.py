@@ -1,0 +1,39 @@
+"""Opens a logbook's file. It is kept in WAL mode, so that a report can read while the station writes."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from pathlib import Path
+
+from edge.formats import check_format
+from edge.logbook.schema import FORMAT
+from edge.logbook.table import Database
+
+FILE_NAME = "logbook.sqlite"
+BUSY_S = 2.0
+
+
+def open_to_write(path: Path | None) -> Database:
+    """With no path, SQLite keeps a temporary file of its own."""
+    return sqlite3.connect(path or "", timeout=BUSY_S, isolation_level=None, check_same_thread=False)
+
+
+def open_to_read(path: Path) -> Database:
+    """It shows the logbook as it was at this moment, and changes nothing."""
+    is_in_use = any(path.with_name(path.name + suffix).exists() for suffix in ("-wal", "-journal"))
+    is_locked_out = not is_in_use and not os.access(path.parent, os.W_OK)  # WAL needs a file beside it.
+    uri = f"{path.resolve().as_uri()}?{'immutable=1' if is_locked_out else 'mode=rw'}"
+    database = sqlite3.connect(uri, uri=True, timeout=BUSY_S, isolation_level=None)
+    database.execute("PRAGMA query_only = true")
+    database.execute("BEGIN")
+    return database
+
+
+def format_of(database: Database, path: Path | None) -> int:
+    """0 for an empty file."""
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    check_format(path, version, FORMAT)
+    if not version and database.execute("SELECT 1 FROM sqlite_master").fetchone():
+        raise sqlite3.DatabaseError("it is another program's database")
+    return version

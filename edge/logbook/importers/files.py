@@ -1,0 +1,107 @@
+"""Finds whatever can be imported under a path. One bad file never stops the rest."""
+
+from __future__ import annotations
+
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from edge.batch.results import INPUTS_FILE, RESULTS_FILE
+from edge.errors import HubwatchError
+from edge.flight.record.reader import find_segments, read_record
+from edge.link.shelf import list_shelved, read_finding
+from edge.logbook.database import FILE_NAME, format_of, open_to_read
+from edge.logbook.entries import InputProblem
+from edge.logbook.importers.logbooks import import_format_1, import_logbook
+from edge.logbook.importers.messages import MessageTally
+from edge.logbook.importers.results import import_results, path_text
+from edge.logbook.schema import IMPORTED, PROBLEMS, ImportedFile, Input
+from edge.logbook.store import LogbookStore
+from edge.logbook.table import short_id
+
+log = logging.getLogger(__name__)
+
+JOURNAL = "findings"
+
+
+@dataclass
+class Importables:
+    logbooks: list[Path] = field(default_factory=list)
+    segments: list[Path] = field(default_factory=list)
+    journals: list[Path] = field(default_factory=list)
+    results: list[Path] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+
+def find_importables(given: Path) -> Importables:
+    """At any depth."""
+    if not (path := given.resolve()).exists():
+        raise HubwatchError(f"{given} does not exist. Give a folder of flight records, or of edge segment.")
+    found = Importables(segments=[one for one in find_segments(path) if one.is_file()])
+    for one in [path, *sorted(path.rglob("*"))]:
+        if one.name == FILE_NAME or (one == path and one.suffix == ".sqlite"):
+            found.logbooks.append(one)
+        elif one.name == JOURNAL and one.is_dir():
+            found.journals.append(one)
+        elif one.name in (RESULTS_FILE, INPUTS_FILE) and found.results[-1:] != [one.parent]:
+            found.results.append(one.parent)
+    found.results = list(dict.fromkeys(found.results))
+    return found
+
+
+def import_all(store: LogbookStore, found: Importables) -> None:
+    for path in found.logbooks:
+        with _noting_problems(store, path), closing(open_to_read(path)) as other:
+            if version := format_of(other, path):
+                (import_format_1 if version == 1 else import_logbook)(store, other)
+    for path in found.segments:
+        with _noting_problems(store, path):
+            _import_segment(
+                store, path, is_on_board=any(one.parent in path.parents for one in found.journals)
+            )
+    for folder in found.journals:
+        with _noting_problems(store, folder):
+            for shelved in list_shelved(folder):
+                with _noting_problems(store, shelved.path):
+                    (tally := MessageTally()).add(read_finding(shelved.path))
+                    tally.write(store)
+    for path in found.results:
+        with _noting_problems(store, path):
+            import_results(store, path)
+
+
+def _import_segment(store: LogbookStore, path: Path, is_on_board: bool) -> None:
+    """A record beside its journal is the aircraft's own, so no finding of that flight is still on board."""
+    status = path.stat()
+    imported = ImportedFile(short_id(path_text(path), status.st_size, status.st_mtime_ns, is_on_board))
+    if IMPORTED.get(store.database, imported.stamp):
+        return
+    tally = MessageTally()
+    try:
+        for message in read_record(path):
+            tally.add(message)
+    finally:
+        flights = tally.write(store)
+    for flight in flights if is_on_board else ():
+        store.add_input(Input(id=flight, kind="flight", complete=True))
+    IMPORTED.put(store.database, imported)
+
+
+@contextmanager
+def _noting_problems(store: LogbookStore, path: Path) -> Iterator[None]:
+    PROBLEMS.delete(store.database, "WHERE path = ?", path_text(path))
+    try:
+        yield
+    except (HubwatchError, OSError, sqlite3.DatabaseError, msgspec.DecodeError) as error:
+        if not store.database.in_transaction:  # It is this logbook's own disk that failed.
+            raise
+        reason = str(error).encode(errors="replace").decode()
+        log.warning("passing over %s: %s", path_text(path), reason)
+        PROBLEMS.put(store.database, InputProblem(path_text(path), reason))

@@ -1,0 +1,47 @@
+"""Gathers frames, poses and looks second by second, for flights and videos alike."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+
+from edge.imaging.box import Box
+from edge.imaging.pose import Pose
+from edge.logbook.coverage import sides_in_view
+from edge.logbook.schema import FRAMES, LOOKS, POSES, TICKS_A_SECOND, CameraPose, FinishedLook, FrameTicks
+from edge.logbook.store import LogbookStore
+from edge.vision.finding import Look
+
+
+class FrameTally:
+    def __init__(self, input_id: str) -> None:
+        self._input = input_id
+        self._ticks: defaultdict[tuple[int, str, int], int] = defaultdict(int)
+        self._poses: dict[int, CameraPose] = {}
+        self._looks: list[FinishedLook] = []
+
+    def add_frame(self, at_s: float, outcome: str, track_id: int | None = None) -> None:
+        second, tick = divmod(round(at_s * TICKS_A_SECOND), TICKS_A_SECOND)
+        self._ticks[second, outcome, track_id or 0] |= 1 << tick
+
+    def add_pose(self, at_s: float, pose: Pose | None, hub_box: Box | None, width: int, height: int) -> None:
+        if pose and (pose.position or pose.target):
+            diagonal, second = math.hypot(width, height), math.floor(at_s)
+            share = round(hub_box.long_side / diagonal, 4) if hub_box else None
+            offset = round((hub_box.centre[0] - width / 2) / diagonal, 3) if hub_box else 0.0
+            row = CameraPose(self._input, second, pose, share, offset)
+            self._poses[second] = POSES.settle(self._poses.get(second, row), row)
+
+    def add_look(self, at_s: float, look: Look) -> None:
+        kind = look.track_id, int(look.conclusive), *look.flags, *sides_in_view(look.viewpoint)
+        self._looks.append(
+            FinishedLook(self._input, at_s, " ".join(map(str, (math.floor(at_s), *kind))), look)
+        )
+
+    def write(self, store: LogbookStore) -> None:
+        for key, ticks in self._ticks.items():
+            store.add(FRAMES, FrameTicks(self._input, *key, ticks), from_s=key[0])
+        for pose in self._poses.values():
+            store.add(POSES, pose, from_s=pose.at_s)
+        for look in self._looks:
+            store.add(LOOKS, look, from_s=look.at_s - 1)

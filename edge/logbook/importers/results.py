@@ -1,0 +1,206 @@
+"""A folder that `edge segment` wrote."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from itertools import groupby
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from edge.batch.results import InputFile, InputState, Result, read_folder
+from edge.imaging.box import Box
+from edge.imaging.pose import Pose
+from edge.logbook.entries import HubPicture, Sighting
+from edge.logbook.evidence import evidence_region, mark_in
+from edge.logbook.farm import natural_order
+from edge.logbook.importers.frames import FrameTally
+from edge.logbook.importers.messages import EARLIEST_UTC_S, add_sighting
+from edge.logbook.schema import COPIES, PICTURE_FILES, SIGHTINGS, UNTIMED_FPS, Input, InputCopy, PictureFiles
+from edge.logbook.store import LogbookStore
+from edge.logbook.table import short_id
+from edge.logbook.timeline import outcome_of
+from edge.vision.finding import Look
+
+log = logging.getLogger(__name__)
+
+
+def path_text(path: Path) -> str:
+    """Valid text, whatever bytes the disk holds."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def file_stamp(name: str, size: int, modified_ns: int) -> str | None:
+    return short_id(path_text(Path(name)), size, modified_ns) if modified_ns else None
+
+
+def read_within(folder: Path, name: str) -> bytes:
+    """A report gets sent on, so no file from outside the folder may get into it."""
+    with suppress(OSError, ValueError):
+        path = (folder / name).resolve()
+        if path.is_relative_to(folder.resolve()) and path.is_file():
+            return path.read_bytes()
+    return b""
+
+
+def import_results(store: LogbookStore, path: Path) -> None:
+    folder, where = read_folder(path), path_text(path)
+    entries = sorted(
+        (entry for entry in folder.inputs if entry.state != InputState.SKIPPED),
+        key=lambda entry: natural_order(entry.name),
+    )
+    sources = {entry.number: _input(entry, where) for entry in entries}
+    by_digest = {entry.digest: entry.number for entry in entries if entry.pictures}
+    for digest, results in groupby(folder.results(), key=lambda result: result.digest):
+        if digest in by_digest:
+            sources[by_digest[digest]] = _add_results(store, path, sources[by_digest[digest]], results)
+    for entry, neighbours in zip(entries, _neighbours(entries, list(sources.values())), strict=True):
+        store.add_input(source := replace(sources[entry.number], neighbours=neighbours))
+        stamp = file_stamp(Path(entry.name).name, entry.size, entry.modified_ns)
+        store.add(
+            COPIES, InputCopy(source.id, where, short_id(where, entry.number, entry.name), stamp, entry.path)
+        )
+
+
+def _input(entry: InputFile, folder: str) -> Input:
+    if entry.digest:
+        # hubwatch 0.1 gave no digest, and one made from a video's first frame may not be unique.
+        input_id = short_id(entry.digest, 0 if entry.run or not entry.pictures else entry.pictures)
+    else:
+        input_id = short_id(entry.name, entry.size, entry.modified_ns)
+    return Input(
+        id=input_id,
+        kind="video" if entry.is_video else "photo",
+        name=entry.name,
+        folder=folder,
+        unit="seconds" if entry.is_video else "photos",
+        complete=not entry.is_missing,
+        reason=entry.reason,
+        route=tuple(entry.route or filter(None, [entry.pose])) if entry.is_missing else (),
+        shot=entry.shot,
+        zero_utc_s=_utc_s(entry.pose),
+        made_with=f"hubwatch {entry.release}, {entry.bundle}" if entry.release else None,
+    )
+
+
+def _utc_s(pose: Pose | None) -> float | None:
+    """A camera's own clock names no time zone, so it is read in this computer's."""
+    utc_s = pose.utc_s if pose else None
+    if pose and pose.local_time and utc_s is None:
+        with suppress(ValueError, OverflowError, OSError):
+            utc_s = datetime.fromisoformat(pose.local_time).timestamp()
+    return utc_s if utc_s and utc_s > EARLIEST_UTC_S else None
+
+
+def _neighbours(entries: Sequence[InputFile], sources: Sequence[Input]) -> list[tuple[str, ...]]:
+    """For each unfinished file that has no position, the nearest before and after it that have a row."""
+    is_lost = [
+        entry.is_missing and not any(pose.position for pose in source.route)
+        for entry, source in zip(entries, sources, strict=True)
+    ]
+    found: list[set[str]] = [set() for _ in entries]
+    for order in range(len(entries)), reversed(range(len(entries))):
+        last = None
+        for index in order:
+            if not is_lost[index]:
+                last = sources[index].id
+            elif last:
+                found[index].add(last)
+    return [tuple(sorted(ids)) for ids in found]
+
+
+def _add_results(store: LogbookStore, folder: Path, source: Input, results: Iterable[Result]) -> Input:
+    tally, first_s, last_s, zero_utc_s = (
+        FrameTally(source.id),
+        source.first_s,
+        source.last_s,
+        source.zero_utc_s,
+    )
+    for result in results:
+        at_s = (result.frame or 0) / UNTIMED_FPS if result.time_s is None else result.time_s
+        first_s, last_s = min(first_s, at_s), max(last_s, at_s)
+        if zero_utc_s is None and (utc_s := _utc_s(result.pose)):
+            zero_utc_s = utc_s - at_s
+        flags = tuple(flag.value for flag in result.flags)
+        tally.add_frame(at_s, outcome_of(flags, result.smallest_defect_px), result.track_id)
+        tally.add_pose(at_s, result.pose, result.hub_box, result.width, result.height)
+        for look in result.looks:
+            tally.add_look(at_s, look)
+        if result.frame is None or result.view or result.findings:
+            _add_picture(store, folder, source, result, at_s, flags)
+    tally.write(store)
+    return replace(
+        source,
+        unit="frames" if result.frame is not None and result.time_s is None else source.unit,
+        first_s=first_s,
+        last_s=last_s,
+        zero_utc_s=zero_utc_s,
+        has_no_looks=not result.run,
+    )
+
+
+def _add_picture(
+    store: LogbookStore, folder: Path, source: Input, result: Result, at_s: float, flags: tuple[str, ...]
+) -> None:
+    picture = HubPicture(
+        id=f"{source.id}-{result.frame or 0}",
+        input=source.id,
+        at_s=at_s,
+        source=result.source,
+        frame=result.frame,
+        width=result.width,
+        height=result.height,
+        hub_box=result.hub_box,
+        flags=flags,
+        smallest_defect_px=result.smallest_defect_px,
+        viewpoint=result.viewpoint,
+        pose=result.pose,
+        has_jpeg=bool(result.view),
+    )
+    store.add(PICTURE_FILES, PictureFiles(source.id, picture.id, source.folder, result.view, result.mask))
+    store.add_picture(picture)
+    for finding in result.findings:
+        look = finding.look or look_of(picture, result.mm_per_px)
+        sighting = Sighting(
+            id=short_id(picture.id, finding.kind, finding.box),
+            input=source.id,
+            at_s=at_s,
+            source=result.source,
+            kind=finding.kind.value,
+            score=finding.score,
+            box=finding.box,
+            relative_size=finding.relative_size,
+            mark=mark_in(evidence_region(finding.box, Box(0, 0, result.width, result.height)), finding.box),
+            frame=result.frame,
+            video_time_s=result.time_s,
+            track_id=finding.look.track_id if finding.look else result.track_id or 0,
+            picture=picture.id,
+            part=finding.part,
+            place=finding.place,
+            look=look,
+            pose=result.pose,
+        )
+        if SIGHTINGS.get(store.database, sighting.id) != sighting or not store.jpeg(sighting.id):
+            if not (jpeg := read_within(folder, finding.evidence)):
+                log.warning("%s is not in %s, so its finding has no evidence", finding.evidence, folder)
+            add_sighting(store, sighting, jpeg)
+
+
+def look_of(picture: HubPicture, mm_per_px: float | None) -> Look | None:
+    """For a box that came with no look of its own. It tells the scale, and vouches for nothing."""
+    if not picture.hub_box:
+        return None
+    return Look(
+        track_id=0,
+        frame=picture.frame or 0,
+        hub_box=picture.hub_box,
+        flags=picture.flags,
+        smallest_defect_px=picture.smallest_defect_px or 0.0,
+        conclusive=False,
+        viewpoint=picture.viewpoint,
+        mm_per_px=mm_per_px,
+    )

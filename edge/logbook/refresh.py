@@ -1,0 +1,261 @@
+"""Works out again whatever has gone stale: stretches, then turbines and occasions, then inspections."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from edge.logbook.change import Earlier, compare
+from edge.logbook.coverage import coverage_of, is_whole, sides_in_view
+from edge.logbook.defects import describe
+from edge.logbook.entries import Defect, HubPicture, Inspection, Turbine, Unit
+from edge.logbook.farm import Farm
+from edge.logbook.gaps import unfinished_files
+from edge.logbook.grouping import Grouping
+from edge.logbook.material import Material, sighting_subject
+from edge.logbook.merging import merge_sightings
+from edge.logbook.result import result_of, shortfalls_of
+from edge.logbook.reviews import review_states
+from edge.logbook.scale import mm_per_px
+from edge.logbook.schema import (
+    DEFECT_SIGHTINGS,
+    DEFECTS,
+    INPUTS,
+    INSPECTIONS,
+    MEMBERS,
+    MOVES,
+    OCCASIONS,
+    SIGHTINGS,
+    STRETCHES,
+    TURBINES,
+    DefectSighting,
+    Input,
+    Membership,
+    Occasion,
+    Stretch,
+    standing,
+)
+from edge.logbook.store import LogbookStore
+from edge.logbook.stretches import cut
+from edge.logbook.surface import mean_rotor_angle, sure
+from edge.logbook.visits import Visits
+
+UNITS: tuple[Unit, ...] = "seconds", "frames", "photos"
+IN_ORDER = "ORDER BY started_utc_s, id"
+
+
+class Refresh:
+    def __init__(self, store: LogbookStore) -> None:
+        self._store, self._database = store, store.database
+        self._stale = set(store.stale_inspections)
+        self.changed_listing = False
+        """Whether anything changed beyond the time spent and the pictures."""
+
+    @cached_property
+    def _visits(self) -> Visits:
+        return Visits(self._database)
+
+    @cached_property
+    def _farm(self) -> Farm:
+        return self._store.farm()
+
+    @cached_property
+    def _unfinished(self) -> list[Input]:
+        return unfinished_files(self._database)
+
+    def run(self) -> None:
+        store, database = self._store, self._database
+        if store.everything:
+            for (input_id,) in database.execute("SELECT id FROM inputs").fetchall():
+                store.touch(input_id)
+        self._spread_staleness()
+        recut = [self._recut(input_id) for input_id in store.stale_from_s]
+        if any(recut) or store.regroup or store.everything:
+            self._regroup()
+        query = """SELECT inspection FROM members JOIN stretches USING (subject, from_s)
+            WHERE subject = ? AND to_s > ?"""
+        for stale in store.stale_from_s.items():
+            self._stale.update(inspection for (inspection,) in database.execute(query, stale))
+        occasions = filter(None, (OCCASIONS.get(database, inspection) for inspection in self._stale))
+        for turbine in filter(
+            None, (TURBINES.get(database, key) for key in {one.turbine for one in occasions})
+        ):
+            self._judge_turbine(turbine)
+
+    def _spread_staleness(self) -> None:
+        """An unfinished file bears on others in its folder, and is itself replaced by a finished one."""
+        files = INPUTS.select(self._database, "WHERE complete = 'false' AND kind != 'flight'")
+        if files and any(not one.startswith("flight-") for one in self._store.stale_from_s):
+            folders = {file.folder for file in files if file.neighbours}
+            for file in files:
+                for input_id in file.id, *file.neighbours:
+                    self._store.touch(input_id)
+            for folder in folders:
+                for source in INPUTS.rows(self._database, "WHERE folder = ?", folder):
+                    self._store.touch(source.id)
+
+    def _recut(self, input_id: str) -> bool:
+        source = INPUTS.get(self._database, input_id)
+        stretches = cut(self._database, source, self._visits, self._farm) if source else []
+        if stretches == STRETCHES.select(self._database, "WHERE subject = ? ORDER BY from_s", input_id):
+            return False
+        STRETCHES.delete(self._database, "WHERE subject = ?", input_id)
+        for stretch in stretches:
+            STRETCHES.put(self._database, stretch)
+        return True
+
+    def _regroup(self) -> None:
+        database = self._database
+        moves = MOVES.select(database, standing("moves"))
+        self._place_moved_sightings({move.subject for move in moves})
+        grouping = Grouping(STRETCHES.rows(database), moves, self._visits, self._farm)
+        self.changed_listing = True
+        TURBINES.delete(database, "")
+        for turbine in grouping.turbines.values():
+            TURBINES.put(database, turbine)
+
+        held = {occasion.id: occasion for occasion in OCCASIONS.rows(database)}
+        wanted = {occasion.id: occasion for occasion, _ in grouping.occasions}
+        outdated = [one for key, one in held.items() if self._store.everything or wanted.get(key) != one]
+        for occasion in outdated:
+            del held[occasion.id]
+            OCCASIONS.delete(database, "WHERE id = ?", occasion.id)
+            INSPECTIONS.delete(database, "WHERE id = ?", occasion.id)
+            for table in MEMBERS, DEFECTS, DEFECT_SIGHTINGS:
+                table.delete(database, "WHERE inspection = ?", occasion.id)
+        lost = {
+            one.turbine for one in outdated if one.id not in wanted or wanted[one.id].turbine != one.turbine
+        }
+        for occasion, stretches in grouping.occasions:
+            if occasion.id not in held:
+                OCCASIONS.put(database, occasion)
+                for stretch in stretches:
+                    MEMBERS.put(database, Membership(stretch.subject, stretch.from_s, occasion.id))
+            if occasion.id not in held or occasion.turbine in lost:
+                self._stale.add(occasion.id)
+
+    def _place_moved_sightings(self, subjects: set[str]) -> None:
+        database, prefix = self._database, sighting_subject("")
+        STRETCHES.delete(database, "WHERE kind = 'sighting'")
+        for subject in subjects:
+            sighting = (
+                SIGHTINGS.get(database, subject.removeprefix(prefix)) if subject.startswith(prefix) else None
+            )
+            if sighting and (source := INPUTS.get(database, sighting.input)):
+                zero_utc_s = self._visits.zero_utc_s(source)
+                utc_s = None if zero_utc_s is None else zero_utc_s + sighting.at_s
+                moved = Stretch(
+                    subject=subject, kind="sighting", folder=source.folder, hub=subject, utc_s=utc_s
+                )
+                STRETCHES.put(database, moved)
+
+    def _judge_turbine(self, turbine: Turbine) -> None:
+        """Each inspection is compared with those before it, so all that follow a stale one are stale."""
+        database, is_stale = self._database, False
+        earlier: list[tuple[Inspection, Sequence[Defect]]] = []
+        for occasion in OCCASIONS.select(database, f"WHERE turbine = ? {IN_ORDER}", turbine.id):
+            held = INSPECTIONS.get(database, occasion.id)
+            held_defects = DEFECTS.select(database, "WHERE inspection = ? ORDER BY number", occasion.id)
+            is_stale |= occasion.id in self._stale
+            if held and not is_stale:
+                inspection, defects = held, held_defects
+            else:
+                # With no date, nothing says which came first.
+                inspection, defects = self._judge(
+                    occasion, turbine, earlier if occasion.started_utc_s else []
+                )
+                INSPECTIONS.put(database, inspection)
+                self.changed_listing |= not held or _listed(held) != _listed(inspection)
+                if defects != held_defects:
+                    self._write_defects(occasion, defects)
+            if occasion.started_utc_s:
+                earlier.append((inspection, defects))
+
+    def _write_defects(self, occasion: Occasion, defects: Sequence[Defect]) -> None:
+        self.changed_listing = True
+        for table in DEFECTS, DEFECT_SIGHTINGS:
+            table.delete(self._database, "WHERE inspection = ?", occasion.id)
+        for defect in defects:
+            DEFECTS.put(self._database, defect)
+            for sighting in defect.sightings:
+                DEFECT_SIGHTINGS.put(self._database, DefectSighting(sighting.id, defect.id, occasion.id))
+
+    def _judge(
+        self, occasion: Occasion, turbine: Turbine, earlier: Earlier
+    ) -> tuple[Inspection, list[Defect]]:
+        material = Material(self._database, occasion.id, turbine, self._visits)
+        looks, requirements = material.looks, self._store.requirements()
+        rotor_angle = mean_rotor_angle(look.viewpoint for look in looks)
+        reviews = review_states(self._database, (one.id for one in material.sightings))
+        groups = merge_sightings(material.sightings, reviews, material.hub_of_sighting)
+        defects = [
+            describe(group, reviews, occasion, number, rotor_angle) for number, group in enumerate(groups, 1)
+        ]
+        defects, unseen = compare(defects, reviews, looks, rotor_angle, earlier)
+
+        coverage = coverage_of(looks, material.ticks, requirements, turbine.hub_diameter_m)
+        shortfalls = tuple(shortfalls_of(material, coverage, requirements, self._unfinished))
+        views = _views(material.pictures)
+        finest = min(
+            looks,
+            key=lambda look: (bool(look.flags), look.smallest_defect_px / max(1, look.hub_box.long_side)),
+            default=None,
+        )
+        hub_box = finest.hub_box if finest else views[0].hub_box if views else None
+        scale = mm_per_px(finest, turbine.hub_diameter_m)
+        units = [unit for unit in UNITS if unit in material.amounts]
+        unit = max(units or UNITS, key=lambda unit: bool(material.amounts.get(unit)))
+        verdicts = Counter(defect.verdict for defect in defects)
+        inspection = Inspection(
+            id=occasion.id,
+            turbine=turbine.id,
+            name=turbine.name,
+            named=turbine.named,
+            started_utc_s=occasion.started_utc_s,
+            result=result_of(defects, shortfalls),
+            shortfalls=shortfalls,
+            doubts=occasion.doubts,
+            coverage=coverage,
+            can_tick=any(is_whole(look) and not sure(look.viewpoint) for look in looks),
+            unit=unit,
+            outcomes={
+                name: round(amount, 3) for name, amount in sorted(material.amounts.get(unit, {}).items())
+            },
+            photos=round(math.fsum(material.amounts.get("photos", {}).values())),
+            hub_px=hub_box.long_side if hub_box else None,
+            smallest_defect_px=finest.smallest_defect_px if finest else None,
+            smallest_defect_mm=round(finest.smallest_defect_px * scale, 1) if finest and scale else None,
+            position=next((one.pose.position for one in (*views, *material.pictures) if one.pose), None),
+            views=views,
+            rotor_angle=rotor_angle,
+            confirmed=verdicts["confirmed"],
+            unreviewed=verdicts["unreviewed"],
+            dismissed=verdicts["dismissed"],
+            unseen=tuple(unseen),
+            made_with=tuple(sorted({one.made_with for one in material.inputs.values() if one.made_with})),
+        )
+        return inspection, defects
+
+
+def _listed(inspection: Inspection) -> object:
+    return (
+        inspection.result,
+        inspection.shortfalls,
+        inspection.sides_seen,
+        inspection.advice,
+        inspection.can_tick,
+    )
+
+
+def _views(pictures: Sequence[HubPicture]) -> tuple[HubPicture, ...]:
+    shown = [one for one in pictures if one.has_jpeg]
+    views: list[HubPicture] = []
+    sides: set[str] = set()
+    for picture in sorted(shown, key=lambda one: one.merit, reverse=True):
+        in_view = sides_in_view(picture.viewpoint)
+        if not views or not sides.issuperset(in_view):
+            views.append(picture)
+            sides.update(in_view)
+    return tuple(views)

@@ -1,0 +1,98 @@
+"""The one rule for an inspection's result. Green is earned: whatever is missing is named."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from edge.logbook.coverage import coverage_of
+from edge.logbook.entries import Defect, InspectionResult, Requirements, Shortfall, SideCoverage
+from edge.logbook.material import Material
+from edge.logbook.schema import Input
+from edge.logbook.timeline import NO_VIDEO, NOT_RECORDED, PART, WHOLE
+from edge.logbook.wording import in_words, remedy
+
+UNDELIVERED = (
+    "The aircraft raised findings at about this time that are missing here. "
+    "Reconnect it to the ground station, or add its own record."
+)
+UNHEARD_END = (
+    "The aircraft was last heard at this turbine, so it may hold findings that are missing here. "
+    "End the visit while the link is up, or add the aircraft's own record."
+)
+OTHER_HUB = (
+    "The hub was lost from view, and nothing shows that the one seen next was the same. "
+    "Confirm that it was, or fly the turbine again."
+)
+FILES_NAMED = 5
+
+
+def result_of(defects: Sequence[Defect], shortfalls: Sequence[Shortfall]) -> InspectionResult:
+    verdicts, causes = {defect.verdict for defect in defects}, {shortfall.cause for shortfall in shortfalls}
+    if "confirmed" in verdicts:
+        return "findings_confirmed"
+    if "unreviewed" in verdicts:
+        return "findings_to_review"
+    if "findings" in causes:
+        return "findings_missing"
+    if "view" in causes:
+        return "could_not_inspect"
+    return "partly_inspected" if causes else "nothing_found"
+
+
+def shortfalls_of(
+    material: Material,
+    coverage: Sequence[SideCoverage],
+    requirements: Requirements,
+    unfinished: Sequence[Input],
+) -> Iterator[Shortfall]:
+    if material.has_undelivered:
+        yield Shortfall("findings", UNDELIVERED)
+    files = [file for file in unfinished if _may_show(file, material)]
+    for file in files[:FILES_NAMED]:
+        reason = (file.reason or "the run stopped before its end").rstrip(".")
+        yield Shortfall("input", f"{file.name} was not inspected to its end: {reason}.", file.id)
+    if len(files) > FILES_NAMED:
+        yield Shortfall("input", f"Nor were {len(files) - FILES_NAMED} more files.")
+    if material.has_unheard_end:
+        yield Shortfall("unheard_end", UNHEARD_END)
+
+    if not any(look.conclusive for look in material.looks):
+        yield Shortfall("view", _why_not_inspected(material))
+    elif not _is_complete(coverage):
+        yield from (
+            Shortfall("side", f"{side.advice}.") for side in coverage if side.required and not side.done
+        )
+    else:
+        first = material.looks_by_hub[min(material.looks_by_hub)]
+        own = coverage_of(first, material.ticks, requirements, material.turbine.hub_diameter_m)
+        if material.has_unlooked_hub or not _is_complete(own):
+            yield Shortfall("other_hub", OTHER_HUB)
+
+
+def _is_complete(coverage: Sequence[SideCoverage]) -> bool:
+    return all(side.done for side in coverage if side.required)
+
+
+def _may_show(file: Input, material: Material) -> bool:
+    """A file with no position may be of the same turbine as its neighbours, or as others that have none."""
+    if file.id in material.inputs:
+        return True
+    is_near = file.folder in material.unplaced_folders or not material.inputs.keys().isdisjoint(
+        file.neighbours
+    )
+    return bool(file.neighbours) and is_near
+
+
+def _why_not_inspected(material: Material) -> str:
+    amounts = [(amount, name) for outcomes in material.amounts.values() for name, amount in outcomes.items()]
+    if not amounts:
+        return "Nothing of this turbine was recorded or could be read."
+    # The approach has no hub in it either, so any other reason says more.
+    _, _, name = max(
+        (name not in ("no_hub", NO_VIDEO, NOT_RECORDED, "thermal"), amount, name) for amount, name in amounts
+    )
+    if name in (WHOLE, PART):
+        return (
+            "The hub was not in view long enough to be inspected. Fly it again, and hold still on each side."
+        )
+    return f"{in_words(name)}. {remedy(name) or 'Mend that'}, and fly it again."

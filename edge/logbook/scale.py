@@ -1,0 +1,24 @@
+"""Millimetres: from the range and focal length, else from the hub's listed size, else unknown."""
+
+from edge.logbook.aims import PLAUSIBLE_HUB_M
+from edge.vision.finding import Look, ViewFlag
+
+
+def hub_diameter_px(look: Look) -> float:
+    """Without the network's word, the box's short side: a spinner is seldom shorter than it is wide."""
+    box = look.hub_box
+    return look.hub_diameter_px or max(1, box.long_side if ViewFlag.CUT_OFF in look.flags else min(box[2:]))
+
+
+def mm_per_px(look: Look | None, hub_diameter_m: float | None) -> float | None:
+    if look is None:
+        return None
+    diameter_px = hub_diameter_px(look)
+    is_whole = look.hub_diameter_px or ViewFlag.CUT_OFF not in look.flags
+    listed = 1000 * hub_diameter_m / diameter_px if hub_diameter_m and is_whole else None
+    if not look.mm_per_px:
+        return listed
+    # The rangefinder's beam may have passed the hub.
+    smallest_m, largest_m = (hub_diameter_m / 2, hub_diameter_m * 2) if hub_diameter_m else PLAUSIBLE_HUB_M
+    measured_m = look.mm_per_px * diameter_px / 1000
+    return look.mm_per_px if (smallest_m if is_whole else 0) <= measured_m <= largest_m else listed

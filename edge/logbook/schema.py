@@ -1,0 +1,374 @@
+"""The logbook's tables. `at_s` is on an input's own clock: the aircraft's monotonic one, or the video's."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from edge.imaging.pose import Pose
+from edge.logbook.aims import Aim
+from edge.logbook.entries import (
+    Defect,
+    HubPicture,
+    InputProblem,
+    Inspection,
+    Sighting,
+    Turbine,
+    Unit,
+    Verdict,
+)
+from edge.logbook.table import Table, either
+from edge.vision.finding import Look
+
+FORMAT = 2
+EVER_S = 1e12
+"""Later than any moment."""
+TICKS_A_SECOND = 60
+UNTIMED_FPS = 30
+"""Frames that have no times are laid out at this rate."""
+
+
+# Facts, as they were imported.
+
+
+class Input(Struct, frozen=True, kw_only=True):
+    """A run of the daemon, a photo or a video. A file's id comes from its content."""
+
+    id: str
+    kind: Literal["flight", "photo", "video"]
+    name: str = ""
+    """The aircraft's name, or the file's path within the card."""
+    folder: str = ""
+    """The results folder that it was found in."""
+    unit: Unit = "seconds"
+    complete: bool = False
+    """A file was read to its end. Of a flight, every finding is known to be counted."""
+    reason: str | None = None
+    route: tuple[Pose, ...] = ()
+    """Of an incomplete file: where it looked."""
+    neighbours: tuple[str, ...] = ()
+    """Of an incomplete file with no position: the files taken just before and after it."""
+    shot: str | None = None
+    zero_utc_s: float | None = None
+    """When `at_s` was 0, by the aircraft's or camera's own clock."""
+    first_s: float = EVER_S
+    last_s: float = -EVER_S
+    has_no_looks: bool = False
+    """It is from hubwatch 0.1, which said only that a view was good."""
+    made_with: str | None = None
+
+    @property
+    def captured(self) -> bool:
+        return self.first_s <= self.last_s
+
+
+def _fuller_input(one: Input, other: Input) -> Input:
+    def least(values: list[Any]) -> Any:
+        return min((value for value in values if value not in (None, "")), default=values[0])
+
+    pair = asdict(one), asdict(other)
+    folder, name = min((one.folder, one.name), (other.folder, other.name), key=lambda at: (not at[1], at))
+    return replace(
+        one,
+        **{
+            field: least([each[field] for each in pair])
+            for field in ("reason", "shot", "zero_utc_s", "made_with")
+        },
+        folder=folder,
+        name=name,
+        unit=min(one.unit, other.unit),
+        complete=one.complete or other.complete,
+        route=max(one.route, other.route, key=lambda route: (len(route), str(route))),
+        neighbours=tuple(sorted({*one.neighbours, *other.neighbours})),
+        first_s=min(one.first_s, other.first_s),
+        last_s=max(one.last_s, other.last_s),
+        has_no_looks=one.has_no_looks or other.has_no_looks,
+    )
+
+
+class InputCopy(Struct, frozen=True):
+    """Where a file's results lie. `entry` and `stamp` tie it to the same file before it was read."""
+
+    input: str
+    folder: str
+    entry: str
+    stamp: str | None
+    original: str | None
+
+
+class PictureFiles(Struct, frozen=True):
+    input: str
+    picture: str
+    folder: str
+    view: str | None
+    mask: str
+
+
+class FrameTicks(Struct, frozen=True):
+    """Which sixtieths of one second had a frame of this outcome. Hearing a frame twice sets the same bit."""
+
+    input: str
+    at_s: int
+    outcome: str
+    track_id: int
+    ticks: int
+
+
+class CameraPose(Struct, frozen=True):
+    """One for each second."""
+
+    input: str
+    at_s: int
+    pose: Pose
+    hub_share: float | None
+    """The hub's size over the picture's diagonal."""
+    hub_offset: float
+    """How far right of the picture's centre it lies, over the diagonal."""
+
+
+class FinishedLook(Struct, frozen=True):
+    """The finest look of each second, hub and direction."""
+
+    input: str
+    at_s: float
+    slot: str
+    look: Look
+
+
+def _finer_look(one: FinishedLook, other: FinishedLook) -> FinishedLook:
+    ranks = [
+        (row.look.smallest_defect_px / max(1, row.look.hub_box.long_side), row.at_s) for row in (one, other)
+    ]
+    return either(one, other) if ranks[0] == ranks[1] else one if ranks[0] < ranks[1] else other
+
+
+def _better_picture(one: HubPicture, other: HubPicture) -> HubPicture:
+    ranks = [(row.has_jpeg, row.merit, -row.at_s) for row in (one, other)]
+    return either(one, other) if ranks[0] == ranks[1] else one if ranks[0] > ranks[1] else other
+
+
+class FindingCount(Struct, frozen=True):
+    """The first and last moment at which the aircraft said that it had raised so many."""
+
+    input: str
+    findings: int
+    first_s: float
+    last_s: float
+
+
+class StoredJpeg(Struct, frozen=True):
+    """A sighting's evidence, or a preview."""
+
+    id: str
+    jpeg: bytes
+
+
+class Visit(Struct, frozen=True):
+    """The operator's word that a turbine is being flown."""
+
+    id: str
+    station: str
+    name: str
+    started_utc_s: float | None
+    """On the station's clock. None unless it was started live."""
+    number: int
+    """Counts the station's visits and clocks, since its wall clock can step."""
+    revision: int = 0
+
+
+class VisitStart(Struct, frozen=True):
+    """From this moment on, the flight's frames belong to the visit."""
+
+    input: str
+    at_s: float
+    visit: str
+
+
+class FlightClock(Struct, frozen=True):
+    """The station's time at which a flight's monotonic clock read zero."""
+
+    input: str
+    station: str
+    aircraft: str
+    zero_utc_s: float
+    number: int
+
+
+class Setting(Struct, frozen=True):
+    name: str
+    value: str
+    """JSON."""
+    utc_s: float
+
+
+class ImportedFile(Struct, frozen=True):
+    stamp: str
+
+
+INPUTS = Table("inputs", Input, "id", "folder", merge=_fuller_input)
+COPIES = Table("copies", InputCopy, "input, folder, entry", "entry", "stamp")
+PICTURE_FILES = Table("picture_files", PictureFiles, "picture, folder")
+FRAMES = Table(
+    "frames",
+    FrameTicks,
+    "input, at_s, outcome, track_id",
+    merge=lambda one, other: replace(one, ticks=one.ticks | other.ticks),
+)
+POSES = Table(
+    "poses",
+    CameraPose,
+    "input, at_s",
+    merge=lambda *pair: max(pair, key=lambda row: (row.hub_share or 0, str(row))),
+)
+LOOKS = Table("looks", FinishedLook, "input, slot", merge=_finer_look)
+PICTURES = Table("pictures", HubPicture, "id", "input", merge=_better_picture)
+SIGHTINGS = Table("sightings", Sighting, "id", "input")
+COUNTS = Table(
+    "counts",
+    FindingCount,
+    "input, findings",
+    merge=lambda one, other: replace(
+        one, first_s=min(one.first_s, other.first_s), last_s=max(one.last_s, other.last_s)
+    ),
+)
+JPEGS = Table("jpegs", StoredJpeg, "id")
+VISITS = Table("visits", Visit, "id", merge=lambda *pair: max(pair, key=lambda row: (row.revision, row.name)))
+STARTS = Table("visit_starts", VisitStart, "input, visit")
+CLOCKS = Table(
+    "clocks", FlightClock, "input, station", merge=lambda *pair: max(pair, key=lambda row: row.number)
+)
+SETTINGS = Table(
+    "settings", Setting, "name", merge=lambda *pair: max(pair, key=lambda row: (row.utc_s, row.value))
+)
+PROBLEMS = Table("problems", InputProblem, "path")
+IMPORTED = Table("imported", ImportedFile, "stamp")
+
+
+# The inspector's work. It is anchored to facts, never to what is worked out, so no import can lose it.
+
+
+class Edit(Struct, frozen=True):
+    id: str
+    utc_s: float
+    words: str
+    """What was done, such as "Dismissed a crack"."""
+    turns: int = 0
+    """How often it was undone or redone. Odd: it is undone."""
+
+
+class SightingReview(Struct, frozen=True):
+    """What one edit said of one sighting. None leaves a field as it was."""
+
+    edit: str
+    sighting: str
+    verdict: Verdict | None = None
+    note: str | None = None
+    kind: str | None = None
+    severity: int | None = None
+    """0 takes the grade away."""
+    group: str | None = None
+    """Sightings of one group are one defect, and those of two are not."""
+    follows: str | None = None
+    """A sighting of the same defect in an earlier inspection, or "" if there is none."""
+
+
+class Reassignment(Struct, frozen=True):
+    """Gives part of an input, a visit or a sighting to a named turbine, or to another's inspection."""
+
+    edit: str
+    subject: str
+    from_s: float
+    to_s: float
+    how: Literal["rename", "merge", "move", "delete"]
+    name: str = ""
+    beside: str | None = None
+    beside_s: float = 0.0
+
+
+class Assurance(Struct, frozen=True):
+    """The inspector's tick for a side, or for "one_hub", in the inspection that holds this moment."""
+
+    edit: str
+    subject: str
+    at_s: float
+    claim: str
+    holds: bool
+
+
+EDITS = Table("edits", Edit, "id", "utc_s", merge=lambda *pair: max(pair, key=lambda row: row.turns))
+VERDICTS = Table("verdicts", SightingReview, "edit, sighting", "sighting")
+MOVES = Table("moves", Reassignment, "edit, subject, from_s", "subject")
+TICKS = Table("ticks", Assurance, "edit, subject, at_s", "subject")
+
+
+def standing(table: str, condition: str = "true") -> str:
+    """The clause for those of a table's rows whose edit is not undone, oldest first."""
+    join = f"JOIN edits ON edits.id = {table}.edit"
+    return f"{join} WHERE edits.turns % 2 = 0 AND {condition} ORDER BY edits.utc_s, edits.id"
+
+
+# What is worked out from the two.
+
+
+class Stretch(Struct, frozen=True, kw_only=True):
+    """A span of one input that shows one turbine. A visit, and a sighting that was moved, have one too."""
+
+    subject: str
+    from_s: float = -EVER_S
+    to_s: float = EVER_S
+    kind: Literal["flight", "photo", "video", "visit", "sighting"]
+    name: str = ""
+    """The file's."""
+    folder: str = ""
+    visit: str | None = None
+    aim: Aim | None = None
+    listed: str | None = None
+    """The listed turbine that `aim` points at."""
+    rival: str | None = None
+    """Another that it fits nearly as well."""
+    hub: str = ""
+    """Equal for stretches that, for want of any position, are taken for one hub."""
+    shot: str | None = None
+    utc_s: float | None = None
+    notable: bool = True
+    """False for a flight's time with no hub in it."""
+
+
+class Membership(Struct, frozen=True):
+    subject: str
+    from_s: float
+    inspection: str
+
+
+class Occasion(Struct, frozen=True):
+    """An inspection before it is judged."""
+
+    id: str
+    turbine: str
+    started_utc_s: float | None
+    doubts: tuple[str, ...]
+    signature: str
+    """Of all that it is made of."""
+
+
+class DefectSighting(Struct, frozen=True):
+    sighting: str
+    defect: str
+    inspection: str
+
+
+STRETCHES = Table("stretches", Stretch, "subject, from_s")
+MEMBERS = Table("members", Membership, "subject, from_s", "inspection")
+OCCASIONS = Table("occasions", Occasion, "id", "turbine")
+TURBINES = Table("turbines", Turbine, "id")
+INSPECTIONS = Table("inspections", Inspection, "id", "turbine")
+DEFECTS = Table("defects", Defect, "id", "inspection", "history")
+DEFECT_SIGHTINGS = Table("defect_sightings", DefectSighting, "sighting", "inspection")
+
+BY_INPUT: list[Table[Any]] = [COPIES, PICTURE_FILES, FRAMES, POSES, LOOKS, SIGHTINGS, COUNTS, STARTS, CLOCKS]
+"""Facts whose `input` names the Input that they are about."""
+OTHER_RECORDS: list[Table[Any]] = [VISITS, SETTINGS, PROBLEMS, IMPORTED, EDITS, VERDICTS, MOVES, TICKS]
+DERIVED: list[Table[Any]] = [STRETCHES, MEMBERS, OCCASIONS, TURBINES, INSPECTIONS, DEFECTS, DEFECT_SIGHTINGS]
+TABLES: list[Table[Any]] = [INPUTS, PICTURES, JPEGS, *BY_INPUT, *OTHER_RECORDS, *DERIVED]

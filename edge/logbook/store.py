@@ -1,0 +1,72 @@
+"""The open database, and what has gone stale in it since it was last worked out."""
+
+from __future__ import annotations
+
+from typing import Any, TypeVar
+
+import msgspec
+
+from edge.logbook.entries import HubPicture, Requirements, Turbine
+from edge.logbook.farm import Farm
+from edge.logbook.schema import EVER_S, INPUTS, JPEGS, PICTURES, SETTINGS, Input, StoredJpeg
+from edge.logbook.table import Database, Table
+
+Value = TypeVar("Value")
+
+
+class LogbookStore:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.stale_from_s: dict[str, float] = {}
+        """By input."""
+        self.stale_inspections: set[str] = set()
+        self.regroup = False
+        self.everything = False
+
+    def settled(self) -> None:
+        self.stale_from_s, self.stale_inspections = {}, set()
+        self.regroup = self.everything = False
+
+    def touch(self, input_id: str, from_s: float = -EVER_S) -> None:
+        self.stale_from_s[input_id] = min(from_s, self.stale_from_s.get(input_id, EVER_S))
+
+    def touch_flights(self) -> None:
+        """After a change to the visits."""
+        self.regroup = True
+        for (input_id,) in self.database.execute("SELECT id FROM inputs WHERE kind = 'flight'"):
+            self.touch(input_id)
+
+    def add(self, table: Table[Any], row: Any, from_s: float = -EVER_S) -> None:
+        """A fact about an input, which bears on nothing before `from_s`."""
+        if table.merge(self.database, row):
+            self.touch(row.input, from_s)
+
+    def add_input(self, row: Input) -> None:
+        held = INPUTS.get(self.database, row.id)
+        if INPUTS.merge(self.database, row) and (now := INPUTS.get(self.database, row.id)):
+            has_only_grown = held and held == msgspec.structs.replace(now, last_s=held.last_s)
+            self.touch(row.id, held.last_s if held and has_only_grown else -EVER_S)
+
+    def add_jpeg(self, owner: str, input_id: str, jpeg: bytes) -> None:
+        if jpeg and JPEGS.merge(self.database, StoredJpeg(owner, jpeg)):
+            self.touch(input_id)
+
+    def add_picture(self, picture: HubPicture, jpeg: bytes = b"") -> None:
+        if PICTURES.merge(self.database, picture):
+            self.touch(picture.input, picture.at_s - 10)
+            if jpeg:
+                JPEGS.put(self.database, StoredJpeg(picture.id, jpeg))
+
+    def jpeg(self, owner: str) -> bytes:
+        stored = JPEGS.get(self.database, owner)
+        return stored.jpeg if stored else b""
+
+    def setting(self, name: str, layout: type[Value], default: Value) -> Value:
+        stored = SETTINGS.get(self.database, name)
+        return msgspec.json.decode(stored.value, type=layout) if stored else default
+
+    def requirements(self) -> Requirements:
+        return self.setting("requirements", Requirements, Requirements())
+
+    def farm(self) -> Farm:
+        return Farm(self.setting("farm", list[Turbine], []))

@@ -1,0 +1,135 @@
+"""The hub as a body of revolution: what faces a camera, how far apart two places are, and their names."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.imaging.box import Box
+from edge.logbook.entries import Defect, HubPicture
+from edge.vision.finding import Look, ViewFlag
+from edge.vision.geometry import NOSE_FORWARD, Place, Viewpoint
+
+BLADE_STEP = 120
+SURE_OF_VIEWPOINT = 0.5
+NOSE_TIP_RADIUS = 0.3
+Vector = tuple[float, float, float]
+"""Forward, right and up."""
+
+
+def sure(viewpoint: Viewpoint | None) -> Viewpoint | None:
+    return viewpoint if viewpoint and viewpoint.confidence >= SURE_OF_VIEWPOINT else None
+
+
+def vector(place: Place) -> Vector:
+    return place.forward, place.right, place.up
+
+
+def towards_camera(viewpoint: Viewpoint) -> Vector:
+    yaw, pitch = math.radians(viewpoint.yaw), math.radians(viewpoint.pitch)
+    return math.cos(pitch) * math.cos(yaw), -math.cos(pitch) * math.sin(yaw), math.sin(pitch)
+
+
+def facing(place: Place, viewpoint: Viewpoint) -> float:
+    """The cosine of the angle at which the surface there is seen: 1 head on, 0 at the hub's outline."""
+    normal = max(0.0, place.forward) / NOSE_FORWARD**2, place.right, place.up
+    along = sum(one * other for one, other in zip(normal, towards_camera(viewpoint), strict=True))
+    return along / (math.hypot(*normal) or 1)
+
+
+def clock_angle(place: Place) -> float:
+    """Degrees clockwise from straight up, as seen from the front."""
+    return math.degrees(math.atan2(place.right, place.up)) % 360
+
+
+def turned(place: Place, degrees: float) -> Place:
+    """Where it is after the rotor has turned clockwise, as seen from the front."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    return Place(place.forward, place.right * cos + place.up * sin, place.up * cos - place.right * sin)
+
+
+def rotor_step(from_angle: float, to_angle: float) -> float:
+    """The least turn between two rotor angles."""
+    return (to_angle - from_angle + BLADE_STEP / 2) % BLADE_STEP - BLADE_STEP / 2
+
+
+def mean_rotor_angle(viewpoints: Iterable[Viewpoint | None]) -> float | None:
+    """None if the rotor was not seen, or did not stand still."""
+    angles = [math.radians(3 * one.rotor_angle) for one in viewpoints if one and one.rotor_angle is not None]
+    cos, sin = sum(map(math.cos, angles)), sum(map(math.sin, angles))
+    if math.hypot(cos, sin) <= 0.5 * len(angles):
+        return None
+    return round(math.degrees(math.atan2(sin, cos)) / 3, 1) % BLADE_STEP
+
+
+def place_words(place: Place | None, part: str, rotor_angle: float | None) -> str | None:
+    """For a technician who stands before the turbine, with the rotor as it was parked."""
+    if place is None:
+        return "a blade's root" if part == "root" else None
+    angle = clock_angle(place)
+    if part == "root":
+        blade = angle if rotor_angle is None else (angle + rotor_step(angle, rotor_angle)) % 360
+        names = "upper", "upper right", "right", "lower right", "lower", "lower left", "left", "upper left"
+        return f"{names[round(blade / 45) % 8]} blade's root, {_hour(blade)}"
+    if math.hypot(place.right, place.up) < NOSE_TIP_RADIUS and place.forward > 0:
+        return "spinner, at the tip of the nose"
+    zone = (
+        "near the nose"
+        if place.forward > 1.0
+        else "ahead of the blades"
+        if place.forward > 0.45
+        else "between the blades"
+    )
+    return f"spinner, {'behind the blades' if place.forward < -0.45 else zone}, {_hour(angle)}"
+
+
+def _hour(angle: float) -> str:
+    return f"{round(angle / 30) % 12 or 12} o'clock seen from the front"
+
+
+def _picture_axes(viewpoint: Viewpoint) -> tuple[Vector, Vector]:
+    """The picture's rightward and downward directions, in the hub's axes."""
+    yaw, pitch = math.radians(viewpoint.yaw), math.radians(viewpoint.pitch)
+    downward = math.sin(pitch) * math.cos(yaw), -math.sin(pitch) * math.sin(yaw), -math.cos(pitch)
+    return (math.sin(yaw), math.cos(yaw), 0.0), downward
+
+
+def _model_in_view(viewpoint: Viewpoint, hub_box: Box) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The points of a typical hub that face the camera, and their pixels when it fills the box."""
+    forward, angle = np.meshgrid(np.linspace(-0.7, NOSE_FORWARD, 47), np.radians(np.arange(0, 360, 5)))
+    radius = np.sqrt(np.clip(1 - (forward.clip(0) / NOSE_FORWARD) ** 2, 0, 1))
+    points = np.stack([forward, radius * np.sin(angle), radius * np.cos(angle)], -1).reshape(-1, 3)
+    flat = points @ np.array(_picture_axes(viewpoint)).T
+    pixels = hub_box[:2] + (flat - flat.min(axis=0)) / np.ptp(flat, axis=0) * hub_box[2:]
+    normals = np.column_stack([points[:, 0].clip(0) / NOSE_FORWARD**2, points[:, 1:]])
+    in_view = normals @ towards_camera(viewpoint) > -0.05
+    return points[in_view], pixels[in_view]
+
+
+def place_in_view(pixel: tuple[float, float], look: Look) -> Place | None:
+    """A rough place for a box that the network gave none."""
+    if not (viewpoint := sure(look.viewpoint)) or ViewFlag.CUT_OFF in look.flags:
+        return None
+    points, pixels = _model_in_view(viewpoint, look.hub_box)
+    return Place(*points[np.linalg.norm(pixels - pixel, axis=1).argmin()].round(2).tolist())
+
+
+def marker_in(picture: HubPicture, defect: Defect) -> tuple[float, float] | None:
+    """Where to mark a defect on a picture: at its box if it was found there, else roughly, by its place."""
+    if found := next(
+        (one for one in defect.sightings if (one.input, one.frame) == (picture.input, picture.frame)), None
+    ):
+        return found.box.centre
+    viewpoint, place = sure(picture.viewpoint), defect.place
+    if (
+        not (viewpoint and place and picture.hub_box)
+        or ViewFlag.CUT_OFF in picture.flags
+        or facing(place, viewpoint) < 0.1
+    ):
+        return None
+    points, pixels = _model_in_view(viewpoint, picture.hub_box)
+    x, y = pixels[np.linalg.norm(points - vector(place), axis=1).argmin()].tolist()
+    return x, y

@@ -1,0 +1,89 @@
+"""How an input's time was spent, and when a hub came into view."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from edge.logbook.schema import FRAMES, TICKS_A_SECOND, FrameTicks, Input
+from edge.logbook.table import Database
+from edge.vision.finding import ViewFlag
+
+WHOLE, PART, NO_VIDEO, NOT_RECORDED = "inspected", "partly_inspected", "no_video", "not_recorded"
+"""Outcomes of a frame. The others are the view flag that stopped inspection."""
+AWAY = frozenset({ViewFlag.NO_HUB.value, ViewFlag.TOO_SMALL.value})
+NOT_AT_HUB = AWAY | {NO_VIDEO, ViewFlag.THERMAL.value}
+LONGEST_STEP_S = 1.5
+"""A frame speaks for the time until the next one, unless that is longer than this."""
+OTHER_HUB_AFTER_S = 15
+"""So long without a hub is enough to reach another turbine."""
+
+
+def outcome_of(flags: Sequence[str], smallest_defect_px: float | None) -> str:
+    if smallest_defect_px is None:
+        return (
+            ViewFlag.TOO_SMALL.value
+            if ViewFlag.TOO_SMALL in flags
+            else flags[0]
+            if flags
+            else "inspection_paused"
+        )
+    return PART if flags else WHOLE
+
+
+def read_frames(database: Database, source: Input, from_s: float, to_s: float) -> list[FrameTicks]:
+    """With the seconds just before and after, which tell how long a hole at either end is."""
+    if from_s <= source.first_s and source.last_s < to_s:
+        return FRAMES.select(database, "WHERE input = ? ORDER BY at_s", source.id)
+    before = "coalesce((SELECT max(at_s) FROM frames WHERE input = ?1 AND at_s < ?2), ?2)"
+    after = "coalesce((SELECT min(at_s) FROM frames WHERE input = ?1 AND at_s > ?3), ?3)"
+    clause = f"WHERE input = ?1 AND at_s BETWEEN {before} AND {after} ORDER BY at_s"
+    return FRAMES.select(database, clause, source.id, math.floor(from_s), math.floor(to_s))
+
+
+def spent(
+    frames: Sequence[FrameTicks], from_s: float, to_s: float
+) -> tuple[dict[str, float], dict[str, float]]:
+    """Seconds and pictures by outcome. Where two outcomes share a moment, the better counts."""
+    if not frames:
+        return {}, {}
+    names = sorted({row.outcome for row in frames}, key=lambda name: (name != WHOLE, name != PART, name))
+    rows, bits = np.nonzero(np.array([row.ticks for row in frames])[:, None] >> np.arange(TICKS_A_SECOND) & 1)
+    ticks = np.array([row.at_s for row in frames])[rows] * TICKS_A_SECOND + bits
+    kinds = np.array([names.index(row.outcome) for row in frames])[rows]
+    order = np.argsort(kinds, kind="stable")
+    ticks, first = np.unique(ticks[order], return_index=True)
+    times_s, kinds = ticks / TICKS_A_SECOND, kinds[order][first]
+
+    counts = np.bincount(kinds[(from_s <= times_s) & (times_s < to_s)], minlength=len(names))
+    is_outage = kinds == (names.index(NO_VIDEO) if NO_VIDEO in names else -1)
+    is_hole = (np.diff(times_s) > LONGEST_STEP_S) & ~(is_outage[:-1] & is_outage[1:])
+    lengths_s = np.diff(np.clip(times_s, from_s, to_s))
+    seconds = np.bincount(np.where(is_hole, len(names), kinds[:-1]), lengths_s, len(names) + 1)
+    return _by_name([*names, NOT_RECORDED], seconds.tolist()), _by_name(names, counts.tolist())
+
+
+def _by_name(names: Iterable[str], amounts: Iterable[float]) -> dict[str, float]:
+    return {name: amount for name, amount in zip(names, amounts, strict=True) if amount}
+
+
+def hub_arrivals(frames: Iterable[FrameTicks], across_outages: bool) -> list[int]:
+    """The seconds at which a hub came back after so long that it may be another.
+
+    With `across_outages`, only time in which the camera is known to have been away counts.
+    """
+    outcomes: defaultdict[int, set[str]] = defaultdict(set)
+    for row in frames:
+        outcomes[row.at_s].add(row.outcome)
+    arrivals, last_s, away_s = [], None, 0
+    for second, names in sorted(outcomes.items()):
+        if names <= NOT_AT_HUB:
+            away_s += bool(names & AWAY)
+            continue
+        if last_s is not None and (away_s if across_outages else second - last_s) >= OTHER_HUB_AFTER_S:
+            arrivals.append(second)
+        last_s, away_s = second, 0
+    return arrivals

@@ -1,0 +1,147 @@
+"""Which turbine the operator said was being flown when a frame was captured.
+
+A visit's start is marked on the aircraft's own monotonic clock, once for each flight that it touches. So it
+matters neither when a finding arrives, nor what either end's wall clock does afterwards.
+"""
+
+from __future__ import annotations
+
+import secrets
+from bisect import bisect_right
+from collections import defaultdict
+
+from edge.logbook.schema import (
+    CLOCKS,
+    EVER_S,
+    MOVES,
+    STARTS,
+    VISITS,
+    FlightClock,
+    Input,
+    Visit,
+    VisitStart,
+    standing,
+)
+from edge.logbook.store import LogbookStore
+from edge.logbook.table import Database
+
+VISIT_LAPSES_S = 4 * 3600
+"""Or tomorrow's first flight would go to the turbine that was left open tonight."""
+CLOCK_STEP_S = 0.5
+
+VisitSteps = list[tuple[float, Visit | None]]
+"""From each moment on, the visit."""
+
+
+def flight_id(boot: str) -> str:
+    return f"flight-{boot}"
+
+
+def _next_number(database: Database) -> int:
+    query = "SELECT max(number) FROM (SELECT number FROM visits UNION ALL SELECT number FROM clocks)"
+    return (database.execute(query).fetchone()[0] or 0) + 1
+
+
+def start_visit(store: LogbookStore, station: str, name: str, utc_s: float) -> None:
+    """The last flight heard of each aircraft may be running out of earshot, so it is marked too."""
+    database = store.database
+    visit = Visit(f"visit-{secrets.token_hex(8)}", station, name, utc_s, _next_number(database))
+    VISITS.put(database, visit)
+    latest = {
+        clock.aircraft: clock for clock in CLOCKS.rows(database, "WHERE station = ? ORDER BY number", station)
+    }
+    for clock in latest.values():
+        store.add(STARTS, VisitStart(clock.input, utc_s - clock.zero_utc_s, visit.id))
+    store.regroup = True
+
+
+def start_visit_at(store: LogbookStore, station: str, name: str, flight: str, at_s: float) -> None:
+    visit = Visit(f"visit-{secrets.token_hex(8)}", station, name, None, _next_number(store.database))
+    VISITS.put(store.database, visit)
+    store.add(STARTS, VisitStart(flight, at_s, visit.id))
+    store.regroup = True
+
+
+def hear_clock(store: LogbookStore, station: str, flight: str, aircraft: str, zero_utc_s: float) -> None:
+    """What a live message teaches: where a new flight lies among the visits, or that a clock stepped."""
+    database = store.database
+    known = CLOCKS.get(database, flight, station)
+    if known and abs(zero_utc_s - known.zero_utc_s) <= CLOCK_STEP_S:
+        return
+    store.add(CLOCKS, FlightClock(flight, station, aircraft, zero_utc_s, _next_number(database)))
+    if not known:
+        recent = "WHERE station = ? AND started_utc_s > ?"
+        for visit in VISITS.select(database, recent, station, zero_utc_s - VISIT_LAPSES_S):
+            store.add(STARTS, VisitStart(flight, (visit.started_utc_s or 0) - zero_utc_s, visit.id))
+
+
+class Visits:
+    """Those that are not deleted."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        deleted = {move.subject for move in MOVES.rows(database, standing("moves", "how = 'delete'"))}
+        self.by_id = {
+            one.id: one for one in VISITS.rows(database, "ORDER BY number, id") if one.id not in deleted
+        }
+
+    def open_now(self, station: str, utc_s: float) -> Visit | None:
+        """The last one started, even if the station's clock has since been put back."""
+        for visit in reversed(self.by_id.values()):
+            if visit.station == station and visit.started_utc_s is not None:
+                return visit if visit.name and utc_s - visit.started_utc_s < VISIT_LAPSES_S else None
+        return None
+
+    def zero_utc_s(self, source: Input) -> float | None:
+        """A station's clock is trusted before the aircraft's."""
+        clocks = CLOCKS.select(self._database, "WHERE input = ? ORDER BY station", source.id)
+        return clocks[0].zero_utc_s if clocks else source.zero_utc_s
+
+    def steps(self, flight: Input) -> VisitSteps:
+        """What no named visit covers is never given to a turbine by guessing."""
+        by_station: defaultdict[str, list[tuple[float, Visit]]] = defaultdict(list)
+        for start in STARTS.rows(self._database, "WHERE input = ?", flight.id):
+            if visit := self.by_id.get(start.visit):
+                by_station[visit.station].append((start.at_s, visit))
+        was_heard = bool(CLOCKS.select(self._database, "WHERE input = ?", flight.id))
+        by_utc = {} if was_heard else self._starts_by_utc(flight)
+        claims = [_lapsing(starts) for _, starts in sorted(by_station.items())]
+        guesses = [_lapsing(starts) for starts in by_utc.values()]
+
+        steps: VisitSteps = []
+        for at_s in sorted({-EVER_S, *(at_s for one in claims + guesses for at_s, _ in one)}):
+            claimed, guessed = _open_at(claims, at_s), _open_at(guesses, at_s)
+            # hubwatch 0.1 named the rest of a flight by a visit with the flight's id.
+            visit = next(iter(claimed or (guessed if len(guessed) == 1 else [])), self.by_id.get(flight.id))
+            visit = visit if visit and visit.name else None
+            if not steps or steps[-1][1] != visit:
+                steps.append((at_s, visit))
+        return steps
+
+    def _starts_by_utc(self, flight: Input) -> dict[str, list[tuple[float, Visit]]]:
+        """For a flight that nobody heard: the visits of stations that know its aircraft, or else of all."""
+        starts: defaultdict[str, list[tuple[float, Visit]]] = defaultdict(list)
+        if flight.zero_utc_s is not None:
+            stations = {
+                clock.station for clock in CLOCKS.rows(self._database, "WHERE aircraft = ?", flight.name)
+            }
+            for visit in self.by_id.values():
+                if visit.started_utc_s is not None and (not stations or visit.station in stations):
+                    at_s = visit.started_utc_s - flight.zero_utc_s
+                    if flight.first_s - VISIT_LAPSES_S < at_s <= flight.last_s:
+                        starts[visit.station].append((at_s, visit))
+        return starts
+
+
+def _lapsing(starts: list[tuple[float, Visit]]) -> VisitSteps:
+    steps: VisitSteps = [(-EVER_S, None)]
+    for at_s, visit in sorted(starts, key=lambda start: (start[0], start[1].number)):
+        if steps[-1][0] >= at_s:
+            steps.pop()
+        steps += [(at_s, visit), (at_s + VISIT_LAPSES_S, None)]
+    return steps
+
+
+def _open_at(stations: list[VisitSteps], at_s: float) -> list[Visit]:
+    visits = (steps[bisect_right(steps, at_s, key=lambda step: step[0]) - 1][1] for steps in stations)
+    return [visit for visit in visits if visit and visit.name]
