@@ -109,7 +109,8 @@ def main(
             decoded = add(f"OpenCV decodes {photos} photos of 20 MP on one core", decode(card))
             one = add("`edge segment` on one core", segment(card, scratch / "one", cores[:1]))
             both = segment(card, scratch / "both", cores)
-            ratios = f"{both.wall_s / decoded.wall_s:.2f} times decoding; {one.wall_s / both.wall_s:.2f} times as fast"
+            ratio, gain = both.wall_s / decoded.wall_s, one.wall_s / both.wall_s
+            ratios = f"{ratio:.2f} times decoding's time; {gain:.2f} times as fast as on one core"
             add(f"`edge segment` {on_all}", both, ratios)
             if len({(scratch / name / "results.jsonl").read_bytes() for name in ("one", "both")}) > 1:
                 sys.exit("the results depend on the number of cores")

@@ -39,13 +39,13 @@ def _mp4_length(file: BinaryIO) -> int:
 
 
 def has_blank_frames(path: Path) -> bool:
-    """A copy that was broken off may have its full length, with zeros where the rest should be."""
+    """A copy that was broken off may have its full length, with zeros, or erased flash, for the rest."""
     with path.open("rb") as file:
         samples = [sample for track in mp4.read_tracks(file, _COMPRESSED) for sample in track.samples()]
-        # No compressed frame ends in a run of zeros. Without an index, only the file's end can tell.
+        # No compressed frame ends in such a run. Without an index, only the file's end can tell.
         ends = [(sample.offset + sample.size, _BLANK_FRAME_BYTES) for sample in samples]
         for end, count in ends or [(file.seek(0, 2), _BLANK_FILE_BYTES)]:
             file.seek(max(0, end - count))
-            if file.read(count) == bytes(count):
+            if file.read(count) in (bytes(count), b"\xff" * count):
                 return True
     return False

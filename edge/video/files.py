@@ -108,11 +108,15 @@ def _read_container(path: Path, poses: VideoPoses) -> Feed:
 
 def _refuse_blank_frames(path: Path) -> None:
     if has_blank_frames(path):
-        raise HubwatchError(f"{path} is damaged, with zeros in place of some frames: copy it again")
+        raise HubwatchError(f"{path} is damaged, with blank bytes in place of some frames: copy it again")
 
 
 def _folder_origin(folder: Path) -> Origin:
     if photos := list_photos(folder):
+        stems = {photo.stem.casefold() for photo in photos}
+        for path in sorted(folder.glob("[!.]*")):
+            if path.suffix.lower() in UNREAD_PHOTO_SUFFIXES and path.stem.casefold() not in stems:
+                log.warning("skipped: %s", unread_photo(path))
         return _photo_origin(folder, photos)
     parts = [p for p in folder.iterdir() if p.suffix.lower() in H264_SUFFIXES and not p.name.startswith(".")]
     if not parts:

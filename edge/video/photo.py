@@ -62,6 +62,9 @@ def read_photo(path: Path) -> PackedPicture:
                 raise HubwatchError(too_large)
             if isinstance(image, JpegImageFile) and (pixels := _read_jpeg(path, image)) is not None:
                 return PackedPicture(pixels)
+            if image.format == "PNG":
+                with Image.open(path) as unread:
+                    unread.verify()  # Decoding ignores the checksums, and may take zeros for pixels.
             ImageOps.exif_transpose(image, in_place=True)
             return PackedPicture(_bgr(image))
     except Image.DecompressionBombError:

@@ -17,11 +17,16 @@ from edge.batch.card import segment_card
 from edge.batch.results import InputState, read_folder
 from edge.batch.writer import open_for_writing
 from edge.errors import HubwatchError
+from edge.imaging.box import Box
 from edge.imaging.pose import Position
 from edge.runtime.bundle import SHIPPED_BUNDLE
+from edge.vision.geometry import Viewpoint
+from edge.vision.mask import HubMask
+from edge.vision.segmenter import Segmenter
 from tests.batch.scenes import save_video, scene
 from tests.runtime.fake_gpu import TINY_BUNDLE
-from tests.video.tagged import dji_xmp, save_tagged
+from tests.video.clips import encode
+from tests.video.tagged import TAG, dji_xmp, save_tagged
 from tests.waiting import wait_for
 
 run = partial(segment_card, model=TINY_BUNDLE, backend="onnxruntime", workers=1)
@@ -162,6 +167,33 @@ def test_a_whole_copy_clears_a_failure_and_another_photo_does_not(card, out, aga
     assert states(out) == [("a.jpg", "failed"), ("a.jpg", "done")]
     run(save_tagged(card / again, scene(), **tags), out)
     assert states(out) == [("a.jpg", "done")] * 2
+
+
+def test_a_video_with_a_hole_keeps_its_frames_until_a_whole_copy_replaces_them(card, out):
+    encode([scene(100 + number) for number in range(20)], "-g", 2, to=(path := card / "a.mp4"))
+    whole = path.read_bytes()
+    middle = whole.index(b"moov") * 2 // 3
+    path.write_bytes(whole[:middle] + bytes(600) + whole[middle + 600 :])
+    (entry,) = run(card, out).inputs
+    assert (entry.state, 0 < len(hubs(out)) < 20) == (InputState.FAILED, True)
+    path.write_bytes(whole)
+    run(card, out)
+    assert (states(out), list(hubs(out))) == ([("a.mp4", "done")], [f"a_{n:06}.png" for n in range(20)])
+
+
+def test_roots_and_a_viewpoint_are_written_where_the_bundle_gives_them(card, out, monkeypatch):
+    solid = np.full((4, 4), 255, np.uint8)
+    roots = HubMask(Box(140, 20, 30, 40), solid, 1)
+    hub = HubMask(Box(120, 50, 80, 80), solid, 1, roots=roots, viewpoint=Viewpoint(90, 10, 1))
+    monkeypatch.setattr(Segmenter, "hubs", lambda *_: [hub])
+    tags = {"exif": {TAG.FocalLengthIn35mmFilm: 100}, "xmp": dji_xmp(LRFTargetDistance=25)}
+    (line,) = run(save_tagged(card / "a.jpg", scene(), **tags), out).results()
+    assert (line.roots, line.viewpoint.yaw, line.mm_per_px) == (
+        "roots/a.png",
+        90,
+        pytest.approx(29.5, abs=0.1),
+    )
+    assert cv2.boundingRect(cv2.imread(str(out / line.roots), cv2.IMREAD_GRAYSCALE)) == roots.box
 
 
 def test_a_failed_run_leaves_the_earlier_results(card, out):

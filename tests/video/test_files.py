@@ -47,10 +47,11 @@ def test_cut_off_is_refused_before_any_frame(tmp_path, name, options):
     ("name", "options"),
     [("a.mp4", []), ("a.mp4", ["-movflags", "faststart"]), ("a.mkv", []), ("a.avi", []), ("a.ts", [])],
 )
-def test_a_tail_of_zeros_is_not_taken_for_the_end(tmp_path, name, options):
+@pytest.mark.parametrize("blank", [b"\0", b"\xff"])
+def test_a_blank_tail_is_not_taken_for_the_end(tmp_path, name, options, blank):
     encode(PICTURES, *options, to=(path := tmp_path / name))
     data = path.read_bytes()
-    path.write_bytes(data[: len(data) * 4 // 5].ljust(len(data), b"\0"))
+    path.write_bytes(data[: len(data) * 4 // 5].ljust(len(data), blank))
     with pytest.raises(HubwatchError, match="damaged"):
         list(read_video(path))
 

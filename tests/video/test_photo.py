@@ -67,6 +67,15 @@ def test_zeros_in_place_of_data_are_refused(tmp_path, capfd, options, zeroed):
     assert capfd.readouterr().err == ""
 
 
+@pytest.mark.parametrize("kept", [0.5, 0.99])
+def test_a_png_that_ends_in_zeros_is_refused(tmp_path, kept):
+    IMAGE.save(path := tmp_path / "a.png", compress_level=0)
+    data = path.read_bytes()
+    path.write_bytes(data[: int(len(data) * kept)].ljust(len(data), b"\0"))
+    with pytest.raises(HubwatchError, match="cut off or damaged"):
+        read_photo(path)
+
+
 def test_padding_is_not_damage(tmp_path):
     IMAGE.save(path := tmp_path / "a.jpg", quality=95)
     data = path.read_bytes()
