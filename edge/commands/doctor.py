@@ -24,23 +24,23 @@ def doctor(
 
     With no --config it checks the service's, if that is installed.
     """
-    from edge.doctor.checklist import Result, Verdict, run_checks
+    from edge.doctor.checklist import CheckResult, Outcome, run_checks
     from edge.flight.config import overridden, read_config
 
-    def show(result: Result) -> None:
-        verdict = typer.style(f"{result.verdict.value:4}", fg=COLOURS.get(result.verdict.value))
-        typer.echo(f"{verdict}  {result.name:13}  {result.text}")
+    def show(result: CheckResult) -> None:
+        outcome = typer.style(f"{result.outcome.value:4}", fg=COLOURS.get(result.outcome.value))
+        typer.echo(f"{outcome}  {result.name:13}  {result.text}")
 
     config = config or (SERVICE_CONFIG if SERVICE_CONFIG.exists() else None)
     settings = read_config(config)
     settings = overridden(
         settings, source=source, model=overridden(settings.model, bundle=model, backend=backend)
     )
-    show(Result("Config", Verdict.OK, str(config or "the defaults")))
+    show(CheckResult("Config", Outcome.OK, str(config or "the defaults")))
     failed = []
     for result in run_checks(settings, seconds):
         show(result)
-        if result.verdict is Verdict.FAILED:
+        if result.outcome is Outcome.FAILED:
             failed.append(result.name)
     if failed:
         raise HubwatchError(f"Not ready to fly. Mend: {', '.join(failed)}.")

@@ -34,24 +34,24 @@ def listen(
     count: Annotated[int | None, typer.Option(min=1, help="Stop after so many lines.")] = None,
 ) -> None:
     """Print the aircraft's messages, one JSON line each."""
+    from edge.link.keep_file import KeepFile
     from edge.link.lines import json_line
-    from edge.link.logbook import Logbook
     from edge.link.messages import FindingMessage
     from edge.link.subscriber import Subscriber
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
-        logbook = Logbook(stack.enter_context(keep.open("a+b"))) if keep else None
-        cursors = logbook.cursors if logbook else {}
+        kept = KeepFile(stack.enter_context(keep.open("a+b"))) if keep else None
+        cursors = kept.cursors if kept else {}
         link = stack.enter_context(
             Subscriber(endpoint, bind=bind, keys=keys, open=open, previews=previews, cursors=cursors)
         )
         for received in islice(_messages(link, endpoint), count):
             line = json_line(received)
-            if logbook and isinstance(received.message, FindingMessage):
-                logbook.append(line)
+            if kept and isinstance(received.message, FindingMessage):
+                kept.append(line)
                 typer.echo(line)
-                logbook.sync()
+                kept.sync()
                 link.confirm(received.message)
             else:
                 typer.echo(line)

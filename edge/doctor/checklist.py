@@ -15,36 +15,36 @@ from edge.video.describe import check_decoder, describe
 from edge.video.passwords import redact
 
 
-class Verdict(str, Enum):
+class Outcome(str, Enum):
     OK = "ok"
     SKIPPED = "skip"
     WARNING = "warn"
     FAILED = "FAIL"
 
 
-class Result(NamedTuple):
+class CheckResult(NamedTuple):
     name: str
-    verdict: Verdict
+    outcome: Outcome
     text: str
 
 
-def run_checks(config: Config, watch_s: float) -> Iterator[Result]:
+def run_checks(config: Config, watch_s: float) -> Iterator[CheckResult]:
     model, source, on_jetson = config.model, config.source, runtime.on_jetson()
     not_jetson = "" if on_jetson else "this is not a Jetson"
     backend, notice = (model.backend, None) if model.backend else choose_backend()
     no_gpu = "" if backend is Backend.TENSORRT else notice or "the backend is onnxruntime, on the CPU"
 
     yield _check("JetPack", runtime.check_jetpack, not_jetson)
-    yield _check("Power mode", check_power_mode, not_jetson, Verdict.WARNING)
+    yield _check("Power mode", check_power_mode, not_jetson, Outcome.WARNING)
     yield (tensorrt := _check("TensorRT", runtime.check_tensorrt, no_gpu))
     yield (cuda := _check("CUDA", runtime.check_cuda, no_gpu))
     yield (bundle := _check("Bundle", lambda: runtime.check_bundle(model.bundle)))
-    first = [f"mend {one.name} first" for one in (tensorrt, cuda, bundle) if one.verdict is Verdict.FAILED]
+    first = [f"mend {one.name} first" for one in (tensorrt, cuda, bundle) if one.outcome is Outcome.FAILED]
     yield _check(
         "Engine", lambda: runtime.check_engine(model.bundle, model.precision), no_gpu or ", ".join(first)
     )
     # Elsewhere, files and cameras work without it.
-    yield _check("Decoder", check_decoder, "", Verdict.FAILED if on_jetson else Verdict.WARNING)
+    yield _check("Decoder", check_decoder, "", Outcome.FAILED if on_jetson else Outcome.WARNING)
     yield _check("Disk", lambda: check_disk(config))
     yield _check("Link and keys", lambda: check_link(config.link))
     no_source = "" if source else "none is given: pass --source or --config"
@@ -52,11 +52,11 @@ def run_checks(config: Config, watch_s: float) -> Iterator[Result]:
 
 
 def _check(
-    name: str, check: Callable[[], str], skip_reason: str = "", fault: Verdict = Verdict.FAILED
-) -> Result:
+    name: str, check: Callable[[], str], skip_reason: str = "", fault: Outcome = Outcome.FAILED
+) -> CheckResult:
     if skip_reason:
-        return Result(name, Verdict.SKIPPED, skip_reason)
+        return CheckResult(name, Outcome.SKIPPED, skip_reason)
     try:
-        return Result(name, Verdict.OK, redact(check()))
+        return CheckResult(name, Outcome.OK, redact(check()))
     except (HubwatchError, OSError) as error:
-        return Result(name, fault, redact(str(error)))
+        return CheckResult(name, fault, redact(str(error)))

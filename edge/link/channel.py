@@ -1,7 +1,13 @@
 """A ZeroMQ socket that gives up a dead connection quickly, never stops trying, and says why it fails."""
 
+import os
+import socket
+import struct
+import sys
 import time
 import uuid
+from contextlib import suppress
+from operator import itemgetter
 
 import zmq
 from zmq.utils.monitor import recv_monitor_message
@@ -21,25 +27,42 @@ RADIO: SocketOptions = {
     zmq.CONNECT_TIMEOUT: 800,
 }
 REDIAL_S = 1.0
+HANDSHAKE_S = 5.0
+"""A tunnel that has lost its far end may still accept a connection."""
+SEND_BYTES_PER_S, LEAST_SEND_BYTES, MOST_SEND_BYTES = 64_000, 4096, 24_000
+_TCP_INFO_ROUND_TRIP_US = struct.Struct("68xI")
 
 _HANDSHAKE_FAILED = (
     zmq.EVENT_HANDSHAKE_FAILED_AUTH
     | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL
     | zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL
 )
+_OPENED = zmq.EVENT_ACCEPTED | zmq.EVENT_CONNECTED
 _WATCHED = (
-    _HANDSHAKE_FAILED | zmq.EVENT_HANDSHAKE_SUCCEEDED | zmq.EVENT_DISCONNECTED | zmq.EVENT_CONNECT_RETRIED
+    _OPENED
+    | _HANDSHAKE_FAILED
+    | zmq.EVENT_HANDSHAKE_SUCCEEDED
+    | zmq.EVENT_DISCONNECTED
+    | zmq.EVENT_CONNECT_RETRIED
 )
 
 
 class Channel:
-    """Use it from one thread at a time, and call `tend` often."""
+    """Use it from one thread at a time, and call `tend` often.
+
+    A send buffer that `options` limit is widened on each connection whose round trip needs more.
+    """
 
     def __init__(
         self, context: zmq.Context, kind: int, endpoint: str, bind: bool, options: SocketOptions
     ) -> None:
         self._context, self._kind, self._endpoint, self._bind = context, kind, endpoint, bind
-        self._options = {zmq.LINGER: 0, zmq.RECONNECT_IVL: 50, zmq.IPV6: int("[" in endpoint)} | options
+        self._options = {
+            zmq.LINGER: 0,
+            zmq.RECONNECT_IVL: 50,
+            zmq.HANDSHAKE_IVL: round(HANDSHAKE_S * 1000),
+            zmq.IPV6: int("[" in endpoint),
+        } | options
         self._redial_s: float | None = None
         self.refused = False
         """The other end said that our key is not allowed."""
@@ -48,6 +71,9 @@ class Channel:
         self._open()
 
     def _open(self) -> None:
+        self.connections = 0
+        """Those that have passed their handshake."""
+        self._opened_s: dict[int, float] = {}
         self.socket = self._context.socket(self._kind)
         for option, value in self._options.items():
             self.socket.set(option, value)
@@ -65,24 +91,49 @@ class Channel:
         """Whether a connection came or went. `socket` and `monitor` may be new afterwards."""
         changed = False
         while self.monitor.poll(0):
-            event = recv_monitor_message(self.monitor)["event"]
-            if event == zmq.EVENT_CONNECT_RETRIED:
+            event, descriptor = itemgetter("event", "value")(recv_monitor_message(self.monitor))
+            now_s = time.monotonic()
+            if event & _OPENED:
+                self._opened_s[descriptor] = now_s
+                if zmq.SNDBUF in self._options:
+                    _fit_send_buffer(descriptor)
+            elif event == zmq.EVENT_CONNECT_RETRIED:
                 self._redial_s = None
             elif event == zmq.EVENT_HANDSHAKE_SUCCEEDED:
                 changed, self.refused, self.failed_handshakes = True, False, 0
+                self.connections += 1
             elif event == zmq.EVENT_DISCONNECTED:
-                # After a refused key or an oversized message, ZeroMQ never tries again by itself.
-                changed, self._redial_s = True, None if self._bind else time.monotonic() + REDIAL_S
-            else:
+                # ZeroMQ doesn't say whether this one had passed its handshake.
+                self._opened_s.pop(descriptor, None)
+                changed |= self.connections > len(self._opened_s)
+                self.connections = min(self.connections, len(self._opened_s))
+                # After a refused key or an oversized message, it never tries again by itself.
+                self._redial_s = None if self._bind else now_s + REDIAL_S
+            elif now_s - max(self._opened_s.values(), default=now_s) < HANDSHAKE_S / 2:  # Not mere silence.
                 self.failed_handshakes += 1
                 self.refused |= event == zmq.EVENT_HANDSHAKE_FAILED_AUTH
         if self._redial_s and time.monotonic() > self._redial_s:
-            self._redial_s = None
-            self.close()
-            self._open()
+            self.redial()
         return changed
+
+    def redial(self) -> None:
+        """Give up the connection for a new one. For the end that connects."""
+        self._redial_s = None
+        self.close()
+        self._open()
 
     def close(self, linger_s: float = 0.0) -> None:
         self.socket.disable_monitor()
         self.monitor.close(0)
         self.socket.close(max(0, round(linger_s * 1000)))
+
+
+def _fit_send_buffer(descriptor: int) -> None:
+    """It holds what is in flight, so too small a one starves a long link, as a large one clogs a slow one."""
+    if sys.platform != "linux":
+        return
+    with suppress(OSError), socket.socket(fileno=os.dup(descriptor)) as connection:  # It may have closed.
+        info = connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _TCP_INFO_ROUND_TRIP_US.size)
+        size = round(SEND_BYTES_PER_S * _TCP_INFO_ROUND_TRIP_US.unpack(info)[0] / 1e6)
+        if size > LEAST_SEND_BYTES:
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, min(size, MOST_SEND_BYTES))

@@ -16,9 +16,9 @@ from queue import Empty, SimpleQueue
 
 from msgspec.structs import replace
 
+from edge.link.finding_files import FindingFolder, mark_delivered, read_finding
 from edge.link.messages import BadMessage, FindingMessage
 from edge.link.requests import Cursors
-from edge.link.shelf import Shelf, mark_delivered, read_finding
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +58,7 @@ class Journal:
         self._saving = self._reading = self._submit(lambda: None)
         self.fault: str | None = None
         """Why findings are not being saved, in words."""
-        self._shelf = Shelf(folder) if folder else None
+        self._files = FindingFolder(folder) if folder else None
         self._load()
         self._thread = threading.Thread(target=self._work, name="journal", daemon=True)
         self._thread.start()
@@ -79,7 +79,7 @@ class Journal:
             self._boots.setdefault(entry.boot, []).append(entry)
             self._unsaved[entry] = None
             self._hold(entry, finding)
-        if self._shelf:
+        if self._files:
             disk_keeps_up = self._saving.is_set()
             self._saving = self._submit(self._save)
             self._saving.wait(SAVE_WAIT_S if disk_keeps_up else 0)
@@ -168,7 +168,7 @@ class Journal:
 
     def _load(self) -> None:
         try:
-            for found in self._shelf.take_over() if self._shelf else []:
+            for found in self._files.take_over() if self._files else []:
                 entry = _Entry(found.boot, found.seq, found.delivered, found.path)
                 insort(self._boots.setdefault(entry.boot, []), entry, key=_by_seq)
                 if entry.delivered:
@@ -177,14 +177,14 @@ class Journal:
             self._fail(error)
 
     def _save(self) -> None:
-        while self._shelf:
+        while self._files:
             with self._lock:
                 entry = next(iter(self._unsaved), None)
                 if not entry or not entry.message:
                     return
                 saved = replace(entry.message, saved=True)
             try:
-                path = self._shelf.put(saved)
+                path = self._files.put(saved)
             except OSError as error:
                 return self._fail(error)
             with self._lock:

@@ -16,7 +16,7 @@ from edge.imaging.box import Box
 from edge.imaging.frame import Frame
 from edge.imaging.pose import Pose
 from edge.link.address import parse_address
-from edge.link.channel import RADIO, Channel
+from edge.link.channel import LEAST_SEND_BYTES, RADIO, Channel
 from edge.link.config import LinkConfig
 from edge.link.journal import Journal
 from edge.link.jpeg import fitted_evidence, preview_jpeg
@@ -32,14 +32,14 @@ from edge.link.messages import (
 )
 from edge.link.outline import MAX_POINTS, trace_outline
 from edge.link.responder import Responder
-from edge.link.security import Doorkeeper, SocketOptions, aircraft_keys, aircraft_options
+from edge.link.security import SocketOptions, ZapHandler, aircraft_keys, aircraft_options
 from edge.link.stamper import GpsClock, Stamper
 from edge.vision.finding import Finding, Look, View
 from edge.vision.mask import HubMask, Parts
 
 # Whatever is queued on a slow link arrives late, so the queues there are as short as they can be.
-RADIO_FEED: SocketOptions = RADIO | {zmq.SNDHWM: 4, zmq.SNDBUF: 4096}
-RADIO_REPLIES: SocketOptions = RADIO | {zmq.SNDBUF: 4096}
+RADIO_FEED: SocketOptions = RADIO | {zmq.SNDHWM: 4, zmq.SNDBUF: LEAST_SEND_BYTES}
+RADIO_REPLIES: SocketOptions = RADIO | {zmq.SNDBUF: LEAST_SEND_BYTES}
 LOCAL_FEED: SocketOptions = {zmq.SNDHWM: 10_000}
 MAX_REQUEST_BYTES = 2**14
 CLOSE_S = 1.0
@@ -70,7 +70,7 @@ class Publisher:
         with ExitStack() as undo:
             self._context = zmq.Context()
             undo.callback(self._context.destroy, 0)
-            self._doorkeeper = Doorkeeper(self._context, keys)
+            self._zap = ZapHandler(self._context, keys)
             self._requests = Channel(self._context, zmq.ROUTER, address.requests, bind, replies)
             undo.callback(self._requests.close)
             self._feed = Channel(self._context, zmq.XPUB, address.feed, bind, feed)
@@ -88,7 +88,7 @@ class Publisher:
         with self._feed_lock:
             for channel in self._feed, self._requests:
                 channel.close(self._close_by_s - time.monotonic())
-        self._doorkeeper.socket.close(0)
+        self._zap.socket.close(0)
         self._context.term()
 
     def wait_for_subscriber(self, timeout_s: float) -> bool:
@@ -235,13 +235,17 @@ class Publisher:
         while self._close_by_s == math.inf or (
             self._responder.owes_findings() and time.monotonic() < self._close_by_s - 0.2
         ):
-            requests, door = self._requests.socket, self._doorkeeper.socket
-            ready = zmq.select([requests, door], [], [], TURN_S)[0]
-            if door in ready:
-                self._doorkeeper.answer()
+            requests, zap = self._requests.socket, self._zap.socket
+            ready = zmq.select([requests, zap], [], [], TURN_S)[0]
+            if zap in ready:
+                self._zap.answer()
             if requests in ready:
                 *envelope, data = requests.recv_multipart()
                 requests.send_multipart([*envelope, self._responder.answer(envelope[0], data)])
+            elif self._config.connect and self._responder.has_lost_asker():
+                self._requests.redial()
+                with self._feed_lock:
+                    self._feed.redial()
             self._requests.tend()
             self._tend_feed()
             self.progress_s = time.monotonic()

@@ -26,6 +26,8 @@ class Request(msgspec.Struct, frozen=True, omit_defaults=True):
     """Findings that are safe on the ground, which the aircraft may prune."""
     before: Count = 2**53
     """For "looks": the first `seq` that is not wanted."""
+    to: Boot = ""
+    """Where a request reaches several aircraft: the boot that is to act on it."""
 
     @property
     def for_picture(self) -> bool:

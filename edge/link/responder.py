@@ -1,5 +1,6 @@
 """The aircraft's answers on the second port."""
 
+import math
 import time
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from edge.link.stamper import Stamper
 
 PRESENT_S = 3.0
 """A subscriber that asked this recently is still there."""
+LOST_S = 10.0
+SLOWEST_BYTES_PER_S = 2000
 EXPECTED = b""
 
 
@@ -26,6 +29,7 @@ class Responder:
     def __init__(self, journal: Journal, stamper: Stamper) -> None:
         self._journal, self._stamper = journal, stamper
         self._askers: dict[bytes, _Asker] = {}
+        self._next_by_s = math.inf
         self.health: HealthMessage | None = None
         self.preview: PreviewMessage | None = None
         self.looks = KeptLooks()
@@ -35,6 +39,8 @@ class Responder:
             request = decode(data, REQUESTS)
         except BadMessage:
             request = Request("")
+        if request.to not in ("", self._stamper.boot):  # For another aircraft at the same station.
+            request = Request("")
         self._journal.confirm(request.stored)
         reply = self._reply(request)
         sent = received = self._askers.get(asker, _Asker(0.0)).sent
@@ -42,7 +48,15 @@ class Responder:
             sent = reply.seq
         self._askers = self._present() | {asker: _Asker(time.monotonic(), sent, received)}
         self._askers.pop(EXPECTED, None)
-        return encode(reply)
+        data = encode(reply)
+        self._next_by_s = time.monotonic() + LOST_S + len(data) / SLOWEST_BYTES_PER_S
+        return data
+
+    def has_lost_asker(self) -> bool:
+        """Says so once when requests have stopped, as behind a tunnel that stays open and passes nothing."""
+        if is_lost := time.monotonic() > self._next_by_s:
+            self._next_by_s = math.inf
+        return is_lost
 
     def _reply(self, request: Request) -> Reply:
         preview, health, busy = self.preview, self.health, False

@@ -61,7 +61,7 @@ def _need_consent(address: Address, open: bool, with_keys: str, without: str) ->
         )
 
 
-class Doorkeeper:
+class ZapHandler:
     """Answers ZeroMQ's question whether a key is allowed. Without one, CURVE admits any key."""
 
     def __init__(self, context: zmq.Context, keys: AircraftKeys | None) -> None:

@@ -6,6 +6,7 @@ import logging
 import math
 import secrets
 import time
+from collections import Counter
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,11 +16,12 @@ import zmq
 from msgspec.structs import replace
 
 from edge.link.address import parse_address
-from edge.link.agenda import Agenda
+from edge.link.callers import Callers
 from edge.link.channel import RADIO, Channel
 from edge.link.inbox import FRESH_S, Inbox, Received
-from edge.link.messages import BadMessage, FindingMessage, NewerFormat, UnknownTopic, decode, encode
+from edge.link.messages import BadMessage, FindingMessage, Header, NewerFormat, UnknownTopic, decode, encode
 from edge.link.requests import REPLIES, Cursors, Request, Status
+from edge.link.scheduler import RequestScheduler
 from edge.link.security import SocketOptions, ground_options
 
 __all__ = ["FRESH_S", "Received", "Subscriber"]
@@ -29,9 +31,10 @@ log = logging.getLogger(__name__)
 MAX_FEED_BYTES = 2**16
 MAX_REPLY_BYTES = 2**20
 PATIENCE_S = 5.0
-PICTURE_PATIENCE_S = 300.0
-"""A second copy would only slow a slow link. A lost connection is noticed by itself."""
+PICTURE_PATIENCE_S = 15.0
+MOST_PATIENCE_S = 300.0
 TURN_S = 0.1
+_LONGEST_TURN_S = 0.5
 
 
 @dataclass
@@ -39,11 +42,12 @@ class _Asked:
     request: Request
     token: bytes
     at_s: float
-    again_s: float
+    due_s: float
+    """When it is given up, on the subscriber's listening clock."""
 
 
 class Subscriber:
-    """One thread calls `receive` and `confirm`; any may read `problem` and `silence_s`."""
+    """One thread calls `receive` and `confirm`; any may read the properties."""
 
     def __init__(
         self,
@@ -59,10 +63,16 @@ class Subscriber:
         self._address = where = parse_address(address)
         options = ground_options(where, keys, open) | ({} if where.local else RADIO)
         self._has_keys = keys is not None
-        self._agenda, self._inbox = Agenda(cursors or {}, previews), Inbox()
+        self._scheduler, self._inbox = RequestScheduler(cursors or {}, previews), Inbox()
         self._asked: _Asked | None = None
         self._heard_s = -math.inf
-        self._could_ask_s = time.monotonic()
+        self._callers = Callers() if bind else None
+        # Patience runs on a clock that stands still while the caller is not calling `receive`.
+        self._listened_s, self._turned_s = 0.0, time.monotonic()
+        self._fed_s = self._replied_s = self._missed_health_s = -math.inf
+        self._feed_changed_s = 0.0
+        self._timeouts: Counter[str] = Counter()
+        """For each kind of request, since one was last answered."""
         self._newer: NewerFormat | None = None
         self.rejected = 0
         """How many messages could not be read."""
@@ -95,21 +105,33 @@ class Subscriber:
 
     def confirm(self, finding: FindingMessage) -> None:
         """Tell the aircraft that this finding, and its boot's earlier ones, are safely stored."""
-        self._agenda.confirm(finding)
+        self._scheduler.confirm(finding)
 
     @property
     def silence_s(self) -> float:
         return time.monotonic() - self._heard_s
 
     @property
+    def can_fetch(self) -> bool:
+        """The second port has answered, and still does. Findings, previews and ages all need it."""
+        return self._replied_s > -math.inf and self._requests.connections > 0 and not self._is_unanswered()
+
+    @property
+    def other_aircraft(self) -> tuple[str, ...]:
+        """The names of aircraft that call a station that binds, while it serves an earlier one."""
+        return self._callers.unserved(time.monotonic()) if self._callers else ()
+
+    @property
     def problem(self) -> str | None:
-        """What is wrong, in words, where that is more than a link out of reach."""
+        """What is wrong, in words, where that is more than a link out of reach. Masks may still come."""
         if self._newer:
             return f"The aircraft's messages cannot be read: {self._newer}."
-        if self._heard_s > self._could_ask_s + PATIENCE_S:
+        if self._is_unanswered():
             return (
                 f"Findings cannot be fetched: open {self._address.requests} too, in the firewall or tunnel."
             )
+        if self._callers and (second := self._callers.problem(time.monotonic())):
+            return second
         if self.silence_s < FRESH_S:
             return None
         if self._feed.refused:
@@ -120,38 +142,75 @@ class Subscriber:
             return "Wrong key: the aircraft has other keys, or none. Use files from one `edge keys` folder."
         return "The other end hangs up, as an aircraft that wants a key does. Pass --keys with ground.key."
 
+    def _is_unanswered(self) -> bool:
+        """The feed has gone on coming for longer than any reply should take."""
+        due_s, asked = max(self._replied_s, self._feed_changed_s) + PATIENCE_S, self._asked
+        return self._fed_s > (max(due_s, asked.due_s) if asked and asked.request.for_picture else due_s)
+
     def _turn(self, timeout_s: float) -> None:
         self._ask()
         feed, requests = self._feed, self._requests
         sockets = [feed.socket, requests.socket, feed.monitor, requests.monitor]
         ready = zmq.select(sockets, [], [], timeout_s)[0]
-        if feed.socket in ready:
-            self._take_feed(feed.socket.recv_multipart()[0])
-        if requests.socket in ready:
-            self._take_reply(requests.socket.recv_multipart(), feed_is_behind=feed.socket in ready)
-        if feed.tend() or requests.socket.poll(0, zmq.POLLOUT):
-            self._could_ask_s = time.monotonic()
-        if requests.tend():
+        now_s = time.monotonic()
+        self._listened_s += min(now_s - self._turned_s, _LONGEST_TURN_S)
+        self._turned_s = now_s
+        data = feed.socket.recv_multipart()[0] if feed.socket in ready else None
+        reply = requests.socket.recv_multipart() if requests.socket in ready else None
+        # Before a message is judged, the connection that brought it must have been counted.
+        if feed.tend():
+            self._feed_changed_s = self._listened_s
+        requests_changed = requests.tend()
+        if data is not None:
+            self._take_feed(data)
+        if reply:
+            self._take_reply(reply, feed_is_behind=data is not None)
+        if requests_changed:
             self._asked = None
+        self._give_up_if_overdue()
 
     def _ask(self) -> None:
-        now_s, asked = time.monotonic(), self._asked
-        if not asked and (request := self._agenda.next_request(now_s)):
-            asked = _Asked(request, secrets.token_bytes(4), now_s, again_s=now_s)
-        if asked and now_s >= asked.again_s:
-            with suppress(zmq.Again):
-                # Asked again, it has the same token, so that a reply which was only slow still counts.
-                self._requests.socket.send_multipart([asked.token, encode(asked.request)], zmq.NOBLOCK)
-                asked.again_s = now_s + (PICTURE_PATIENCE_S if asked.request.for_picture else PATIENCE_S)
-                self._asked = asked
+        now_s, connections = time.monotonic(), self._requests.connections
+        if self._asked or not (request := self._scheduler.next_request(now_s)):
+            return
+        if connections > 1:
+            request = replace(request, to=self._scheduler.boot)
+        token, patience_s = secrets.token_bytes(4), PICTURE_PATIENCE_S if request.for_picture else PATIENCE_S
+        with suppress(zmq.Again):
+            # ZeroMQ deals messages out to its connections in turn, so this gives each one a copy.
+            for _ in range(max(1, connections)):
+                self._requests.socket.send_multipart([token, encode(request)], zmq.NOBLOCK)
+                due_s = self._listened_s + min(patience_s * 2 ** self._timeouts[request.ask], MOST_PATIENCE_S)
+                self._asked = _Asked(request, token, now_s, due_s)
+
+    def _give_up_if_overdue(self) -> None:
+        """A tunnel can keep a connection open and pass nothing, which the kernel's probes never see."""
+        now_s, is_dialler = self._listened_s, not self._callers
+        if self._asked and now_s > self._asked.due_s:
+            # The link may only be slow, so the next attempt gets twice as long.
+            ask, self._asked = self._asked.request.ask, None
+            self._timeouts[ask] = min(self._timeouts[ask] + 1, 8)
+            if is_dialler:
+                self._requests.redial()
+        quiet_s = max(self._fed_s, self._feed_changed_s)
+        # An aircraft that answers, and has made no health meanwhile, may have had nothing to send.
+        is_suspect = now_s - self._replied_s > PATIENCE_S or self._missed_health_s > quiet_s + PATIENCE_S
+        if is_dialler and self._feed.connections and now_s - quiet_s > PATIENCE_S and is_suspect:
+            self._feed.redial()
+
+    def _is_served(self, message: Header) -> bool:
+        connections = max(self._feed.connections, self._requests.connections)
+        if is_served := not self._callers or self._callers.admit(message, connections, time.monotonic()):
+            self._heard_s = time.monotonic()
+        return is_served
 
     def _take_feed(self, data: bytes) -> None:
-        if not (message := self._read(data)):
+        if not ((message := self._read(data)) and self._is_served(message)):
             return
-        now_s = time.monotonic()
+        now_s, self._fed_s = time.monotonic(), self._listened_s
         if self._inbox.clock(message.boot).disproved_by(message.sent_s, now_s):
-            self._agenda.hurry()
-        if self._agenda.heard(message, now_s):
+            self._scheduler.hurry()
+        if self._scheduler.heard(message, now_s):
             self._inbox.put(message)
 
     def _take_reply(self, parts: list[bytes], feed_is_behind: bool) -> None:
@@ -160,17 +219,24 @@ class Subscriber:
             return
         if not (reply := self._read(parts[-1], REPLIES)):
             if not self._newer and asked.request.for_picture:
-                self._agenda.pass_over(asked.request)
+                self._scheduler.pass_over(asked.request)
                 self._asked = None
             return
-        now_s, self._asked = time.monotonic(), None
+        if isinstance(reply, FindingMessage):  # It names the boot that raised it, which may be long over.
+            self._heard_s = time.monotonic()
+        elif not self._is_served(reply):
+            return
+        now_s, self._asked, self._replied_s = time.monotonic(), None, self._listened_s
+        self._timeouts.pop(asked.request.ask, None)
         if isinstance(reply, Status):
+            if reply.health:
+                self._missed_health_s = self._listened_s
             self._inbox.clock(reply.boot).replied(asked.at_s, reply.sent_s, now_s)
             for look in reply.looks if asked.request.boot == reply.boot else ():
                 self._inbox.put(look)
             if feed_is_behind:  # Health must not overtake what was sent before it.
                 reply = replace(reply, health=None)
-        if message := self._agenda.answered(asked.request, reply, now_s - asked.at_s, now_s):
+        if message := self._scheduler.answered(asked.request, reply, now_s - asked.at_s, now_s):
             self._inbox.put(message)
 
     def _read(self, data: bytes, *decoder: Any) -> Any:
@@ -185,5 +251,5 @@ class Subscriber:
             elif self.rejected.bit_count() == 1:  # Ever more rarely.
                 log.warning("passed over a %s (%d so far)", error, self.rejected)
             return None
-        self._heard_s, self._newer = time.monotonic(), None
+        self._newer = None
         return message

@@ -20,7 +20,7 @@ from edge.video.h264.stream import decode
 from edge.video.numbering import FrameNumbering
 from edge.video.photo import UNREAD_PHOTO_SUFFIXES, is_photo, list_photos, read_photo, unread_photo
 from edge.video.photo_tags import photo_pose
-from edge.video.reading import Chunk, Decoded, Feed, Nothing, Origin
+from edge.video.reading import Chunk, Decoded, Feed, NoPicture, Origin
 from edge.video.subtitles import VideoPoses
 
 H264_SUFFIXES = (".h264", ".264", ".avc")
@@ -126,7 +126,7 @@ def _folder_origin(folder: Path) -> Origin:
 
 def _photo_origin(path: Path, photos: list[Path]) -> Origin:
     def read() -> Feed:
-        yield Nothing.SILENCE  # Checking that the origin opens needn't decode, and report, a photo.
+        yield NoPicture.SILENCE  # Checking that the origin opens needn't decode, and report, a photo.
         for number, photo in enumerate(photos):
             started_s = time.monotonic()
             try:

@@ -18,7 +18,7 @@ from edge.errors import HubwatchError
 from edge.video.gstreamer import first_error, gst, has_elements
 from edge.video.passwords import redact
 from edge.video.pipes import read_descriptor
-from edge.video.reading import POLL_S, Chunk, Decoded, Disconnected, Feed, FellBehind, Nothing
+from edge.video.reading import POLL_S, Chunk, Decoded, Disconnected, Feed, FellBehind, NoPicture
 from edge.video.samples import APPSINK, RAW_CAPS, sample_bytes, sample_picture
 
 _WANTED = 'caps="video/x-h264;video/x-raw(ANY)" expose-all-streams=false name=demuxed'
@@ -43,7 +43,7 @@ def read_rtsp(url: str) -> Feed:
     try:
         with closing(_read_rtsp(url, "tcp")) as feed:
             for item in feed:
-                has_played |= item is not Nothing.SILENCE
+                has_played |= item is not NoPicture.SILENCE
                 yield item
     except Disconnected:
         if has_played:
@@ -85,7 +85,7 @@ def read_udp(url: str) -> Feed:
                     yield item
                     yield from datagrams
                 else:
-                    yield Nothing.NOISE
+                    yield NoPicture.NOISE
     source = f"udpsrc address={bound[0]!s} port={bound[1]!s} buffer-size={_UDP_BUFFER_BYTES}"
     yield from _play(_parse(f"{source} {_udp_format(head)}"), live=True)
 
@@ -187,7 +187,7 @@ def _play(pipeline: Any, live: bool) -> Feed:
             elif output.is_eos():
                 return
             else:
-                yield Nothing.SILENCE
+                yield NoPicture.SILENCE
     finally:
         pipeline.set_state(Gst.State.NULL)
 

@@ -6,7 +6,7 @@ import socket
 import stat
 from io import FileIO
 
-from edge.video.reading import POLL_S, Chunk, Disconnected, Feed, Nothing
+from edge.video.reading import POLL_S, Chunk, Disconnected, Feed, NoPicture
 
 CONNECT_TIMEOUT_S = 1.0
 _READ_BYTES = 1 << 16
@@ -43,7 +43,7 @@ class Fifo:
             raise Disconnected("it is not a FIFO: remove it, and make one with mkfifo")
         if (data := opened.read(_READ_BYTES)) == b"":
             raise Disconnected("nothing is writing to it")
-        yield Chunk(data) if data else Nothing.SILENCE
+        yield Chunk(data) if data else NoPicture.SILENCE
         yield from read_descriptor(opened.fileno())
 
 
@@ -57,7 +57,7 @@ def read_descriptor(descriptor: int) -> Feed:
     poller.register(descriptor, select.POLLIN)
     while True:
         if not poller.poll(POLL_S * 1000):
-            yield Nothing.SILENCE
+            yield NoPicture.SILENCE
         elif data := os.read(descriptor, _READ_BYTES):
             yield Chunk(data)
         else:

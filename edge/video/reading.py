@@ -10,7 +10,7 @@ from edge.imaging.pose import Pose
 from edge.video.passwords import redact
 
 POLL_S = 0.1
-"""How long a reader that can time out waits before it reports `Nothing`."""
+"""How long a reader that can time out waits before it reports `NoPicture`."""
 MAX_LIBRARY_LAG_S = 2.0
 
 
@@ -49,7 +49,7 @@ class Decoded:
     """Frames that came, but were skipped because the decoder had fallen behind."""
 
 
-class Nothing(Enum):
+class NoPicture(Enum):
     """Why there is no picture yet."""
 
     SILENCE = auto()
@@ -59,7 +59,7 @@ class Nothing(Enum):
     """A frame came, which can't be decoded yet."""
 
 
-Readings = Generator[Decoded | Nothing, None, None]
+Readings = Generator[Decoded | NoPicture, None, None]
 Tap = Callable[[bytes], object]
 
 
@@ -72,7 +72,7 @@ class Chunk:
     after_loss: bool = False
 
 
-Feed = Generator[Chunk | Decoded | Nothing, None, None]
+Feed = Generator[Chunk | Decoded | NoPicture, None, None]
 """A source's output before H.264 is decoded; sources that do their own decoding give `Decoded`."""
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from edge.imaging.picture import PackedPicture, Picture, Pixels
 from edge.video.gstreamer import gst
-from edge.video.yuv import Colours, YuvPicture
+from edge.video.yuv import ColourSpace, YuvPicture
 
 APPSINK = "appsink name=output sync=false async=false enable-last-sample=false"
 YUV_CAPS = "video/x-raw,format={I420,NV12}"
@@ -23,7 +23,7 @@ def sample_bytes(sample: Any) -> bytes:
         buffer.unmap(mapped)
 
 
-def sample_picture(sample: Any, colours: Colours | None = None) -> Picture:
+def sample_picture(sample: Any, colours: ColourSpace | None = None) -> Picture:
     """`colours` overrides the caps, in which GStreamer guesses what the stream leaves unsaid."""
     from gi.repository import GstVideo
 
@@ -44,8 +44,8 @@ def sample_picture(sample: Any, colours: Colours | None = None) -> Picture:
     return YuvPicture(plane(0, *size), chroma, colours or _colours(info.colorimetry))
 
 
-def _colours(colorimetry: Any) -> Colours:
+def _colours(colorimetry: Any) -> ColourSpace:
     matrix = colorimetry.matrix.value_nick
-    return Colours(
+    return ColourSpace(
         matrix if matrix in ("bt709", "bt2020") else "bt601", colorimetry.range.value_nick == "0-255"
     )

@@ -14,7 +14,7 @@ from edge.video.h264.stream import DecoderChoice, decode
 from edge.video.newest import NewestFrame
 from edge.video.numbering import FrameNumbering
 from edge.video.origins import find_origin
-from edge.video.reading import POLL_S, Decoded, Disconnected, FellBehind, Nothing, Origin, Tap, reason_for
+from edge.video.reading import POLL_S, Decoded, Disconnected, FellBehind, NoPicture, Origin, Tap, reason_for
 from edge.video.status import VideoState, VideoStatus
 from edge.video.telemetry.history import PoseHistory
 
@@ -146,9 +146,9 @@ class VideoSource:
         with closing(decode(self._origin.open(), self._decoders, self._tap, self.live)) as readings:
             for reading in readings:
                 now_s = self.progress_s = time.monotonic()
-                if reading is Nothing.NOISE:
+                if reading is NoPicture.NOISE:
                     noise_s = now_s
-                elif reading is not Nothing.SILENCE:
+                elif reading is not NoPicture.SILENCE:
                     self._video_s = now_s
                     self._accept(reading)
                 waited_s, has_begun = now_s - self._video_s, self._video_s > opened_s
@@ -170,7 +170,7 @@ class VideoSource:
         timed_out = time.monotonic() - self._video_s > STALLED_AFTER_S
         return VideoState.STALLED if timed_out else VideoState.CLOSED
 
-    def _accept(self, reading: Decoded | Nothing) -> None:
+    def _accept(self, reading: Decoded | NoPicture) -> None:
         frame = None
         if isinstance(reading, Decoded):
             if not self.live:

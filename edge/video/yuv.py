@@ -12,7 +12,7 @@ from edge.imaging.picture import Picture, Pixels, resample
 _RED_BLUE_WEIGHTS = {"bt601": (0.299, 0.114), "bt709": (0.2126, 0.0722), "bt2020": (0.2627, 0.0593)}
 
 
-class Colours(NamedTuple):
+class ColourSpace(NamedTuple):
     """The defaults are FFmpeg's for a stream that doesn't say."""
 
     matrix: str = "bt601"
@@ -22,7 +22,7 @@ class Colours(NamedTuple):
 class YuvPicture(Picture):
     """4:2:0. `chroma` is the U and V planes (I420), or one plane of UV pairs (NV12)."""
 
-    def __init__(self, luma: Pixels, chroma: list[Pixels], colours: Colours) -> None:
+    def __init__(self, luma: Pixels, chroma: list[Pixels], colours: ColourSpace) -> None:
         self.luma, self._chroma, self._to_bgr = luma, chroma, _yuv_to_bgr(colours)
         self.height, self.width = luma.shape
 
@@ -37,7 +37,7 @@ class YuvPicture(Picture):
         doubled = [cv2.resize(plane, None, fx=2, fy=2)[inner.slices] for plane in chroma]
         return resample(self._convert([luma, *doubled]), size)
 
-    def with_colours(self, colours: Colours) -> "YuvPicture":
+    def with_colours(self, colours: ColourSpace) -> "YuvPicture":
         return YuvPicture(self.luma, self._chroma, colours)
 
     def _convert(self, planes: list[Pixels]) -> Pixels:
@@ -45,7 +45,7 @@ class YuvPicture(Picture):
 
 
 @functools.cache
-def _yuv_to_bgr(colours: Colours) -> Pixels:
+def _yuv_to_bgr(colours: ColourSpace) -> Pixels:
     red, blue = _RED_BLUE_WEIGHTS[colours.matrix]
     luma = np.array([blue, 1 - red - blue, red])
     to_yuv = np.stack([luma, ([1, 0, 0] - luma) / (2 - 2 * blue), ([0, 0, 1] - luma) / (2 - 2 * red)])

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from edge.doctor import machine
-from edge.doctor.checklist import Verdict, run_checks
+from edge.doctor.checklist import Outcome, run_checks
 from edge.errors import HubwatchError
 from edge.flight.config import Config, ModelConfig, RecordConfig
 from edge.options import Backend
@@ -52,7 +52,7 @@ def test_on_a_jetson_the_gpu_checks_run(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "tensorrt", None)
     config = Config(state_dir=tmp_path, model=ModelConfig(TINY_BUNDLE, Backend.TENSORRT))
     results = {result.name: result for result in run_checks(config, watch_s=1)}
-    assert results["JetPack"].verdict is results["TensorRT"].verdict is Verdict.FAILED
+    assert results["JetPack"].outcome is results["TensorRT"].outcome is Outcome.FAILED
     assert "Flash JetPack" in results["JetPack"].text
     assert results["Engine"].text.startswith("mend TensorRT first")
 

@@ -1,4 +1,3 @@
-import socket
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
@@ -8,26 +7,17 @@ from importlib.util import find_spec
 import pytest
 import zmq
 
-from edge.link.address import LAST_PORT, REQUESTS_OFFSET
 from edge.link.config import LinkConfig
 from edge.link.journal import Journal
 from edge.link.keys import add_station
 from edge.link.publisher import Publisher
+from tests.link.rig import free_address
 from tests.needs import need
 
 
 @pytest.fixture
 def address():
-    while True:
-        with socket.socket() as feed, socket.socket() as requests:
-            feed.bind(("127.0.0.1", 0))
-            port = feed.getsockname()[1]
-            try:
-                requests.bind(("127.0.0.1", min(port, LAST_PORT) + REQUESTS_OFFSET))
-            except OSError:
-                continue
-            if port <= LAST_PORT:
-                return f"tcp://127.0.0.1:{port}"
+    return free_address()
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Small frames and findings, and waiting for what a link delivers."""
 
+import socket
 import time
 
 import cv2
@@ -8,6 +9,7 @@ import numpy as np
 from edge.imaging.box import Box
 from edge.imaging.frame import Frame
 from edge.imaging.picture import PackedPicture
+from edge.link.address import LAST_PORT, REQUESTS_OFFSET
 from edge.link.messages import FindingMessage
 from edge.vision.finding import Finding, FindingKind, View, ViewFlag
 from edge.vision.mask import HubMask
@@ -17,6 +19,19 @@ PATIENCE_S = 60
 PICTURE = PackedPicture(np.full((180, 320, 3), 90, np.uint8))
 VIEW = View((ViewFlag.CUT_OFF,), 4.0)
 HUB = HubMask(Box(40, 30, 81, 81), cv2.circle(np.zeros((81, 81), np.uint8), (40, 40), 40, 255, -1), 0.95, 7)
+
+
+def free_address():
+    while True:
+        with socket.socket() as feed, socket.socket() as requests:
+            feed.bind(("127.0.0.1", 0))
+            port = feed.getsockname()[1]
+            try:
+                requests.bind(("127.0.0.1", min(port, LAST_PORT) + REQUESTS_OFFSET))
+            except OSError:
+                continue
+            if port <= LAST_PORT:
+                return f"tcp://127.0.0.1:{port}"
 
 
 def frame(index=0, age_s=0.0):

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from edge.errors import HubwatchError
-from edge.link.logbook import Logbook
+from edge.link.keep_file import KeepFile
 from edge.link.messages import HealthMessage, decode, encode
 from edge.link.rle import coco_rle
 from tests.link.rig import HUB, PATIENCE_S, VIEW, finding, finding_message, frame, until
@@ -62,11 +62,11 @@ def test_a_logbook_goes_on_after_its_last_whole_finding(tmp_path, tail, seq):
     path = tmp_path / "findings.jsonl"
     path.write_bytes(b"\xef\xbb\xbf" + ONE + b"\n" + tail)
     with path.open("a+b") as file:
-        logbook = Logbook(file)
-        assert logbook.cursors == {"a": seq}
-        logbook.append(encode(finding_message("b", 1)).decode())
+        kept = KeepFile(file)
+        assert kept.cursors == {"a": seq}
+        kept.append(encode(finding_message("b", 1)).decode())
     with path.open("a+b") as file:
-        assert Logbook(file).cursors == {"a": seq, "b": 1}
+        assert KeepFile(file).cursors == {"a": seq, "b": 1}
 
 
 @pytest.mark.parametrize("content", [b"my notes", b"my notes\n", b'{"topic":"finding","format":2}'])
@@ -74,5 +74,5 @@ def test_another_kind_of_file_is_refused_untouched(tmp_path, content):
     path = tmp_path / "notes"
     path.write_bytes(content)
     with path.open("a+b") as file, pytest.raises(HubwatchError, match="line 1"):
-        Logbook(file)
+        KeepFile(file)
     assert path.read_bytes() == content

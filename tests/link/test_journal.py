@@ -6,8 +6,8 @@ from contextlib import suppress
 import pytest
 
 from edge.link import journal as module
+from edge.link.finding_files import list_finding_files
 from edge.link.journal import DiskBusy, Journal
-from edge.link.shelf import list_shelved
 from tests.link.rig import finding_message, until
 
 
@@ -45,7 +45,7 @@ def test_findings_and_their_order_and_delivery_survive_restarts(tmp_path):
     with Journal(tmp_path) as journal:
         assert held(journal) == made and all(finding.saved for finding in made)
         assert journal.undelivered == 2
-    waiting = {f"{each.boot}-{each.seq}" for each in list_shelved(tmp_path) if not each.delivered}
+    waiting = {f"{each.boot}-{each.seq}" for each in list_finding_files(tmp_path) if not each.delivered}
     assert waiting == {"zulu-11", "alpha-1"}
 
 

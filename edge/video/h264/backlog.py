@@ -13,7 +13,7 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 
 from edge.video.h264.splitter import DEFAULT_FPS, CodedFrame
-from edge.video.reading import POLL_S, Decoded, Nothing
+from edge.video.reading import POLL_S, Decoded, NoPicture
 
 JUMP_AFTER_S = 0.2
 """A keyframe that is waiting costs nothing to jump to."""
@@ -23,7 +23,7 @@ SHED_HEALING_AFTER_S = 5.0
 _SLACK_S = 0.3
 _BURST_S = 1.0
 
-Item = CodedFrame | Decoded | Nothing
+Item = CodedFrame | Decoded | NoPicture
 Items = Generator[Item, None, None]
 
 
@@ -58,7 +58,7 @@ class Backlog:
                     now_s = time.monotonic()
                     if self._stopping.is_set():
                         return
-                    if not isinstance(item, Nothing) or now_s - put_s > POLL_S / 2:
+                    if not isinstance(item, NoPicture) or now_s - put_s > POLL_S / 2:
                         put_s = now_s
                         with self._changed:
                             self._waiting.append(item)

@@ -10,9 +10,9 @@ import cv2
 
 from edge.errors import HubwatchError
 from edge.video.h264.decoders import HARDWARE, SOFTWARE, Decoder
-from edge.video.h264.primer import flat_keyframe
+from edge.video.h264.flat_frames import flat_keyframe
 from edge.video.h264.splitter import CodedFrame
-from edge.video.yuv import Colours, YuvPicture
+from edge.video.yuv import ColourSpace, YuvPicture
 
 _GREEN_YUV = 150, 90, 70
 """Each other reading of it is off by more than a dozen levels."""
@@ -23,14 +23,14 @@ class WrongColours(HubwatchError):
     pass
 
 
-def hardware_colours(first: CodedFrame) -> Colours | None:
+def hardware_colours(first: CodedFrame) -> ColourSpace | None:
     """For the sequence that `first` belongs to. None if the two could not be compared."""
     if not first.sequence.ordinary:
         return None
     hardware, software = _green_from(HARDWARE, first), _green_from(SOFTWARE, first)
     if not (hardware and software):
         return None
-    own, plain = first.sequence.colours, Colours()
+    own, plain = first.sequence.colours, ColourSpace()
     errors = {
         colours: _difference(hardware.with_colours(colours), software)
         for colours in (own, plain, own._replace(full_range=False), own._replace(matrix=plain.matrix))
@@ -41,7 +41,7 @@ def hardware_colours(first: CodedFrame) -> Colours | None:
     return best
 
 
-def describe_colours(found: Colours | None, own: Colours) -> str:
+def describe_colours(found: ColourSpace | None, own: ColourSpace) -> str:
     if not found:
         return "its colours could not be compared with software's"
     reading = f" when read as {found.matrix}, {'full' if found.full_range else 'limited'} range"

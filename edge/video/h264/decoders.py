@@ -5,7 +5,7 @@ from typing import Any
 from edge.video.gstreamer import concealed, first_error, gst, has_elements
 from edge.video.h264.splitter import CodedFrame
 from edge.video.samples import APPSINK, YUV_CAPS, sample_picture
-from edge.video.yuv import Colours, YuvPicture
+from edge.video.yuv import ColourSpace, YuvPicture
 
 SOFTWARE, HARDWARE = "avdec_h264", "nvv4l2decoder"
 _INPUT_CAPS = "video/x-h264,stream-format=byte-stream,alignment=au"
@@ -33,7 +33,7 @@ def best_decoder() -> str:
 class Decoder:
     """For one sequence: a new size takes a new decoder."""
 
-    def __init__(self, name: str, first: CodedFrame, colours: Colours | None = None) -> None:
+    def __init__(self, name: str, first: CodedFrame, colours: ColourSpace | None = None) -> None:
         """`colours` are those of its pictures, where they are not the stream's own."""
         self.name = name
         self.frames_in = 0

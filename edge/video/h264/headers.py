@@ -6,7 +6,7 @@ Each parser raises ValueError on anything that isn't such a header.
 from dataclasses import dataclass
 
 from edge.video.h264.bits import BitReader
-from edge.video.yuv import Colours
+from edge.video.yuv import ColourSpace
 
 SLICE, IDR_SLICE, SPS, PPS = 1, 5, 7, 8
 MAX_SIDE_MACROBLOCKS = 512
@@ -31,7 +31,7 @@ class Sequence:
     progressive: bool
     ordinary: bool
     """8-bit 4:2:0 with plain picture ordering, as cameras send."""
-    colours: Colours
+    colours: ColourSpace
     fps: float | None
 
 
@@ -69,7 +69,7 @@ def parse_sequence(nal: bytes) -> Sequence:
     progressive = bits.flag()
     bits.fixed(1 if progressive else 2)
     crop = tuple(bits.unsigned() for _ in range(4 * bits.flag()))
-    colours, fps = _parse_usability(bits) if bits.flag() else (Colours(), None)
+    colours, fps = _parse_usability(bits) if bits.flag() else (ColourSpace(), None)
     return Sequence(
         id=sequence_id,
         macroblocks=macroblocks,
@@ -119,8 +119,8 @@ def _skip_scaling_list(bits: BitReader, length: int) -> None:
             return
 
 
-def _parse_usability(bits: BitReader) -> tuple[Colours, float | None]:
-    colours, fps = Colours(), None
+def _parse_usability(bits: BitReader) -> tuple[ColourSpace, float | None]:
+    colours, fps = ColourSpace(), None
     if bits.flag() and bits.fixed(8) == 255:  # The pixels' aspect ratio.
         bits.fixed(32)
     if bits.flag():  # Overscan.
@@ -128,7 +128,7 @@ def _parse_usability(bits: BitReader) -> tuple[Colours, float | None]:
     if bits.flag():
         full_range = bool(bits.fixed(4) & 1)
         matrix = bits.fixed(24) & 0xFF if bits.flag() else 0
-        colours = Colours(_MATRICES.get(matrix, colours.matrix), full_range)
+        colours = ColourSpace(_MATRICES.get(matrix, colours.matrix), full_range)
     if bits.flag():  # Where chroma is sampled.
         bits.unsigned(), bits.unsigned()
     if bits.flag():

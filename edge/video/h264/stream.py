@@ -10,10 +10,10 @@ from edge.video.h264.backlog import Backlog, Items
 from edge.video.h264.colour_check import WrongColours, describe_colours, hardware_colours
 from edge.video.h264.decoders import HARDWARE, SOFTWARE, Decoder, best_decoder
 from edge.video.h264.headers import Sequence
+from edge.video.h264.healing import HealingCheck
 from edge.video.h264.splitter import DEFAULT_FPS, CodedFrame, FrameSplitter
-from edge.video.h264.witness import Witness
-from edge.video.reading import POLL_S, Chunk, Decoded, Feed, Nothing, Readings, Tap
-from edge.video.yuv import Colours, YuvPicture
+from edge.video.reading import POLL_S, Chunk, Decoded, Feed, NoPicture, Readings, Tap
+from edge.video.yuv import ColourSpace, YuvPicture
 
 _MAX_HARDWARE_HEALING_FRAMES = 360
 
@@ -25,7 +25,7 @@ class DecoderChoice:
 
     def __init__(self, hardware: bool = True) -> None:
         self._hardware = hardware
-        self._hardware_colours: dict[Sequence, Colours | None] = {}
+        self._hardware_colours: dict[Sequence, ColourSpace | None] = {}
         self.colour_note = ""
         """How the hardware's colours compared with software's, in words."""
 
@@ -59,7 +59,7 @@ def decode(
         with closing(iter(Backlog(items, lambda: decoder.damaged)) if live else items) as waiting:
             for item in waiting:
                 if isinstance(item, CodedFrame):
-                    yield from decoder.decode(item) or [Nothing.JOINING]
+                    yield from decoder.decode(item) or [NoPicture.JOINING]
                 else:
                     yield item
         yield from decoder.drain()
@@ -83,9 +83,9 @@ def _split(feed: Feed, decoder: StreamDecoder, tap: Tap | None) -> Items:
                 yield from frames
             else:
                 yield (
-                    Nothing.JOINING
+                    NoPicture.JOINING
                     if splitter.is_joining and splitter.slices_seen > slices_before
-                    else Nothing.NOISE
+                    else NoPicture.NOISE
                 )
 
 
@@ -93,7 +93,7 @@ class StreamDecoder:
     def __init__(self, choice: DecoderChoice) -> None:
         self._choice = choice
         self._decoder: Decoder | None = None
-        self._witness: Witness | None = None
+        self._healing: HealingCheck | None = None
         self._sequence: Sequence | None = None
         self.damaged = True
         self._heals_itself = False
@@ -114,19 +114,19 @@ class StreamDecoder:
         self._shed += frame.shed_before
         decoder = self._decoder
 
-        if self._witness:
-            self._witness.begin(frame)
+        if self._healing:
+            self._healing.begin(frame)
         pictures = decoder.decode(frame)
         corrupt = frame.partial or decoder.concealed
         if corrupt or frame.follows_gap:
             self.doubt()
         # A corrupt frame would mislead both decoders alike.
-        if self.damaged and not (corrupt or self._witness) and frame.sequence.ordinary:
-            self._witness = Witness(decoder.name, frame)
-            self._witness.begin(frame)
+        if self.damaged and not (corrupt or self._healing) and frame.sequence.ordinary:
+            self._healing = HealingCheck(decoder.name, frame)
+            self._healing.begin(frame)
         was_damaged = self.damaged
-        if self._witness and self._witness.confirms(frame, pictures):
-            self._dismiss_witness()
+        if self._healing and self._healing.confirms(frame, pictures):
+            self._end_healing_check()
             self.damaged, self._heals_itself = False, True
 
         decode_ms = (time.monotonic() - started_s) * 1000
@@ -150,7 +150,7 @@ class StreamDecoder:
 
     def doubt(self) -> None:
         """Count pictures as damaged until the stream has renewed all of the picture."""
-        self._dismiss_witness()
+        self._end_healing_check()
         self.damaged = True
 
     def drain(self) -> list[Decoded]:
@@ -160,7 +160,7 @@ class StreamDecoder:
         return decoded
 
     def close(self) -> None:
-        self._dismiss_witness()
+        self._end_healing_check()
         if self._decoder:
             self._decoder.close()
             self._decoder = None
@@ -175,17 +175,17 @@ class StreamDecoder:
         return Decoded(picture, arrived_s, name, decode_ms, position_s, damaged, lost, shed_before=shed)
 
     def _replace_if_failed(self, decoder: Decoder) -> None:
-        witness = self._witness
-        fault = decoder.fault or (witness.decoder.fault if witness else None)
+        healing = self._healing
+        fault = decoder.fault or (healing.decoder.fault if healing else None)
         if decoder.name == HARDWARE:
-            if witness and witness.decoder.frames_in > _MAX_HARDWARE_HEALING_FRAMES:
+            if healing and healing.decoder.frames_in > _MAX_HARDWARE_HEALING_FRAMES:
                 fault = "never gives a whole picture"
             if fault:
                 self._choice.give_up_hardware(fault)
         if fault:
             self.close()
 
-    def _dismiss_witness(self) -> None:
-        if self._witness:
-            self._witness.close()
-            self._witness = None
+    def _end_healing_check(self) -> None:
+        if self._healing:
+            self._healing.close()
+            self._healing = None

@@ -8,7 +8,7 @@ import pytest
 
 from edge.video.files import file_origin
 from edge.video.h264.stream import decode
-from edge.video.reading import Chunk, Decoded, Nothing
+from edge.video.reading import Chunk, Decoded, NoPicture
 from tests.video.clips import START_CODE, encode, need_gstreamer, panning, refreshing, split_frames
 from tests.video.servers import pieces
 
@@ -67,7 +67,7 @@ def test_lost_frames(frames, at, lost):
 
 
 def test_a_loss_that_the_numbering_misses_is_told_by_the_silence(frames):
-    readings = decoded(*frames[10:25], *[Nothing.SILENCE] * 5, *frames[41:])
+    readings = decoded(*frames[10:25], *[NoPicture.SILENCE] * 5, *frames[41:])
     assert runs(readings)[-1] > 0
     assert_whole_ones_are_right(readings, frames)
 

@@ -11,7 +11,7 @@ from edge.link.requests import Cursors
 _START = b'{"topic":"finding"'
 
 
-class Logbook:
+class KeepFile:
     def __init__(self, file: BinaryIO) -> None:
         """`file` is open as "a+b"."""
         self._file = file

@@ -11,7 +11,7 @@ from edge.link.messages import BadMessage, FindingMessage, decode, encode
 _NAME = re.compile(r"(\d+)\.(\w*)-(\d+)(\.delivered)?\.json", re.ASCII)
 
 
-class Shelved(NamedTuple):
+class FindingFile(NamedTuple):
     order: int
     boot: str
     seq: int
@@ -19,18 +19,18 @@ class Shelved(NamedTuple):
     path: Path
 
 
-class Shelf:
+class FindingFolder:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._order = 0
 
-    def take_over(self) -> list[Shelved]:
+    def take_over(self) -> list[FindingFile]:
         """Clears away torn files, and lists the rest. Call it before `put`."""
         self._folder.mkdir(parents=True, exist_ok=True)
         for torn in self._folder.glob(f"*.json.*{PARTIAL_SUFFIX}"):
             with suppress(OSError):
                 torn.unlink()
-        found = list_shelved(self._folder)
+        found = list_finding_files(self._folder)
         self._order = found[-1].order if found else 0
         return found
 
@@ -42,10 +42,10 @@ class Shelf:
         return path
 
 
-def list_shelved(folder: Path) -> list[Shelved]:
+def list_finding_files(folder: Path) -> list[FindingFile]:
     """Oldest first. It changes nothing, so a running daemon's folder may be listed."""
     return sorted(
-        Shelved(int(match[1]), match[2], int(match[3]), bool(match[4]), path)
+        FindingFile(int(match[1]), match[2], int(match[3]), bool(match[4]), path)
         for path in folder.iterdir()
         if (match := _NAME.fullmatch(path.name))
     )

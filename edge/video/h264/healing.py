@@ -13,7 +13,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import cv2
 
 from edge.video.h264.decoders import Decoder
-from edge.video.h264.primer import primer_for
+from edge.video.h264.flat_frames import flat_reference
 from edge.video.h264.splitter import CodedFrame
 from edge.video.yuv import YuvPicture
 
@@ -29,10 +29,10 @@ _CHECKS = (
 """(every how many rows, block, greatest mean difference in a block); the second implies the first."""
 
 
-class Witness:
+class HealingCheck:
     def __init__(self, decoder_name: str, first: CodedFrame) -> None:
         self.decoder = Decoder(decoder_name, first)
-        self.decoder.decode(first, primer_for(first))
+        self.decoder.decode(first, flat_reference(first))
         self._agreements = 0
         self._own: deque[YuvPicture] = deque(maxlen=_MAX_LEAD + 1)
         self._main = self._own.copy()

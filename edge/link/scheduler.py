@@ -20,7 +20,7 @@ CALM_S = 2.0
 STORED_PER_REQUEST = 100
 
 
-class Agenda:
+class RequestScheduler:
     def __init__(self, cursors: Cursors, previews: bool) -> None:
         self._previews = previews
         self._have = dict(cursors)
