@@ -14,7 +14,7 @@ import msgspec
 from edge.batch.results import INPUTS_FILE, RESULTS_FILE
 from edge.errors import HubwatchError
 from edge.flight.record.reader import find_segments, read_record
-from edge.link.shelf import list_shelved, read_finding
+from edge.link.finding_files import list_finding_files, read_finding
 from edge.logbook.database import FILE_NAME, format_of, open_to_read
 from edge.logbook.entries import InputProblem
 from edge.logbook.importers.logbooks import import_format_1, import_logbook
@@ -68,9 +68,9 @@ def import_all(store: LogbookStore, found: Importables) -> None:
             )
     for folder in found.journals:
         with _noting_problems(store, folder):
-            for shelved in list_shelved(folder):
-                with _noting_problems(store, shelved.path):
-                    (tally := MessageTally()).add(read_finding(shelved.path))
+            for file in list_finding_files(folder):
+                with _noting_problems(store, file.path):
+                    (tally := MessageTally()).add(read_finding(file.path))
                     tally.write(store)
     for path in found.results:
         with _noting_problems(store, path):
