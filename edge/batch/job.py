@@ -103,9 +103,10 @@ class FileJob:
         return not self._stop.is_set()
 
     def _frames(self, path: Path, send: Send) -> Iterator[Frame]:
-        count = stated_frames(path)
+        count = None
         with closing(one_ahead(read_video(path))) as frames:
             for frame in takewhile(lambda _: not self._stop.is_set(), frames):
+                count = stated_frames(path) if count is None else count
                 if count and frame.index % PROGRESS_EVERY_FRAMES == 0:
                     send(min(1.0, frame.index / count))
                 yield frame

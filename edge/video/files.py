@@ -49,7 +49,9 @@ def read_video(path: Path) -> Generator[Frame, None, None]:
 
 
 def stated_frames(path: Path) -> int:
-    """For a progress bar. It is 0 where the file doesn't say."""
+    """For the progress bar of a video that has opened. It is 0 where the file doesn't say."""
+    if path.suffix.lower() in H264_SUFFIXES:
+        return 0
     video = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_FORMAT, -1])
     return max(0, int(video.get(cv2.CAP_PROP_FRAME_COUNT)))
 
@@ -79,6 +81,10 @@ def _single_origin(path: Path) -> Origin:
         return _h264_origin(path, [path])
     if path.suffix.lower() in UNREAD_PHOTO_SUFFIXES:
         raise unread_photo(path)  # FFmpeg would play some as a video of one frame.
+    if any("\ud800" <= letter <= "\udfff" for letter in str(path.absolute())):  # OpenCV crashes on these.
+        raise HubwatchError(
+            f"the path of {path} has a letter that is not UTF-8: rename the file or its folder"
+        )
     return Origin(str(path), partial(_read_container, path, VideoPoses.of(path)), live=False)
 
 

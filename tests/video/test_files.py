@@ -76,6 +76,12 @@ def test_joined_recordings_never_turn_the_clock_back(tmp_path):
     assert times == pytest.approx([n / 30 for n in range(24)], abs=0.002)
 
 
+def test_a_name_that_would_crash_opencv_is_refused(tmp_path):
+    encode(PICTURES, to=(path := tmp_path / "Fl\udcfcgel.mp4"))
+    with pytest.raises(HubwatchError, match="not UTF-8: rename"):
+        next(read_video(path))
+
+
 def test_a_dng_is_not_played_as_video(shared_data):
     with pytest.raises(HubwatchError, match="DNG picture"):
         next(read_video(shared_data / "cases" / "dng" / "DJI_0002.DNG"))
