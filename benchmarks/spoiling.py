@@ -53,6 +53,7 @@ def h264(pixels: Pixels, quantiser: float) -> Pixels:
 
 
 SPOILERS: dict[str, tuple[Spoiler, tuple[float, ...]]] = {
+    "nothing, but shifted by px": (lambda pixels, shift: np.roll(pixels, (shift, shift), (0, 1)), (3, 6)),
     **{f"smear at {n}°, px": (partial(smear, degrees=n), (3, 5, 7, 9, 13, 25)) for n in (0, 65, 90, 135)},
     "defocus, sigma in px": (defocus, (1, 1.5, 2, 3, 5)),
     "grey haze, share": (partial(haze, grey=128), (0.2, 0.35, 0.5, 0.7)),

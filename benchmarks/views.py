@@ -56,7 +56,8 @@ def passes(result: FrameResult) -> bool:
 
 
 def sweep(pipeline: Pipeline, hubs: list[tuple[Pixels, list[Box]]], only: str) -> Iterator[str]:
-    yield "| spoiled by | step: hubs that pass, and the findings that those keep | kept in all |\n|---|---|---|"
+    yield "| spoiled by | step: hubs that pass, and the findings that those keep | kept in all |"
+    yield "|---|---|---|"
     for name, (spoil, steps) in SPOILERS.items():
         if only not in name:
             continue

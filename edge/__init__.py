@@ -2,5 +2,7 @@
 
 import os
 
+from edge.version import __version__ as __version__
+
 # onnxruntime reports its use to Microsoft unless this is set before it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

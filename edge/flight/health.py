@@ -12,6 +12,7 @@ from edge.flight.shedding import Shed
 from edge.flight.stages import Stages
 from edge.link.messages import HealthMessage, State
 from edge.link.publisher import Publisher
+from edge.version import __version__
 from edge.video.source import VideoSource
 from edge.video.status import VideoState, VideoStatus
 from edge.video.telemetry.receiver import TelemetryReceiver
@@ -84,6 +85,7 @@ class Health:
         )
         health = replace(
             self._figures,
+            release=__version__,
             state=State.STARTING,
             detail="Loading the model. On a Jetson the first start builds its engines, which takes minutes.",
             recording=self._recorder.recording,

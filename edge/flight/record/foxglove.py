@@ -8,10 +8,12 @@ import msgspec
 from msgspec import Struct, inspect
 from PIL.JpegImagePlugin import JpegImageFile
 
-from edge.link.messages import FindingMessage, Message, PreviewMessage
+from edge.imaging.pose import Pose
+from edge.link.messages import FindingMessage, MaskMessage, Message, PreviewMessage
 from edge.link.outline import ring_points
 
 LINE_LOOP = 2
+TRACK_EVERY_MASKS = 6
 
 
 class Time(Struct):
@@ -54,6 +56,16 @@ class ImageAnnotations(Struct):
     texts: tuple[()] = ()
 
 
+class LocationFix(Struct):
+    timestamp: Time
+    latitude: float
+    longitude: float
+    altitude: float
+    frame_id: str = "aircraft"
+    position_covariance: tuple[float, ...] = (0.0,) * 9
+    position_covariance_type: int = 0
+
+
 def channel_messages(message: Message, time_ns: int) -> Iterator[tuple[str, str, Struct]]:
     """The topic, schema name and content of everything to record for `message`."""
     yield f"/{message.__struct_config__.tag}", f"hubwatch.{type(message).__name__}", message
@@ -63,6 +75,16 @@ def channel_messages(message: Message, time_ns: int) -> Iterator[tuple[str, str,
         yield "/preview/outline", "foxglove.ImageAnnotations", _outline(message, time)
     elif isinstance(message, FindingMessage) and message.evidence_jpeg:
         yield "/finding/evidence", "foxglove.CompressedImage", CompressedImage(time, message.evidence_jpeg)
+    if isinstance(message, FindingMessage):
+        yield from _location("/finding/position", message.pose, time)
+    elif isinstance(message, MaskMessage) and message.seq % TRACK_EVERY_MASKS == 1:
+        yield from _location("/position", message.pose, time)
+
+
+def _location(topic: str, pose: Pose | None, time: Time) -> Iterator[tuple[str, str, Struct]]:
+    if pose and (fix := pose.position):
+        altitude_m = fix.altitude_m or fix.height_m or 0.0
+        yield topic, "foxglove.LocationFix", LocationFix(time, fix.latitude, fix.longitude, altitude_m)
 
 
 def _outline(preview: PreviewMessage, time: Time) -> ImageAnnotations:

@@ -18,11 +18,15 @@ from edge.flight.record.recorder import Recorder
 from edge.flight.record.segment import Segment
 from edge.flight.record.store import MESSAGES, VIDEO, Store
 from edge.imaging.box import Box
+from edge.imaging.pose import Pose, Position
 from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, PreviewMessage
 from tests.waiting import wait_for
 
 JPEG = cv2.imencode(".jpg", np.zeros((90, 160, 3), np.uint8))[1].tobytes()
-MASK = MaskMessage(frame=1, width=320, height=180, hub_box=Box(20, 40, 9, 9), outline=((0, 0, 8, 0, 0, 8),))
+POSE = Pose(position=Position(55.5, 8.25, 90.0))
+MASK = MaskMessage(
+    seq=1, pose=POSE, frame=1, width=320, height=180, hub_box=Box(20, 40, 9, 9), outline=((0, 0, 8, 0, 0, 8),)
+)
 FINDING = FindingMessage(
     kind="crack",
     score=1,
@@ -90,6 +94,8 @@ def test_foxglove_gets_its_own_schemas_and_none_that_it_refuses(tmp_path):
     assert (image_schema.name, image["format"]) == ("foxglove.CompressedImage", "jpeg")
     assert json.loads(image_schema.data)["properties"]["data"]["contentEncoding"] == "base64"
     assert topics["/finding/evidence"][1]["data"] == image["data"]
+    fix_schema, fix = topics["/position"]
+    assert (fix_schema.name, fix["latitude"], fix["altitude"]) == ("foxglove.LocationFix", 55.5, 90)
     (ring,) = topics["/preview/outline"][1]["points"]
     assert [(round(point["x"]), round(point["y"])) for point in ring["points"]] == [
         (10, 20),
@@ -116,6 +122,24 @@ def test_damage_in_the_middle_costs_one_chunk_and_is_reported(tmp_path, flushed,
     path.write_bytes(content[: sizes[3] + 80] + b"rubbish!" + content[sizes[3] + 88 :])
     assert list(read_record(path)) == masks[:4] + masks[5:]
     assert "damaged" in caplog.text
+
+
+@settings(derandomize=True, deadline=None)
+@given(share=st.floats(0, 0.99), junk=st.binary(min_size=1, max_size=9), size=st.integers(1, 900))
+def test_a_hole_anywhere_costs_only_what_it_touches_and_the_caller_is_told(
+    tmp_path_factory, flushed, share, junk, size
+):
+    content, masks, sizes = flushed
+    start, losses = round(share * sizes[-1]), []
+    path = tmp_path_factory.getbasetemp() / "holed.mcap"
+    path.write_bytes(content[:start] + (junk * size)[:size] + content[start + size :])
+    read = list(read_record(path, losses.append))
+    spans = zip(masks, [0, *sizes], sizes, strict=False)
+    assert all(mask in read for mask, begins, ends in spans if ends <= start or begins >= start + size)
+    assert read == [mask for mask in masks if mask in read]
+    assert losses or read == masks
+    for loss in losses:
+        assert {loss.before, loss.after} <= {*read, None} and "holed.mcap is damaged" in str(loss)
 
 
 def test_the_next_run_mends_a_cut_off_segment_for_other_programs(tmp_path, flushed):
