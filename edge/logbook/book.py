@@ -30,7 +30,7 @@ from edge.logbook.entries import (
     Turbine,
 )
 from edge.logbook.farm import natural_order
-from edge.logbook.gaps import unfinished_files
+from edge.logbook.gaps import unfinished_files, unfinished_words
 from edge.logbook.importers.files import find_importables, import_all
 from edge.logbook.importers.logbooks import import_format_1
 from edge.logbook.importers.messages import MessageTally
@@ -299,8 +299,7 @@ class Logbook:
     def problems(self) -> list[InputProblem]:
         with self._reading():
             unfinished = [
-                InputProblem(file.name, file.reason or "the run stopped before its end")
-                for file in unfinished_files(self._database)
+                InputProblem(file.name, unfinished_words(file)) for file in unfinished_files(self._database)
             ]
             return PROBLEMS.select(self._database, "ORDER BY path") + unfinished
 

@@ -8,13 +8,20 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from edge.logbook.comparer import Comparer
 from edge.logbook.entries import Change, Defect, Inspection, Unseen
 from edge.logbook.reviews import ReviewState
 from edge.logbook.scale import hub_diameter_px
-from edge.logbook.surface import BLADE_STEP, facing, sure, turned, vector
+from edge.logbook.surface import facing, sure, turned, turns_between, vector
 from edge.vision.finding import Look
 
-SAME_PLACE_RADII = 0.6
+SAME_PLACE_RADII = 0.45
+NEAR_RADII = 0.9
+UNLIKE = 0.45
+ALIKE = 0.55
+ALIKE_UNPLACED = 0.6
+CLEARLY_BETTER = 0.3
+MOST_CANDIDATES = 8
 GROWN_RATIO = 1.25
 WELL_FACED = 0.4
 AS_FINE_RATIO = 1.25
@@ -47,6 +54,7 @@ def compare(
     looks: Sequence[Look],
     rotor_angle: float | None,
     earlier: Earlier,
+    comparer: Comparer,
 ) -> tuple[list[Defect], list[Unseen]]:
     latest = last_seen(earlier)
     matches = _corrected(defects, reviews, earlier, latest)
@@ -59,10 +67,17 @@ def compare(
         taken = {match.history for match in matches.values() if match}
         free = [one for one in by_inspection[inspection.id] if one.history not in taken]
         unmatched = [one for one in defects if one.id not in matches]
-        tried = {turn: _pairs(unmatched, free, turn) for turn in _turns(inspection.rotor_angle, rotor_angle)}
+        possible = turns_between(inspection.rotor_angle, rotor_angle)
+        alike = {
+            (one.id, other.id): comparer.best_turned(other.sightings, one.sightings).correlation
+            for one in unmatched
+            for other in _candidates(one, free, possible)
+        }
+        tried = {turn: _pairs(unmatched, free, turn, alike) for turn in possible}
         best = max(tried, key=lambda turn: tried[turn][0])
         matches |= tried[best][1]
-        turns[inspection.id] = [best] if tried[best][1] else list(tried)
+        # A match near the axis fits every turn, and so settles none.
+        turns[inspection.id] = [turn for turn in tried if tried[turn][0] > tried[best][0] - CLEARLY_BETTER]
 
     was_inspected = any(inspection.sides_seen for inspection, _ in earlier)
     compared = []
@@ -107,28 +122,42 @@ def _corrected(
     return matches
 
 
-def _turns(earlier_angle: float | None, angle: float | None) -> list[float]:
-    """The blades look alike, so the rotor may have turned by any of three angles."""
-    if earlier_angle is None or angle is None:
-        return list(range(0, 360, 15))
-    return [angle - earlier_angle + blade * BLADE_STEP for blade in range(3)]
+def _apart(defect: Defect, earlier: Defect, turn: float) -> float | None:
+    return (
+        math.dist(vector(defect.place), vector(turned(earlier.place, turn)))
+        if defect.place and earlier.place
+        else None
+    )
+
+
+def _candidates(defect: Defect, earlier: Sequence[Defect], turns: Sequence[float]) -> list[Defect]:
+    nearest = {one.id: min(_apart(defect, one, turn) or 0 for turn in turns) for one in earlier}
+    near = [one for one in earlier if nearest[one.id] <= NEAR_RADII]
+    return sorted(near, key=lambda one: (nearest[one.id], abs(one.size_share - defect.size_share)))[
+        :MOST_CANDIDATES
+    ]
 
 
 def _pairs(
-    defects: Sequence[Defect], earlier: Sequence[Defect], turn: float
+    defects: Sequence[Defect], earlier: Sequence[Defect], turn: float, alike: Mapping[tuple[str, str], float]
 ) -> tuple[float, dict[str, Defect]]:
-    distances = sorted(
-        (math.dist(vector(one.place), vector(turned(other.place, turn))), one.id, index)
-        for one in defects
-        for index, other in enumerate(earlier)
-        if one.place and other.place and one.kind == other.kind
-    )
-    fit, pairs = 0.0, dict[str, Defect]()
-    for apart, defect_id, index in distances:
-        if apart <= SAME_PLACE_RADII and defect_id not in pairs and earlier[index] not in pairs.values():
-            pairs[defect_id] = earlier[index]
-            fit += 1 - apart / SAME_PLACE_RADII
-    return fit, pairs
+    """The matches if the rotor has turned so far, and how well they fit."""
+    by_id, fits = {one.id: one for one in (*defects, *earlier)}, []
+    for (now, then), correlation in alike.items():
+        apart, is_alike = _apart(by_id[now], by_id[then], turn), correlation >= ALIKE
+        if apart is None:
+            is_match, apart = correlation >= ALIKE_UNPLACED, NEAR_RADII
+        else:
+            is_match = apart <= (
+                NEAR_RADII if is_alike else SAME_PLACE_RADII * (by_id[now].kind == by_id[then].kind)
+            )
+        if is_match:
+            fits.append((1 - apart / NEAR_RADII + 4 * max(0.0, correlation - UNLIKE), now, then))
+    total, pairs = 0.0, dict[str, str]()
+    for fit, now, then in sorted(fits, reverse=True):
+        if now not in pairs and then not in pairs.values():
+            pairs[now], total = then, total + fit
+    return total, {now: by_id[then] for now, then in pairs.items()}
 
 
 def _growth(before: Defect, now: Defect) -> Change:

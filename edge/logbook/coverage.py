@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from edge.logbook.entries import HubSide, Requirements, SideCoverage
 from edge.logbook.scale import hub_diameter_px, mm_per_px
 from edge.logbook.surface import sure
+from edge.logbook.wording import remedy
 from edge.vision.finding import Look, ViewFlag
 from edge.vision.geometry import Viewpoint
 
@@ -72,15 +73,14 @@ def _side(side: HubSide, looks: list[Look], requirements: Requirements, hub_m: f
     if not looks:
         return replace(cover, state="not_seen", advice=f"{words.capitalize()} not seen")
     if not (whole := list(filter(is_whole, looks))):
-        flags = {flag for look in looks if look.conclusive for flag in look.flags}
-        action = (
-            "Zoom out on"
-            if ViewFlag.CUT_OFF in flags
-            else "Get a clearer view of"
-            if flags
-            else "Hold still on"
+        flags = min((look.flags for look in looks), key=len)
+        action = remedy(flags[-1]) if flags else "Hold still"
+        advice = (
+            f"Zoom out on the {words}"
+            if flags == (ViewFlag.CUT_OFF,)
+            else f"{action or 'Try again'} on the {words}"
         )
-        return replace(cover, state="partly_seen", advice=f"{action} the {words}")
+        return replace(cover, state="partly_seen", advice=advice)
 
     share = min(look.smallest_defect_px / hub_diameter_px(look) for look in whole)
     mm = min(

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import median
+
+import numpy as np
 
 from edge.logbook.entries import Defect, Sighting, Verdict
 from edge.logbook.reviews import ReviewState
 from edge.logbook.scale import hub_diameter_px
 from edge.logbook.schema import Occasion
-from edge.logbook.surface import place_words, vector
+from edge.logbook.surface import facing, place_words, sure, vector
 from edge.logbook.table import short_id
 from edge.vision.geometry import Place
 
 BASE_SEVERITY = {"crack": 3, "corrosion": 2, "paint_loss": 2, "stain": 1}
+AGREEING_RADII = 0.6
 LARGE_MM = 300
 LARGE_SHARE = 0.1
 
@@ -23,6 +27,27 @@ def size_share(sighting: Sighting) -> float:
     return (
         sighting.box.long_side / hub_diameter_px(sighting.look) if sighting.look else sighting.relative_size
     )
+
+
+def squareness(sighting: Sighting) -> float:
+    """How squarely it faced the camera, from 0 to 1."""
+    viewpoint, place = sure(sighting.viewpoint), sighting.place
+    return max(0.1, facing(place, viewpoint)) if viewpoint and place else 1.0
+
+
+def clearest(sightings: Sequence[Sighting], count: int) -> list[Sighting]:
+    return sorted(sightings, key=lambda one: -squareness(one) * math.sqrt(one.box.area))[:count]
+
+
+def usual_place(sightings: Sequence[Sighting]) -> Place | None:
+    """The middle of those that agree best: a few may be wrong, or from before the rotor turned."""
+    placed = [(vector(one.place), squareness(one)) for one in clearest(sightings, 30) if one.place]
+    if not placed:
+        return None
+    places, weights = map(np.array, zip(*placed, strict=True))
+    agrees = np.linalg.norm(places[:, None] - places, axis=2) < AGREEING_RADII
+    weights = weights * agrees[(agrees @ weights).argmax()]
+    return Place(*(weights @ places / weights.sum()).round(2).tolist())
 
 
 def suggested_severity(kind: str, part: str, size_mm: float | None, share: float) -> int:
@@ -45,13 +70,12 @@ def describe(
         "confirmed" if "confirmed" in verdicts else "dismissed" if "dismissed" in verdicts else "unreviewed"
     )
     note = "\n".join(dict.fromkeys(state.note for state in states if state.note))
-    scores: Counter[str] = Counter()
+    scores: defaultdict[str, float] = defaultdict(float)
     for one in sightings:
-        scores[one.kind] += one.score  # type: ignore[assignment]
-    kind = next((state.kind for state in states if state.kind), scores.most_common(1)[0][0])
+        scores[one.kind] += one.score
+    kind = next((state.kind for state in states if state.kind), max(scores, key=scores.__getitem__))
     part = Counter(one.part for one in sightings).most_common(1)[0][0]
-    places = [vector(one.place) for one in sightings if one.place]
-    place = Place(*(round(median(axis), 2) for axis in zip(*places, strict=True))) if places else None
+    place = usual_place(sightings)
     sizes_mm = [size_mm for one in sightings if (size_mm := one.size_mm)]
     size_mm, share = (
         round(_size(sizes_mm), 1) if sizes_mm else None,

@@ -136,6 +136,10 @@ class Sighting(Struct, frozen=True, kw_only=True):
     """This and `utc_s` are filled in for the sightings of a Defect."""
 
     @property
+    def viewpoint(self) -> Viewpoint | None:
+        return self.look.viewpoint if self.look else None
+
+    @property
     def size_mm(self) -> float | None:
         return self.mm_per_px and round(self.mm_per_px * self.box.long_side, 1)
 

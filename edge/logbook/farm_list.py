@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import io
 import re
@@ -12,6 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from charset_normalizer import from_bytes
+
 from edge.errors import HubwatchError
 from edge.imaging.pose import Position
 from edge.logbook.aims import PLAUSIBLE_HUB_M
@@ -19,6 +20,8 @@ from edge.logbook.entries import Turbine
 from edge.logbook.farm import turbine_id
 
 MAX_BYTES = 16 * 2**20
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+"""Excel saves "Unicode text" as UTF-16, and plain "CSV" in the Windows code page."""
 HEADING_ROWS = 20
 COLUMNS = {
     "name": [
@@ -55,7 +58,7 @@ def read_farm_list(path: Path) -> list[Turbine]:
         raise HubwatchError(f"{path} is over {MAX_BYTES // 2**20} MB: give the list of turbines alone.")
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise HubwatchError(f"{path} is a workbook or a KMZ file: save it as CSV or KML.")
-    text = _decoded(content).lstrip()
+    text = str(from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best() or "").lstrip()
     turbines: dict[str, Turbine] = {}
     try:
         for row in _placemarks(text) if text.startswith("<") else _table_rows(text):
@@ -69,16 +72,6 @@ def read_farm_list(path: Path) -> list[Turbine]:
     if not turbines:
         raise HubwatchError(f"{path} lists no turbine: give a name, a latitude and a longitude for each.")
     return list(turbines.values())
-
-
-def _decoded(content: bytes) -> str:
-    """Excel saves "Unicode text" as UTF-16, and plain "CSV" in the Windows code page."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")
 
 
 def _column(headings: list[str], field: str) -> int | None:

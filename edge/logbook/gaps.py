@@ -38,6 +38,15 @@ def is_superseded(database: Database, source: Input) -> bool:
     return bool(database.execute(either, [source.id, not source.captured]).fetchone())
 
 
+def unfinished_words(file: Input) -> str:
+    reason = (file.reason or "the run stopped before its end. Run edge segment again").rstrip(".")
+    return (
+        f"{reason}."
+        if file.name.rpartition("/")[2] in reason
+        else f"{file.name} was not inspected in full: {reason}."
+    )
+
+
 def unfinished_files(database: Database) -> list[Input]:
     files = INPUTS.select(database, "WHERE complete = 'false' AND kind != 'flight' ORDER BY folder, name, id")
     aside = {tick.subject for tick in TICKS.rows(database, standing("ticks", "claim = 'set_aside'"))}

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from edge.logbook.entries import HubPicture, Sighting, Turbine, Unit
 from edge.logbook.gaps import undelivered_spans
+from edge.logbook.gimbal import steadied
 from edge.logbook.scale import mm_per_px
 from edge.logbook.schema import (
     EDITS,
@@ -23,6 +24,7 @@ from edge.logbook.schema import (
     TICKS,
     FrameTicks,
     Input,
+    StoredLook,
     Stretch,
     standing,
 )
@@ -66,6 +68,7 @@ class Material:
         self.has_undelivered = self.has_unheard_end = self.has_unlooked_hub = False
         self.unplaced_folders: set[str] = set()
         self._hub = 0
+        self._looks: list[tuple[int, StoredLook]] = []
         stretches = stretches_of(database, inspection_id)
         self.ticks = self._ticks(inspection_id, stretches)
 
@@ -86,6 +89,8 @@ class Material:
                 self._add_moved(stretch)
             elif source := INPUTS.get(database, stretch.subject):
                 self._add(source, stretch)
+        for (hub, _), look in zip(self._looks, steadied([row for _, row in self._looks]), strict=True):
+            self.looks_by_hub[hub].append(look)
 
     @property
     def looks(self) -> list[Look]:
@@ -146,15 +151,17 @@ class Material:
                 self._add_sighting(
                     source, sighting, -sighting.track_id if is_behind else hub_at(sighting.at_s)
                 )
-        looks = [(row.at_s, row.look) for row in LOOKS.rows(database, WITHIN + ", slot", *span)]
+        looks = LOOKS.select(database, WITHIN + ", slot", *span)
         if source.has_no_looks and not looks:
             looks = _old_looks(source, pictures, counts.get(WHOLE, 0))
-        for at_s, look in looks:
-            if look.track_id not in others and not (source.kind == "photo" and look.track_id):
-                self.looks_by_hub[hub_at(at_s)].append(look)
+        self._looks += [
+            (hub_at(row.at_s), row)
+            for row in looks
+            if row.look.track_id not in others and not (source.kind == "photo" and row.look.track_id)
+        ]
 
         if not is_tied and not source.has_no_looks:
-            self.has_unlooked_hub |= _has_unlooked_hub(frames, {look.track_id for _, look in looks})
+            self.has_unlooked_hub |= _has_unlooked_hub(frames, {row.look.track_id for row in looks})
         if source.kind == "flight":
             spans = undelivered_spans(database, source)
             self.has_undelivered |= any(
@@ -174,12 +181,14 @@ def _has_unlooked_hub(frames: Sequence[FrameTicks], looked_at: set[int]) -> bool
     )
 
 
-def _old_looks(source: Input, pictures: Sequence[HubPicture], good_frames: float) -> list[tuple[float, Look]]:
+def _old_looks(source: Input, pictures: Sequence[HubPicture], good_frames: float) -> list[StoredLook]:
     """hubwatch 0.1 told of no looks. It did inspect each good photo, and a second of good video."""
     is_enough = source.kind == "photo" or good_frames >= OLD_FRAMES_TO_A_LOOK
     return [
-        (
+        StoredLook(
+            source.id,
             picture.at_s,
+            "",
             Look(
                 track_id=0,
                 hub_box=picture.hub_box,

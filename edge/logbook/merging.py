@@ -1,73 +1,311 @@
-"""Which sightings are one defect. When unsure they stay apart: a wrong merge can hide a defect."""
+"""Which sightings are one defect. When unsure they stay apart: a wrong merge can hide a defect.
+
+Two sightings join if they lie near each other on the hub and their evidence matches. Where the views differ
+too much for that, a close place will do, but only if no other defect lies near.
+"""
 
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import combinations, product
 
-from edge.logbook.defects import size_share
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.imaging.box import Box
+from edge.logbook.comparer import Comparer
+from edge.logbook.defects import clearest, size_share, usual_place
 from edge.logbook.entries import Sighting
 from edge.logbook.reviews import ReviewState
-from edge.logbook.surface import vector
+from edge.logbook.surface import (
+    angle_between,
+    mean_rotor_angle,
+    rotor_step,
+    sure,
+    turned,
+    turns_between,
+    vector,
+)
 
-SAME_BOX_IOU = 0.5
+SAME_BOX_IOU = 0.4
+NEAR_RADII = 0.75
+NEAR_IN_BOX = 0.3
+"""With no places: as a share of the hub's box."""
 SAME_PLACE_RADII = 0.35
-SIZE_RATIO = 2.0
+SIZE_RATIO = 2.5
+ALIKE = 0.53
+ALIKE_TURNED = 0.6
+UNLIKE = 0.4
+SAME_VIEW_DEGREES = 25
+ROTOR_MOVED_DEGREES = 25
+ROUNDS = 3
+TRIES_A_ROUND = 3
+MOST_TURNED_PAIRS = 300
 
 
 @dataclass(eq=False)
 class _Cluster:
-    sightings: list[Sighting]
-    group: str | None
-    verdicts: set[str]
+    sightings: list[Sighting] = field(default_factory=list)
+    boxes: dict[tuple[str, int | None], Box] = field(default_factory=dict)
+    """By picture."""
+    is_settled: bool = False
+    """The inspector has dealt with it as one defect."""
+    is_dismissed: bool = False
+
+    def add(self, sighting: Sighting, review: ReviewState) -> None:
+        self.sightings.append(sighting)
+        self.boxes[sighting.input, sighting.frame] = sighting.box
+        self.is_settled |= review.group is not None
+        self.is_dismissed |= review.verdict == "dismissed"
+
+    def is_beside(self, other: _Cluster) -> bool:
+        """Whether one picture shows both, apart."""
+        shared = self.boxes.keys() & other.boxes.keys()
+        return any(self.boxes[picture].iou(other.boxes[picture]) < SAME_BOX_IOU for picture in shared)
 
 
-def merge_sightings(
-    sightings: Sequence[Sighting], reviews: Mapping[str, ReviewState], hubs: Mapping[str, int]
-) -> list[list[Sighting]]:
-    """Each defect's sightings, in their given order."""
-    groups: defaultdict[str, list[Sighting]] = defaultdict(list)
-    for one in sightings:
-        groups[reviews[one.id].group or one.id].append(one)
-    clusters: dict[str, _Cluster] = {}
-    for members in groups.values():
-        cluster = _Cluster(
-            members, reviews[members[0].id].group, {reviews[one.id].verdict for one in members}
+class Merger:
+    def __init__(
+        self,
+        sightings: Sequence[Sighting],
+        reviews: Mapping[str, ReviewState],
+        hubs: Mapping[str, int],
+        comparer: Comparer,
+    ) -> None:
+        """`hubs` numbers the hub that each sighting is on, where an inspection may show several."""
+        self._sightings, self._reviews, self._hubs, self._comparer = sightings, reviews, hubs, comparer
+        groups: defaultdict[str, _Cluster] = defaultdict(_Cluster)
+        self._cluster: dict[str, _Cluster] = {}
+        for one in sightings:
+            self._cluster[one.id] = groups[reviews[one.id].group or one.id]
+            self._cluster[one.id].add(one, reviews[one.id])
+
+    def defects(self) -> list[list[Sighting]]:
+        """Each one's sightings, in their given order."""
+        if len(self._clusters()) > 1:
+            self._join_within_pictures()
+            self._join_alike()
+            self._join_across_turns()
+            self._join_by_place()
+        defects: defaultdict[_Cluster, list[Sighting]] = defaultdict(list)
+        for sighting in self._sightings:
+            defects[self._cluster[sighting.id]].append(sighting)
+        return list(defects.values())
+
+    def _clusters(self) -> list[_Cluster]:
+        return list(dict.fromkeys(self._cluster.values()))
+
+    def _may_join(self, one: _Cluster, other: _Cluster) -> bool:
+        if one is other or (one.is_settled and other.is_settled) or one.is_beside(other):
+            return False
+        dismissed, rest = (one, other) if one.is_dismissed else (other, one)
+        is_disputed = dismissed.is_dismissed and any(
+            self._reviews[s.id].verdict == "confirmed" for s in rest.sightings
         )
-        clusters |= {one.id: cluster for one in members}
+        return not is_disputed
 
-    for _, first, second in sorted(_links(sightings, hubs)):
-        one, other = clusters[first], clusters[second]
-        if one is not other and _may_join(one, other):
-            one.sightings += other.sightings
-            one.group, one.verdicts = one.group or other.group, one.verdicts | other.verdicts
-            clusters |= {sighting.id: one for sighting in other.sightings}
-    defects: defaultdict[_Cluster, list[Sighting]] = defaultdict(list)
-    for sighting in sightings:
-        defects[clusters[sighting.id]].append(sighting)
-    return list(defects.values())
+    def _join(self, first: Sighting, second: Sighting) -> None:
+        smaller, larger = sorted(
+            (self._cluster[first.id], self._cluster[second.id]), key=lambda one: len(one.sightings)
+        )
+        if self._may_join(smaller, larger):
+            for sighting in smaller.sightings:
+                larger.add(sighting, self._reviews[sighting.id])
+                self._cluster[sighting.id] = larger
+
+    def _join_within_pictures(self) -> None:
+        """As when a card was inspected twice, by two bundles."""
+        pictures: defaultdict[tuple[str, int | None], list[Sighting]] = defaultdict(list)
+        for one in self._sightings:
+            pictures[one.input, one.frame].append(one)
+        for first, second in (pair for held in pictures.values() for pair in combinations(held, 2)):
+            if first.box.iou(second.box) >= SAME_BOX_IOU:
+                self._join(first, second)
+
+    def _join_alike(self) -> None:
+        """Each round tries a few of each sighting's nearest, so the work grows with their number."""
+        layout, tried = _Layout(self._sightings, self._hubs), defaultdict[int, list[int]](list)
+        for _ in range(ROUNDS):
+            clusters = self._clusters()
+            numbers = {cluster: number for number, cluster in enumerate(clusters)}
+            of = np.array([numbers[self._cluster[one.id]] for one in self._sightings])
+            pairs = []
+            for number, cluster in enumerate(clusters):
+                is_barred = of == number
+                for index in np.flatnonzero(is_barred).tolist():
+                    costs = np.where(is_barred, np.inf, layout.costs(index))
+                    costs[tried[index]] = np.inf
+                    pairs += self._nearest_open(index, cluster, costs, of)
+            failures: Counter[frozenset[_Cluster]] = Counter()
+            for _, index, other in sorted(pairs):
+                first, second = self._sightings[index], self._sightings[other]
+                both = self._cluster[first.id], self._cluster[second.id]
+                if (
+                    failures[frozenset(both)] < 2 * TRIES_A_ROUND
+                    and other not in tried[index]
+                    and self._may_join(*both)
+                ):
+                    tried[index].append(other)
+                    tried[other].append(index)
+                    if self._comparer.likeness(first, second).correlation >= ALIKE:
+                        self._join(first, second)
+                    else:
+                        failures[frozenset(both)] += 1
+            if len(self._clusters()) == len(clusters):
+                return
+
+    def _nearest_open(
+        self, index: int, cluster: _Cluster, costs: NDArray[np.float64], of: NDArray[np.int64]
+    ) -> Iterator[tuple[float, int, int]]:
+        for _ in range(TRIES_A_ROUND + 2):
+            other = int(costs.argmin())
+            if np.isinf(costs[other]):
+                return
+            if self._may_join(cluster, self._cluster[self._sightings[other].id]):
+                yield float(costs[other]), index, other
+            costs[of == of[other]] = np.inf
+
+    def _pairs(self) -> Iterator[tuple[_Cluster, _Cluster]]:
+        """Of the most often seen, so that a folder of many hubs stays quick."""
+        clusters = sorted(self._clusters(), key=lambda one: -len(one.sightings))[
+            : math.isqrt(8 * MOST_TURNED_PAIRS)
+        ]
+        for one, other in combinations(clusters, 2):
+            first, second = one.sightings[0], other.sightings[0]
+            if self._hubs[first.id] == self._hubs[second.id] and self._may_join(one, other):
+                yield one, other
+
+    def _join_across_turns(self) -> None:
+        """A hub's thirds look alike, so something must show that the rotor has turned meanwhile."""
+        candidates = [
+            (pair, has_turned) for pair in self._pairs() if (has_turned := _has_turned(*pair)) is not False
+        ]
+        beside = {
+            one: {other for other in self._clusters() if one.is_beside(other)}
+            for pair, _ in candidates
+            for one in pair
+        }
+        alike = []
+        for (one, other), has_turned in candidates[:MOST_TURNED_PAIRS]:
+            if has_turned or (beside[one] and beside[other]):
+                likeness = self._comparer.best_turned(one.sightings, other.sightings)
+                if likeness.correlation >= ALIKE_TURNED:
+                    alike.append((likeness.correlation, one, other, has_turned))
+        for _, one, other, has_turned in sorted(alike, key=lambda entry: -entry[0]):
+            # Two neighbours that both match are proof enough.
+            neighbours = (
+                pair for _, first, second, _ in alike for pair in ((first, second), (second, first))
+            )
+            if has_turned or any(
+                first in beside[one] and second in beside[other] for first, second in neighbours
+            ):
+                self._join(one.sightings[0], other.sightings[0])
+
+    def _join_by_place(self) -> None:
+        near = [
+            (apart, one, other) for one, other in self._pairs() if (apart := _apart(one, other)) <= NEAR_RADII
+        ]
+        for apart, one, other in sorted(near, key=lambda entry: entry[0]):
+            rivals = [
+                far
+                for far, *pair in near
+                for third in pair
+                if (one in pair and third.is_beside(other)) or (other in pair and third.is_beside(one))
+            ]
+            is_alone = min(rivals, default=math.inf) >= 2 * apart + 0.1
+            if apart <= SAME_PLACE_RADII and is_alone and self._nothing_tells_apart(one, other):
+                self._join(one.sightings[0], other.sightings[0])
+
+    def _nothing_tells_apart(self, one: _Cluster, other: _Cluster) -> bool:
+        if (
+            self._cluster[one.sightings[0].id].is_dismissed
+            != self._cluster[other.sightings[0].id].is_dismissed
+        ):
+            return False
+        kinds, other_kinds = ({sighting.kind for sighting in cluster.sightings} for cluster in (one, other))
+        smaller, larger = sorted(max(map(size_share, cluster.sightings)) for cluster in (one, other))
+        if kinds.isdisjoint(other_kinds) or larger > 2 * smaller:
+            return False
+        views = [
+            (angle_between(first_view, second_view), first, second)
+            for first, second in product(clearest(one.sightings, 20), clearest(other.sightings, 20))
+            if (first_view := sure(first.viewpoint)) and (second_view := sure(second.viewpoint))
+        ]
+        if not views:
+            return False
+        angle, first, second = min(views, key=lambda view: view[0])
+        return (
+            angle > SAME_VIEW_DEGREES or not 0 < self._comparer.likeness(first, second).correlation < UNLIKE
+        )
 
 
-def _links(sightings: Sequence[Sighting], hubs: Mapping[str, int]) -> Iterator[tuple[float, str, str]]:
-    for index, one in enumerate(sightings):
-        for other in sightings[:index]:
-            if one.picture and one.picture == other.picture:
-                if one.box.iou(other.box) >= SAME_BOX_IOU:
-                    yield -1, other.id, one.id
-            elif one.place and other.place and one.kind == other.kind and hubs[one.id] == hubs[other.id]:
-                apart = math.dist(vector(one.place), vector(other.place))
-                smaller, larger = sorted(map(size_share, (one, other)))
-                if apart <= SAME_PLACE_RADII and larger <= SIZE_RATIO * smaller:
-                    yield apart, other.id, one.id
+def _rotor_angle(cluster: _Cluster) -> float | None:
+    return mean_rotor_angle(one.viewpoint for one in cluster.sightings)
 
 
-def _may_join(one: _Cluster, other: _Cluster) -> bool:
-    if (one.group and other.group) or ("dismissed" in one.verdicts) != ("dismissed" in other.verdicts):
+def _has_turned(one: _Cluster, other: _Cluster) -> bool | None:
+    """Whether a turn of the rotor carries one onto the other. None where nothing says how it stood."""
+    place, other_place = usual_place(one.sightings), usual_place(other.sightings)
+    if not (place and other_place):
+        return None
+    angle, other_angle = _rotor_angle(one), _rotor_angle(other)
+    turns = turns_between(angle, other_angle)
+    if min(math.dist(vector(turned(place, turn)), vector(other_place)) for turn in turns) > NEAR_RADII:
         return False
-    boxes = {(sighting.input, sighting.frame): sighting.box for sighting in one.sightings}
-    return all(
-        boxes.get((sighting.input, sighting.frame), sighting.box).iou(sighting.box) >= SAME_BOX_IOU
-        for sighting in other.sightings
+    has_moved = (
+        angle is not None
+        and other_angle is not None
+        and abs(rotor_step(angle, other_angle)) > ROTOR_MOVED_DEGREES
     )
+    return has_moved or None
+
+
+def _apart(one: _Cluster, other: _Cluster) -> float:
+    place, other_place = usual_place(one.sightings), usual_place(other.sightings)
+    angle, other_angle = _rotor_angle(one), _rotor_angle(other)
+    has_moved = (
+        angle is not None
+        and other_angle is not None
+        and abs(rotor_step(angle, other_angle)) > ROTOR_MOVED_DEGREES
+    )
+    return (
+        math.dist(vector(place), vector(other_place)) if place and other_place and not has_moved else math.inf
+    )
+
+
+class _Layout:
+    """Where all sightings lie, as arrays."""
+
+    def __init__(self, sightings: Sequence[Sighting], hubs: Mapping[str, int]) -> None:
+        self._places = np.array([vector(one.place) if one.place else (np.nan,) * 3 for one in sightings])
+        self._in_box = np.array([_in_box(one) for one in sightings])
+        self._sizes = np.log([max(1e-3, size_share(one)) for one in sightings])
+        self._hubs = np.array([hubs[one.id] for one in sightings])
+        self._order = np.arange(len(sightings))
+
+    def costs(self, index: int) -> NDArray[np.float64]:
+        """Low for those likeliest to match this one, and infinite for those too far away."""
+        by_place = np.linalg.norm(self._places - self._places[index], axis=1) / NEAR_RADII
+        in_box = np.linalg.norm(self._in_box - self._in_box[index], axis=1) / NEAR_IN_BOX
+        apart, sizes = (
+            np.where(np.isnan(by_place), in_box, by_place),
+            np.abs(self._sizes - self._sizes[index]),
+        )
+        fits = (np.fmin(apart, 2 * in_box) <= 1) & (apart <= 1.5) & (sizes <= math.log(SIZE_RATIO))
+        in_time = 0.1 * np.log1p(np.abs(self._order - index))
+        return np.where(
+            fits & (self._hubs == self._hubs[index]), np.fmin(in_box, 2) + apart + sizes + in_time, np.inf
+        )
+
+
+def _in_box(sighting: Sighting) -> tuple[float, float]:
+    """From the hub's middle, in hub sizes. Where there is no hub's box, from the frame's corner."""
+    x, y = sighting.box.centre
+    if not sighting.look:
+        hub_px = sighting.box.long_side / max(1e-3, sighting.relative_size) or 1
+        return x / hub_px, y / hub_px
+    hub = sighting.look.hub_box
+    return (x - hub.centre[0]) / max(1, hub.long_side), (y - hub.centre[1]) / max(1, hub.long_side)

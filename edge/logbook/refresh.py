@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from edge.logbook.change import Earlier, compare
+from edge.logbook.comparer import Comparer
 from edge.logbook.coverage import coverage_of, is_whole, sides_in_view
 from edge.logbook.defects import describe
 from edge.logbook.entries import Defect, HubPicture, Inspection, Turbine, Unit
@@ -15,7 +16,7 @@ from edge.logbook.farm import Farm
 from edge.logbook.gaps import unfinished_files
 from edge.logbook.grouping import Grouping
 from edge.logbook.material import Material, sighting_subject
-from edge.logbook.merging import merge_sightings
+from edge.logbook.merging import Merger
 from edge.logbook.result import result_of, shortfalls_of
 from edge.logbook.reviews import review_states
 from edge.logbook.scale import mm_per_px
@@ -50,6 +51,7 @@ class Refresh:
     def __init__(self, store: LogbookStore) -> None:
         self._store, self._database = store, store.database
         self._stale = set(store.stale_inspections)
+        self._comparer = Comparer(store)
         self.changed_listing = False
         """Whether anything changed beyond the time spent and the pictures."""
 
@@ -86,7 +88,9 @@ class Refresh:
 
     def _spread_staleness(self) -> None:
         """An unfinished file bears on others in its folder, and is itself replaced by a finished one."""
-        files = INPUTS.select(self._database, "WHERE complete = 'false' AND kind != 'flight'")
+        files = INPUTS.select(
+            self._database, "WHERE kind != 'flight' AND (complete = 'false' OR neighbours != '[]')"
+        )
         if files and any(not one.startswith("flight-") for one in self._store.stale_from_s):
             folders = {file.folder for file in files if file.neighbours}
             for file in files:
@@ -189,17 +193,17 @@ class Refresh:
         looks, requirements = material.looks, self._store.requirements()
         rotor_angle = mean_rotor_angle(look.viewpoint for look in looks)
         reviews = review_states(self._database, (one.id for one in material.sightings))
-        groups = merge_sightings(material.sightings, reviews, material.hub_of_sighting)
+        groups = Merger(material.sightings, reviews, material.hub_of_sighting, self._comparer).defects()
         defects = [
             describe(group, reviews, occasion, number, rotor_angle) for number, group in enumerate(groups, 1)
         ]
-        defects, unseen = compare(defects, reviews, looks, rotor_angle, earlier)
+        defects, unseen = compare(defects, reviews, looks, rotor_angle, earlier, self._comparer)
 
         coverage = coverage_of(looks, material.ticks, requirements, turbine.hub_diameter_m)
         shortfalls = tuple(shortfalls_of(material, coverage, requirements, self._unfinished))
         views = _views(material.pictures)
         finest = min(
-            looks,
+            (look for look in looks if look.conclusive),
             key=lambda look: (bool(look.flags), look.smallest_defect_px / max(1, look.hub_box.long_side)),
             default=None,
         )

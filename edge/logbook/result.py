@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from edge.logbook.coverage import coverage_of
 from edge.logbook.entries import Defect, InspectionResult, Requirements, Shortfall, SideCoverage
+from edge.logbook.gaps import unfinished_words
 from edge.logbook.material import Material
 from edge.logbook.schema import Input
 from edge.logbook.timeline import NO_VIDEO, NOT_RECORDED, PART, WHOLE
@@ -49,8 +50,7 @@ def shortfalls_of(
         yield Shortfall("findings", UNDELIVERED)
     files = [file for file in unfinished if _may_show(file, material)]
     for file in files[:FILES_NAMED]:
-        reason = (file.reason or "the run stopped before its end").rstrip(".")
-        yield Shortfall("input", f"{file.name} was not inspected to its end: {reason}.", file.id)
+        yield Shortfall("input", unfinished_words(file), file.id)
     if len(files) > FILES_NAMED:
         yield Shortfall("input", f"Nor were {len(files) - FILES_NAMED} more files.")
     if material.has_unheard_end:

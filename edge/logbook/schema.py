@@ -128,16 +128,18 @@ class CameraPose(Struct, frozen=True):
     """How far right of the picture's centre it lies, over the diagonal."""
 
 
-class FinishedLook(Struct, frozen=True):
+class StoredLook(Struct, frozen=True):
     """The finest look of each second, hub and direction."""
 
     input: str
     at_s: float
     slot: str
     look: Look
+    gimbal: tuple[float, float] | None = None
+    """Its yaw and pitch, where they point at the hub."""
 
 
-def _finer_look(one: FinishedLook, other: FinishedLook) -> FinishedLook:
+def _finer_look(one: StoredLook, other: StoredLook) -> StoredLook:
     ranks = [
         (row.look.smallest_defect_px / max(1, row.look.hub_box.long_side), row.at_s) for row in (one, other)
     ]
@@ -222,7 +224,7 @@ POSES = Table(
     "input, at_s",
     merge=lambda *pair: max(pair, key=lambda row: (row.hub_share or 0, str(row))),
 )
-LOOKS = Table("looks", FinishedLook, "input, slot", merge=_finer_look)
+LOOKS = Table("looks", StoredLook, "input, slot", merge=_finer_look)
 PICTURES = Table("pictures", HubPicture, "id", "input", merge=_better_picture)
 SIGHTINGS = Table("sightings", Sighting, "id", "input")
 COUNTS = Table(
@@ -353,6 +355,14 @@ class Occasion(Struct, frozen=True):
     """Of all that it is made of."""
 
 
+class StoredLikeness(Struct, frozen=True):
+    one: str
+    other: str
+    at_any_turn: int
+    correlation: float
+    scale: float
+
+
 class DefectSighting(Struct, frozen=True):
     sighting: str
     defect: str
@@ -367,8 +377,9 @@ INSPECTIONS = Table("inspections", Inspection, "id", "turbine")
 DEFECTS = Table("defects", Defect, "id", "inspection", "history")
 DEFECT_SIGHTINGS = Table("defect_sightings", DefectSighting, "sighting", "inspection")
 
+LIKENESSES = Table("likenesses", StoredLikeness, "one, other, at_any_turn")
 BY_INPUT: list[Table[Any]] = [COPIES, PICTURE_FILES, FRAMES, POSES, LOOKS, SIGHTINGS, COUNTS, STARTS, CLOCKS]
 """Facts whose `input` names the Input that they are about."""
 OTHER_RECORDS: list[Table[Any]] = [VISITS, SETTINGS, PROBLEMS, IMPORTED, EDITS, VERDICTS, MOVES, TICKS]
 DERIVED: list[Table[Any]] = [STRETCHES, MEMBERS, OCCASIONS, TURBINES, INSPECTIONS, DEFECTS, DEFECT_SIGHTINGS]
-TABLES: list[Table[Any]] = [INPUTS, PICTURES, JPEGS, *BY_INPUT, *OTHER_RECORDS, *DERIVED]
+TABLES: list[Table[Any]] = [INPUTS, PICTURES, JPEGS, LIKENESSES, *BY_INPUT, *OTHER_RECORDS, *DERIVED]

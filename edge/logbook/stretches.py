@@ -54,7 +54,7 @@ class _Stay(NamedTuple):
 
 
 def cut(database: Database, source: Input, visits: Visits, farm: Farm) -> list[Stretch]:
-    if not source.complete and is_superseded(database, source):
+    if is_superseded(database, source) if not source.complete else not source.captured:
         return []
     parent = PurePosixPath(source.name).parent
     whole = Stretch(

@@ -33,6 +33,10 @@ def towards_camera(viewpoint: Viewpoint) -> Vector:
     return math.cos(pitch) * math.cos(yaw), -math.cos(pitch) * math.sin(yaw), math.sin(pitch)
 
 
+def angle_between(one: Viewpoint, other: Viewpoint) -> float:
+    return math.degrees(2 * math.asin(min(1, math.dist(towards_camera(one), towards_camera(other)) / 2)))
+
+
 def facing(place: Place, viewpoint: Viewpoint) -> float:
     """The cosine of the angle at which the surface there is seen: 1 head on, 0 at the hub's outline."""
     normal = max(0.0, place.forward) / NOSE_FORWARD**2, place.right, place.up
@@ -54,6 +58,13 @@ def turned(place: Place, degrees: float) -> Place:
 def rotor_step(from_angle: float, to_angle: float) -> float:
     """The least turn between two rotor angles."""
     return (to_angle - from_angle + BLADE_STEP / 2) % BLADE_STEP - BLADE_STEP / 2
+
+
+def turns_between(from_angle: float | None, to_angle: float | None) -> list[float]:
+    """The blades look alike, so the rotor may have turned by any of three angles."""
+    if from_angle is None or to_angle is None:
+        return list(range(0, 360, 15))
+    return [to_angle - from_angle + blade * BLADE_STEP for blade in range(3)]
 
 
 def mean_rotor_angle(viewpoints: Iterable[Viewpoint | None]) -> float | None:

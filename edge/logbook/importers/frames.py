@@ -8,7 +8,8 @@ from collections import defaultdict
 from edge.imaging.box import Box
 from edge.imaging.pose import Pose
 from edge.logbook.coverage import sides_in_view
-from edge.logbook.schema import FRAMES, LOOKS, POSES, TICKS_A_SECOND, CameraPose, FinishedLook, FrameTicks
+from edge.logbook.gimbal import gimbal_of
+from edge.logbook.schema import FRAMES, LOOKS, POSES, TICKS_A_SECOND, CameraPose, FrameTicks, StoredLook
 from edge.logbook.store import LogbookStore
 from edge.vision.finding import Look
 
@@ -18,7 +19,7 @@ class FrameTally:
         self._input = input_id
         self._ticks: defaultdict[tuple[int, str, int], int] = defaultdict(int)
         self._poses: dict[int, CameraPose] = {}
-        self._looks: list[FinishedLook] = []
+        self._looks: list[StoredLook] = []
 
     def add_frame(self, at_s: float, outcome: str, track_id: int | None = None) -> None:
         second, tick = divmod(round(at_s * TICKS_A_SECOND), TICKS_A_SECOND)
@@ -32,11 +33,10 @@ class FrameTally:
             row = CameraPose(self._input, second, pose, share, offset)
             self._poses[second] = POSES.settle(self._poses.get(second, row), row)
 
-    def add_look(self, at_s: float, look: Look) -> None:
+    def add_look(self, at_s: float, look: Look, pose: Pose | None) -> None:
         kind = look.track_id, int(look.conclusive), *look.flags, *sides_in_view(look.viewpoint)
-        self._looks.append(
-            FinishedLook(self._input, at_s, " ".join(map(str, (math.floor(at_s), *kind))), look)
-        )
+        slot = " ".join(map(str, (math.floor(at_s), *kind)))
+        self._looks.append(StoredLook(self._input, at_s, slot, look, gimbal_of(pose)))
 
     def write(self, store: LogbookStore) -> None:
         for key, ticks in self._ticks.items():

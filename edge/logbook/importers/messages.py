@@ -80,7 +80,7 @@ class _FlightTally:
             if message.findings:  # hubwatch 0.1 gave no count here, which reads as 0.
                 self._count(message.findings, message.sent_s)
         elif isinstance(message, LookMessage):
-            self.frames.add_look(at_s, message.look)
+            self.frames.add_look(at_s, message.look, message.pose)
             self._count(message.findings, at_s)
         elif isinstance(message, FindingMessage):
             self.findings.append(message)

@@ -20,7 +20,16 @@ from edge.logbook.evidence import evidence_region, mark_in
 from edge.logbook.farm import natural_order
 from edge.logbook.importers.frames import FrameTally
 from edge.logbook.importers.messages import EARLIEST_UTC_S, add_sighting
-from edge.logbook.schema import COPIES, PICTURE_FILES, SIGHTINGS, UNTIMED_FPS, Input, InputCopy, PictureFiles
+from edge.logbook.schema import (
+    COPIES,
+    INPUTS,
+    PICTURE_FILES,
+    SIGHTINGS,
+    UNTIMED_FPS,
+    Input,
+    InputCopy,
+    PictureFiles,
+)
 from edge.logbook.store import LogbookStore
 from edge.logbook.table import short_id
 from edge.logbook.timeline import outcome_of
@@ -50,20 +59,35 @@ def read_within(folder: Path, name: str) -> bytes:
 def import_results(store: LogbookStore, path: Path) -> None:
     folder, where = read_folder(path), path_text(path)
     entries = sorted(
-        (entry for entry in folder.inputs if entry.state != InputState.SKIPPED),
+        (entry for entry in folder.inputs if entry.number and entry.state != InputState.SKIPPED),
         key=lambda entry: natural_order(entry.name),
     )
     sources = {entry.number: _input(entry, where) for entry in entries}
-    by_digest = {entry.digest: entry.number for entry in entries if entry.pictures}
-    for digest, results in groupby(folder.results(), key=lambda result: result.digest):
-        if digest in by_digest:
-            sources[by_digest[digest]] = _add_results(store, path, sources[by_digest[digest]], results)
+    for number, lines in groupby(folder.all_lines(), key=lambda line: line[1] and line[1].number):
+        if number is not None and number in sources:
+            sources[number] = _add_results(store, path, sources[number], (result for result, _ in lines))
+    _note_unlisted(store, where, folder.inputs, list(sources.values()))
     for entry, neighbours in zip(entries, _neighbours(entries, list(sources.values())), strict=True):
         store.add_input(source := replace(sources[entry.number], neighbours=neighbours))
         stamp = file_stamp(Path(entry.name).name, entry.size, entry.modified_ns)
         store.add(
             COPIES, InputCopy(source.id, where, short_id(where, entry.number, entry.name), stamp, entry.path)
         )
+
+
+def _note_unlisted(
+    store: LogbookStore, folder: str, entries: Sequence[InputFile], sources: Sequence[Input]
+) -> None:
+    """A run that died before listing its files may lack pictures of any turbine, until it is run again."""
+    now = f"unlisted-{short_id(folder, max((entry.run for entry in entries), default=0))}"
+    for earlier in INPUTS.select(store.database, "WHERE folder = ? AND id LIKE 'unlisted-%'", folder):
+        if earlier.id != now or all(entry.number for entry in entries):
+            store.add_input(replace(earlier, complete=True))
+    for entry in entries:
+        if not entry.number:
+            store.add_input(
+                replace(_input(entry, folder), id=now, neighbours=tuple(sorted({one.id for one in sources})))
+            )
 
 
 def _input(entry: InputFile, folder: str) -> Input:
@@ -129,7 +153,7 @@ def _add_results(store: LogbookStore, folder: Path, source: Input, results: Iter
         tally.add_frame(at_s, outcome_of(flags, result.smallest_defect_px), result.track_id)
         tally.add_pose(at_s, result.pose, result.hub_box, result.width, result.height)
         for look in result.looks:
-            tally.add_look(at_s, look)
+            tally.add_look(at_s, look, result.pose)
         if result.frame is None or result.view or result.findings:
             _add_picture(store, folder, source, result, at_s, flags)
     tally.write(store)

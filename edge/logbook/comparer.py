@@ -1,0 +1,49 @@
+"""Compares sightings' evidence, and keeps each answer in the logbook, since it never changes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import product
+
+import cv2
+
+from edge.logbook.defects import clearest
+from edge.logbook.entries import Sighting
+from edge.logbook.likeness import Likeness, Texture, likeness, texture_of
+from edge.logbook.picture_files import decoded
+from edge.logbook.schema import LIKENESSES, StoredLikeness
+from edge.logbook.store import LogbookStore
+
+ALL_TURNS = range(0, 360, 20)
+SURE_ENOUGH = 0.7
+CLEAREST = 2
+
+
+class Comparer:
+    def __init__(self, store: LogbookStore) -> None:
+        self._store = store
+        self._texture = lru_cache(maxsize=2048)(self._read_texture)
+
+    def likeness(self, one: Sighting, other: Sighting, at_any_turn: bool = False) -> Likeness:
+        key = one.id, other.id, int(at_any_turn)
+        if stored := LIKENESSES.get(self._store.database, *key):
+            return Likeness(stored.correlation, stored.scale)
+        first, second = self._texture(one.id, one.mark), self._texture(other.id, other.mark)
+        if first is None or second is None:
+            return Likeness(0.0)
+        found = likeness(first, second, ALL_TURNS if at_any_turn else (0,))
+        LIKENESSES.put(self._store.database, StoredLikeness(*key, *found))
+        return found
+
+    def best_turned(self, ones: Sequence[Sighting], others: Sequence[Sighting]) -> Likeness:
+        """Between two defects' clearest sightings, however the rotor has turned."""
+        best = Likeness(0.0)
+        for one, other in product(clearest(ones, CLEAREST), clearest(others, CLEAREST)):
+            if best.correlation < SURE_ENOUGH:
+                best = max(best, self.likeness(one, other, at_any_turn=True))
+        return best
+
+    def _read_texture(self, sighting_id: str, mark: tuple[float, float, float, float]) -> Texture | None:
+        grey = decoded(self._store.jpeg(sighting_id), cv2.IMREAD_GRAYSCALE)
+        return None if grey is None else texture_of(grey, mark)
