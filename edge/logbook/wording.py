@@ -15,6 +15,28 @@ FLAG_WORDS: dict[str, tuple[str, str]] = {
     ViewFlag.COMPRESSED: ("Too compressed", "Use the original picture, or a higher bit rate"),
 }
 """What is wrong, and what to do about it."""
+RESULT_WORDS = {
+    "findings_confirmed": "Findings confirmed",
+    "findings_to_review": "Findings to review",
+    "findings_missing": "Findings not delivered",
+    "could_not_inspect": "Could not inspect",
+    "partly_inspected": "Only partly inspected",
+    "not_flown": "Not flown",
+    "nothing_found": "Inspected, nothing found",
+}
+"""Worst first."""
+GRADE_WORDS = {
+    1: ("Cosmetic", "No action is needed."),
+    2: ("Minor", "Watch it, and repair it along with other work."),
+    3: ("Moderate", "Plan a repair."),
+    4: ("Serious", "Repair it soon, and watch it until then."),
+    5: ("Critical", "Act at once, and consider stopping the turbine."),
+}
+"""Its name, and what is usually done."""
+SCORE_WORDS = (
+    "The score estimates the chance that a finding is a real defect. "
+    "It says nothing of how serious the defect is."
+)
 
 
 def in_words(term: str) -> str:
