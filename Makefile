@@ -16,6 +16,7 @@ lint: .venv/installed
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports --no-cache
 
 .venv-demo/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo

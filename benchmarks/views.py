@@ -51,10 +51,6 @@ def found(result: FrameResult, marks: list[Box]) -> list[Box]:
     ]
 
 
-def passes(result: FrameResult) -> bool:
-    return result.view.smallest_defect_px is not None
-
-
 def sweep(pipeline: Pipeline, hubs: list[tuple[Pixels, list[Box]]], only: str) -> Iterator[str]:
     yield "| spoiled by | step: hubs that pass, and the findings that those keep | kept in all |"
     yield "|---|---|---|"
@@ -65,7 +61,7 @@ def sweep(pipeline: Pipeline, hubs: list[tuple[Pixels, list[Box]]], only: str) -
         for step in steps:
             tally = Counter[str]()
             for pixels, marks in hubs:
-                if passes(result := pipeline.photo(PackedPicture(spoil(pixels, step)))):
+                if (result := pipeline.photo(PackedPicture(spoil(pixels, step)))).inspected:
                     tally.update(hubs=1, marks=len(marks), kept=len(found(result, marks)))
             total += tally
             kept = f", {tally['kept'] / tally['marks']:.0%}" if tally["marks"] else ""
@@ -86,13 +82,14 @@ def views(
     with open_model(model) as opened:
         pipeline = Pipeline.of(opened)
         tuned = [pipeline.photo(PackedPicture(pixels)) for pixels, _ in hub_crops(data / "tune", 1, False)]
-        flags = Counter(flag.value for one in tuned if not passes(one) for flag in one.view.flags)
-        print(f"tune's hubs inspected: {share(sum(map(passes, tuned)), len(tuned))}; flags: {dict(flags)}")
+        flags = Counter(flag.value for one in tuned if not one.inspected for flag in one.view.flags)
+        passed = sum(one.inspected for one in tuned)
+        print(f"tune's hubs inspected: {share(passed, len(tuned))}; flags: {dict(flags)}")
         hubs = [
             (pixels, hits)
             for split in ("val", "train")
             for pixels, marks in hub_crops(data / split, every, True)
-            if passes(result := pipeline.photo(PackedPicture(pixels))) and (hits := found(result, marks))
+            if (result := pipeline.photo(PackedPicture(pixels))).inspected and (hits := found(result, marks))
         ]
         print(f"{len(hubs)} hubs, with {sum(len(hits) for _, hits in hubs)} marks found before spoiling\n")
         for line in sweep(pipeline, hubs, only):

@@ -2,14 +2,32 @@
 
 import importlib
 import pkgutil
+from typing import Annotated
+
+import typer
 
 from edge import commands
 from edge.console import new_app, run_app
+from edge.version import __version__
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"hubwatch {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the release.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
     app = new_app("Segment and inspect wind-turbine hubs, on the aircraft and on the ground.")
-    app.callback()(lambda: None)
+    app.callback()(_options)
     for module in pkgutil.iter_modules(commands.__path__):
         app.command()(getattr(importlib.import_module(f"edge.commands.{module.name}"), module.name))
     run_app(app)

@@ -8,7 +8,6 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import suppress
-from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 
@@ -24,6 +23,7 @@ from edge.options import Backend
 from edge.runtime.bundle import read_bundle
 from edge.runtime.installed import default_bundle
 from edge.runtime.model import choose_backend, open_model
+from edge.version import __version__
 
 PROGRESS_EVERY_S = 0.2
 
@@ -53,7 +53,7 @@ def segment_card(
     setup = WorkerSetup(bundle.folder, _ready_backend(bundle.folder, backend), out.absolute())
     try:
         with open_for_writing(out) as writer:
-            files, release = describe_files(card, paths), version("hubwatch")
+            files, release = describe_files(card, paths), __version__
             for _, entry in files:
                 entry.release, entry.bundle, entry.backend = release, bundle.name, setup.backend.value
             plan = RunPlan(writer, files)

@@ -29,7 +29,7 @@ from edge.video.source import VideoSource
 SUBSCRIBER_WAIT_S = 30
 
 
-class Plan(msgspec.Struct, frozen=True):
+class BenchPlan(msgspec.Struct, frozen=True):
     playing: Playing
     bundle: str | None = None
     backend: Backend | None = None
@@ -40,7 +40,7 @@ def link_address(folder: Path) -> str:
     return f"ipc://{folder}/link"
 
 
-def fly(plan: Plan, folder: Path) -> Onboard:
+def fly(plan: BenchPlan, folder: Path) -> Onboard:
     """The daemon with its default settings: inspection, previews and the flight record are on."""
     model = ModelConfig(Path(plan.bundle) if plan.bundle else None, plan.backend, plan.precision)
     config = Config(state_dir=folder, link=LinkConfig(publish=link_address(folder)), model=model)
@@ -93,7 +93,7 @@ def fly(plan: Plan, folder: Path) -> Onboard:
 
 if __name__ == "__main__":
     try:
-        onboard = fly(msgspec.json.decode(sys.argv[1], type=Plan), Path(sys.argv[2]))
+        onboard = fly(msgspec.json.decode(sys.argv[1], type=BenchPlan), Path(sys.argv[2]))
         Path(sys.argv[3]).write_bytes(msgspec.json.encode(onboard))
     except (HubwatchError, OSError) as error:
         Path(sys.argv[3]).write_bytes(msgspec.json.encode(str(error)))

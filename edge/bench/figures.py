@@ -74,7 +74,7 @@ class Moment(msgspec.Struct, frozen=True):
     throttled: bool
 
 
-class Run(Onboard, frozen=True, kw_only=True):
+class BenchRun(Onboard, frozen=True, kw_only=True):
     """With what the subscriber measures."""
 
     rate_fps: float | None
@@ -107,8 +107,8 @@ class Accuracy(msgspec.Struct, frozen=True):
 class Trial(msgspec.Struct):
     """One precision."""
 
-    flat_out: Run
-    paced: Run
+    flat_out: BenchRun
+    paced: BenchRun
     accuracy: Accuracy | None = None
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import msgspec
 
-from edge.bench.aircraft import Plan, link_address
-from edge.bench.figures import Moment, Onboard, Run, Spread
+from edge.bench.aircraft import BenchPlan, link_address
+from edge.bench.figures import BenchRun, Moment, Onboard, Spread
 from edge.errors import HubwatchError
 from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Message, encode
 from edge.link.subscriber import Subscriber
@@ -19,7 +19,7 @@ from edge.link.subscriber import Subscriber
 QUIET_S = 0.1
 
 
-def measure_run(plan: Plan) -> Run:
+def measure_run(plan: BenchPlan) -> BenchRun:
     arrivals = _Arrivals()
     with tempfile.TemporaryDirectory(prefix="hubwatch-") as folder:
         answer = Path(folder, "onboard.json")
@@ -65,7 +65,7 @@ class _Arrivals:
             self._health.append(message)
         self._findings += isinstance(message, FindingMessage)
 
-    def run(self, onboard: Onboard, rate_fps: float | None) -> Run:
+    def run(self, onboard: Onboard, rate_fps: float | None) -> BenchRun:
         received = len(self._latency_ms)
         if not received:
             raise HubwatchError("No mask reached the subscriber: try a longer video.")
@@ -77,7 +77,7 @@ class _Arrivals:
             warnings.append(f"{withheld} frames were withheld as damaged or frozen.")
         measured_onboard = msgspec.structs.asdict(onboard)
         measured_onboard["stages_ms"] = onboard.stages_ms | {"link": Spread.of(self._link_ms)}
-        return Run(
+        return BenchRun(
             **measured_onboard,
             rate_fps=rate_fps,
             seconds=round(seconds, 3),

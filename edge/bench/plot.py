@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from html import escape
 
-from edge.bench.figures import Report, Run
+from edge.bench.figures import BenchRun, Report
 from edge.bench.table import MASK_STAGES, setting
 from edge.bench.timeline import stretches
 
@@ -50,7 +50,7 @@ def _latency_bars(report: Report) -> Iterator[str]:
         yield _key(column, (len(runs) + 1.6) * ROW, stage.replace("_", " "), colour)
 
 
-def _chart(runs: list[Run], field: str, title: str) -> Iterator[str]:
+def _chart(runs: list[BenchRun], field: str, title: str) -> Iterator[str]:
     """Nothing if the runs were too short or the sensor is absent. Red dots mark throttling."""
     curves = [
         [

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from edge.bench.figures import Report, Run, Spread, Trial
+from edge.bench.figures import BenchRun, Report, Spread, Trial
 from edge.bench.markdown import markdown_table
 from edge.bench.timeline import STRETCHES, stretches
 
@@ -67,7 +67,7 @@ def _summary(trial: Trial) -> dict[str, str]:
     return rows
 
 
-def _stage_rows(run: Run) -> Iterator[list[str]]:
+def _stage_rows(run: BenchRun) -> Iterator[list[str]]:
     def row(name: str, spread: Spread) -> list[str]:
         times_ms = spread.mean, spread.p50, spread.p95, spread.p99, spread.max
         return [name.replace("_", " "), str(spread.count), *(f"{time_ms:.2f}" for time_ms in times_ms)]
@@ -79,7 +79,7 @@ def _stage_rows(run: Run) -> Iterator[list[str]]:
     yield from (row(f"beside it: {job}", run.stages_ms[job]) for job in SIDE_JOBS if job in run.stages_ms)
 
 
-def _timeline_rows(run: Run) -> Iterator[list[str]]:
+def _timeline_rows(run: BenchRun) -> Iterator[list[str]]:
     yield [f"{run.precision}, flat out: until s", "FPS", "C", "W", "throttled"]
     for each in stretches(run.timeline):
         figures = _number(each.at_s, 0), *map(_number, (each.fps, each.temperature_c, each.power_w))

@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from edge.bench.figures import Moment, Run
+from edge.bench.figures import BenchRun, Moment
 
 STRETCHES = 10
 
@@ -14,7 +14,7 @@ def stretches(timeline: list[Moment], count: int = STRETCHES) -> list[Moment]:
     return [_gathered(part) for part in parts]
 
 
-def lasting_fps(run: Run) -> float:
+def lasting_fps(run: BenchRun) -> float:
     """The rate that holds once the computer is warm: the lower of the run's and its last tenth's."""
     is_long = len(run.timeline) >= STRETCHES
     return min(run.fps, stretches(run.timeline)[-1].fps) if is_long else run.fps

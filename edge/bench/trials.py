@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from edge.bench.aircraft import Plan
+from edge.bench.aircraft import BenchPlan
 from edge.bench.figures import Accuracy, Report, Trial
 from edge.bench.listening import measure_run
 from edge.bench.machine import describe_machine
@@ -53,7 +53,7 @@ class Benchmark:
         runs = []
         for name, playing in ("Flat out", flat_out), (f"Paced at {self.rate_fps:g} FPS", paced):
             log.info("%s%s...", name, f", {precision.value}" if precision else "")
-            runs.append(measure_run(Plan(playing, bundle, self.backend, precision)))
+            runs.append(measure_run(BenchPlan(playing, bundle, self.backend, precision)))
         return Trial(runs[0], runs[1])
 
     def _accuracy(self, precision: Precision, samples: list[Sample]) -> Accuracy:

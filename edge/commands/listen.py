@@ -1,25 +1,15 @@
 """edge listen"""
 
-import logging
 import signal
-import time
-from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from edge.link.config import DEFAULT_ADDRESS
 from edge.link.options import BindOption, EndpointArgument, KeysOption, OpenOption
-
-if TYPE_CHECKING:
-    from edge.link.subscriber import Received, Subscriber
-
-log = logging.getLogger(__name__)
-
-SILENCE_NOTICE_S = 3.0
 
 
 def listen(
@@ -36,6 +26,7 @@ def listen(
     """Print the aircraft's messages, one JSON line each."""
     from edge.link.keep_file import KeepFile
     from edge.link.lines import json_line
+    from edge.link.listening import keep_receiving
     from edge.link.messages import FindingMessage
     from edge.link.subscriber import Subscriber
 
@@ -46,7 +37,7 @@ def listen(
         link = stack.enter_context(
             Subscriber(endpoint, bind=bind, keys=keys, open=open, previews=previews, cursors=cursors)
         )
-        for received in islice(_messages(link, endpoint), count):
+        for received in islice(keep_receiving(link, endpoint), count):
             line = json_line(received)
             if kept and isinstance(received.message, FindingMessage):
                 kept.append(line)
@@ -55,16 +46,3 @@ def listen(
                 link.confirm(received.message)
             else:
                 typer.echo(line)
-
-
-def _messages(link: "Subscriber", endpoint: str) -> "Iterator[Received]":
-    """Every message, with a line on stderr whenever there is a new reason for silence."""
-    started_s, told = time.monotonic(), None
-    while True:
-        if received := link.receive(0.25):
-            yield received
-        silent = min(link.silence_s, time.monotonic() - started_s) > SILENCE_NOTICE_S
-        notice = link.problem or (f"Waiting for the aircraft at {endpoint}" if silent else None)
-        if notice and notice != told:
-            log.warning(notice)
-        told = notice

@@ -43,4 +43,4 @@ def run(
         link=overridden(settings.link, publish=publish, connect=connect, keys=keys),
         model=overridden(settings.model, bundle=model, backend=backend),
     )
-    raise typer.Exit(run_daemon(settings))
+    raise typer.Exit(run_daemon(settings, owns_process=True))

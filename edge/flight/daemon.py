@@ -31,22 +31,34 @@ STAGES_STOP_S = 0.6
 EXIT_WITHIN_S = 1.7
 
 
-def run_daemon(config: Config) -> int:
-    """Run until a signal, the end of a file, or a failure. Returns the exit status."""
+def run_daemon(config: Config, *, owns_process: bool = False) -> int:
+    """Run until a signal, the end of a file, or a failure. Returns the exit status.
+
+    With `owns_process`, whatever hangs once it is stopping, a disk or a driver, the process ends on time.
+    """
     if not config.source:
         raise HubwatchError("There is no video source. Give --source, or `source` in the --config file.")
     endings = Endings()
-    for number in signal.SIGTERM, signal.SIGINT:
-        signal.signal(number, lambda *_: endings.put(None))  # Unlike an Event, this is safe in a handler.
+    with ExitStack() as handlers:
+        if threading.current_thread() is threading.main_thread():
+            for number in signal.SIGTERM, signal.SIGINT:
+                # Unlike setting an Event, this is safe in a handler.
+                previous = signal.signal(number, lambda *_: endings.put(None))
+                if not owns_process:
+                    handlers.callback(signal.signal, number, previous or signal.SIG_DFL)
+        return _run(config, config.source, endings, owns_process)
+
+
+def _run(config: Config, source_name: str, endings: Endings, owns_process: bool) -> int:
     greeting = f"Link: {check_link(config.link)}\nState: {config.state_folder}"
-    if holds_only_messages(record := Path(config.source)):
+    if holds_only_messages(record := Path(source_name)):
         replay(record, config.link, endings)
         return 0
     recorder = Recorder(config.flights_folder, config.record)
     telemetry = TelemetryReceiver(config.telemetry) if config.telemetry else None
     poses = telemetry.history if telemetry else None
     tap = recorder.add_video if recorder.enabled and config.record.video else None
-    source = VideoSource(config.source, tap, poses=poses)
+    source = VideoSource(source_name, tap, poses=poses)
     # A clip's subscribers must not be handed the findings of the clip that was played before it.
     keeps_findings = source.live or config.state_dir
 
@@ -64,16 +76,16 @@ def run_daemon(config: Config) -> int:
         notify("READY=1")
         failure = supervise(stages, health, endings)
 
-        # Whatever hangs from here on, a disk or a driver, the process ends on time.
         status = int(failure is not None)
-        deadline = threading.Timer(EXIT_WITHIN_S, os._exit, [status])
-        deadline.daemon = True
-        deadline.start()
+        if owns_process:
+            deadline = threading.Timer(EXIT_WITHIN_S, os._exit, [status])
+            deadline.daemon = True
+            deadline.start()
         notify("STOPPING=1")
         reason = _report(failure) if failure else "The video has ended." if source.ended else "Told to stop."
-        all_stopped = stages.stop(STAGES_STOP_S)
+        all_stopped = stages.stop(STAGES_STOP_S if owns_process else config.limits.stuck_s)
         health.say_stopped(reason)
-    if not all_stopped:  # Python cannot shut down safely beneath a thread that is in native code.
+    if owns_process and not all_stopped:  # Python cannot shut down safely beneath a thread in native code.
         os._exit(status)
     return status
 

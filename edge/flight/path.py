@@ -12,7 +12,7 @@ from edge.imaging.frame import Frame
 from edge.link.messages import MaskMessage, Message
 from edge.link.publisher import Publisher
 from edge.runtime.model import Model
-from edge.vision.inspection.looking import FinishedLook
+from edge.vision.inspection.looking import LookResult
 from edge.vision.pipeline import Pipeline, VideoRun
 
 
@@ -63,7 +63,7 @@ class FlightPath:
         """Publish what still waits for another look. Call it once the other threads have stopped."""
         self._publish(self._video.inspect() if video_ended else self._video.abandon())
 
-    def _publish(self, finished: list[FinishedLook], is_photo: bool = False) -> None:
+    def _publish(self, finished: list[LookResult], is_photo: bool = False) -> None:
         for one in finished:
             for finding in one.findings:
                 self._record(self._publisher.finding(finding))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from contextlib import ExitStack
+from os import PathLike
 from pathlib import Path
 from threading import Event
 
@@ -52,9 +53,9 @@ def choose_backend() -> tuple[Backend, str | None]:
 
 
 def open_model(
-    bundle_dir: Path | None = None,
-    backend: Backend | None = None,
-    precision: Precision | None = None,
+    bundle_dir: str | PathLike[str] | None = None,
+    backend: Backend | str | None = None,
+    precision: Precision | str | None = None,
     threads: int = 1,
     stop: Event | None = None,
 ) -> Model:
@@ -63,8 +64,9 @@ def open_model(
     The default precision is INT8 on TensorRT and FP32 on onnxruntime, which alone uses `threads`.
     Building engines takes minutes, during which other threads run; setting `stop` raises Interrupted.
     """
-    bundle = read_bundle(bundle_dir or default_bundle())
-    model = Model(bundle, *((backend, None) if backend else choose_backend()))
+    bundle = read_bundle(Path(bundle_dir).expanduser() if bundle_dir else default_bundle())
+    precision = Precision(precision) if precision else None
+    model = Model(bundle, *((Backend(backend), None) if backend else choose_backend()))
     if model.backend == Backend.TENSORRT:
         model.runners, model.precision, model.notice = open_engines(
             bundle, precision or Precision.INT8, stop or Event(), model

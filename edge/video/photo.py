@@ -66,7 +66,7 @@ def read_photo(path: Path) -> PackedPicture:
                 with Image.open(path) as unread:
                     unread.verify()  # Decoding ignores the checksums, and may take zeros for pixels.
             ImageOps.exif_transpose(image, in_place=True)
-            return PackedPicture(_bgr(image))
+            return PackedPicture(bgr_of(image))
     except Image.DecompressionBombError:
         raise HubwatchError(too_large) from None
     except MemoryError:
@@ -99,7 +99,7 @@ def _read_jpeg(path: Path, image: JpegImageFile) -> Pixels | None:
     return cv2.flip(pixels, _FLIPS[orientation]) if orientation in _FLIPS else pixels
 
 
-def _bgr(image: Image.Image) -> Pixels:
+def bgr_of(image: Image.Image) -> Pixels:
     if image.mode == "F":
         raise UnidentifiedImageError  # Measurements, such as temperatures, with no scale to colours.
     if image.mode.startswith("I"):  # Pillow would clip 16-bit grey to white.

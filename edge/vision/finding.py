@@ -72,7 +72,7 @@ class Finding:
     box: Box
     relative_size: float
     """The box's long side over the hub's."""
-    evidence_jpeg: bytes
+    evidence_jpeg: bytes = field(repr=False)
     frame: int = 0
     track_id: int = 0
     captured_s: float = 0.0

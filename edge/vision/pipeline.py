@@ -5,20 +5,23 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from time import perf_counter
 
 from edge.imaging.frame import Frame
-from edge.imaging.picture import Picture
+from edge.imaging.picture import Picture, Pixels
 from edge.imaging.pose import Pose
 from edge.runtime.model import Model
 from edge.vision.finding import Finding, Look, View
 from edge.vision.follower import Follower
+from edge.vision.geometry import Viewpoint
 from edge.vision.inspection.detector import Detector
-from edge.vision.inspection.looking import FinishedLook, HubInView
+from edge.vision.inspection.looking import HubInView, LookResult
 from edge.vision.inspection.scanner import Mark
+from edge.vision.inspection.size import mm_per_px
 from edge.vision.inspection.video import VideoInspector
 from edge.vision.inspection.view import ViewJudge, judge_photo
-from edge.vision.mask import HubMask, Parts
+from edge.vision.mask import HubMask, Parts, union
 from edge.vision.segmenter import Segmenter
 
 FORGET_HUB_AFTER_S = 2.0
@@ -26,7 +29,7 @@ FORGET_HUB_AFTER_S = 2.0
 USUAL_FRAME_S = 1 / 30
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class FrameResult:
     frame: Frame
     hubs: list[HubMask]
@@ -34,7 +37,7 @@ class FrameResult:
     view: View
     """Of the first hub. No other answers for it."""
     parts: Parts | None = None
-    finished: list[FinishedLook] = field(default_factory=list)
+    finished: list[LookResult] = field(default_factory=list)
     """In video, the looks that ended at this frame. Each names its own frame, which may be an earlier one,
     and replaces any earlier look at that frame."""
     marks: list[Mark] = field(default_factory=list)
@@ -44,6 +47,28 @@ class FrameResult:
     def hub(self) -> HubMask | None:
         return self.hubs[0] if self.hubs else None
 
+    @cached_property
+    def mask(self) -> Pixels:
+        """Of the picture's size: 255 on every hub, and 0 elsewhere."""
+        return union(self.hubs, self.frame.picture)
+
+    @property
+    def inspected(self) -> bool:
+        """False: that there are no findings says nothing about the hub, and `flags` tells why."""
+        return self.view.smallest_defect_px is not None
+
+    @property
+    def flags(self) -> list[str]:
+        return [flag.value for flag in self.view.flags]
+
+    @property
+    def viewpoint(self) -> Viewpoint | None:
+        return self.hub.viewpoint if self.hub else None
+
+    @property
+    def mm_per_px(self) -> float | None:
+        return mm_per_px(self.frame, self.hub) if self.hub else None
+
     @property
     def looks(self) -> list[Look]:
         return [one.look for one in self.finished]
@@ -51,6 +76,10 @@ class FrameResult:
     @property
     def findings(self) -> list[Finding]:
         return [finding for one in self.finished for finding in one.findings]
+
+    def __repr__(self) -> str:
+        view = f"hub={self.hub and self.hub.box}, inspected={self.inspected}, flags={self.flags}"
+        return f"FrameResult({view}, findings={self.findings})"
 
 
 @dataclass(frozen=True)
@@ -91,7 +120,7 @@ class Pipeline:
                     time_s += step_s if step_s > 0 else USUAL_FRAME_S
                     earlier, result = result, None
                     yield earlier
-                result = run.segment(frame, time_s)
+                result = self.still(frame) if frame.is_photo else run.segment(frame, time_s)
                 result.finished += run.inspect(time_s)
         finally:
             if result:
@@ -129,10 +158,10 @@ class VideoRun:
                 self._inspector.offer(seen, time_s, self._judge.good_since_s)
         return FrameResult(frame, [hub] if hub else [], view, parts)
 
-    def inspect(self, now_s: float = math.inf) -> list[FinishedLook]:
+    def inspect(self, now_s: float = math.inf) -> list[LookResult]:
         """Inspect the frames that wait. Leave out `now_s` once the video has ended."""
         return self._inspector.work(now_s) if self._inspector else []
 
-    def abandon(self) -> list[FinishedLook]:
+    def abandon(self) -> list[LookResult]:
         """With no time to inspect anything more, raise what has been seen."""
         return self._inspector.end_burst() if self._inspector else []

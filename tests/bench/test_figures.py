@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from edge.bench.figures import Cpu, Machine, Moment, PassUse, Report, Run, Spread, Trial
+from edge.bench.figures import BenchRun, Cpu, Machine, Moment, PassUse, Report, Spread, Trial
 from edge.bench.plot import plot_svg
 from edge.bench.table import MASK_STAGES, report_text
 from edge.bench.timeline import lasting_fps, stretches
@@ -18,7 +18,7 @@ def test_one_stall_shows_and_is_not_averaged_away():
 def warming():
     """100 s in which the last 20 are throttled to half the rate."""
     spread = Spread.of([1.0, 2.0])
-    return Run(
+    return BenchRun(
         started_s=0,
         model="hub",
         backend="tensorrt",

@@ -24,7 +24,7 @@ from edge.video.numbering import FrameNumbering
 from edge.vision.finding import Finding, FindingKind, Look
 from edge.vision.follower import Follower
 from edge.vision.inspection.detector import Detector
-from edge.vision.inspection.looking import FinishedLook
+from edge.vision.inspection.looking import LookResult
 from edge.vision.inspection.video import VideoInspector
 
 sys.path.append(str(Path(__file__).parents[2]))
@@ -71,7 +71,7 @@ def with_finding(real):
     evidence = cv2.imencode(".jpg", np.full((64, 64, 3), 90, np.uint8))[1].tobytes()
     finding = Finding(FindingKind.CRACK, 0.9, Box(1, 2, 3, 4), 0.1, evidence, captured_s=time.monotonic())
     look = Look(track_id=1, hub_box=Box(0, 0, 9, 9), smallest_defect_px=9.0, conclusive=False)
-    return [*looks, FinishedLook(look, finding.captured_s, None, (finding,))]
+    return [*looks, LookResult(look, finding.captured_s, None, (finding,))]
 
 
 if has("hurry"):  # Not a fault: it only shortens a test's waits.

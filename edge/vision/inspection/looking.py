@@ -21,7 +21,7 @@ SHARP_PX = 2.5
 
 
 @dataclass(frozen=True)
-class FinishedLook:
+class LookResult:
     look: Look
     captured_s: float
     pose: Pose | None
@@ -80,5 +80,5 @@ class HubInView:
             pose=frame.pose,
         )
 
-    def finished(self, look: Look, findings: list[Finding]) -> FinishedLook:
-        return FinishedLook(look, self.frame.captured_s, self.frame.pose, tuple(findings))
+    def finished(self, look: Look, findings: list[Finding]) -> LookResult:
+        return LookResult(look, self.frame.captured_s, self.frame.pose, tuple(findings))

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from edge.vision.inspection.detector import Detector
-from edge.vision.inspection.looking import FinishedLook, HubInView
+from edge.vision.inspection.looking import HubInView, LookResult
 from edge.vision.inspection.tracks import SIGHTINGS_TO_CONFIRM, Tracker
 
 BURST_GAP_S = 0.6
@@ -43,7 +43,7 @@ class VideoInspector:
         """One frame for each hub, by its track, so that no hub goes unseen behind the next."""
         self._lock = threading.Lock()
         self._last: _Offer | None = None
-        self._last_look: FinishedLook | None = None
+        self._last_look: LookResult | None = None
         self._burst_looks = 0
 
     def offer(self, seen: HubInView, time_s: float, good_since_s: float) -> None:
@@ -55,7 +55,7 @@ class VideoInspector:
             if len(waiting) > MOST_WAITING:
                 del waiting[min(waiting, key=lambda track: waiting[track].seen.detail)]
 
-    def work(self, now_s: float = math.inf) -> list[FinishedLook]:
+    def work(self, now_s: float = math.inf) -> list[LookResult]:
         """Inspect what was offered since the last call. Leave out `now_s` once the video has ended."""
         with self._lock:
             offers, self._waiting = self._waiting.values(), {}
@@ -64,7 +64,7 @@ class VideoInspector:
             finished += self.end_burst()
         return finished
 
-    def end_burst(self) -> list[FinishedLook]:
+    def end_burst(self) -> list[LookResult]:
         """Raise what still waits for another look. That repeats the last look, if it adds to it."""
         looks, self._burst_looks = self._burst_looks, 0
         if not (looks and self._last and self._last_look):
@@ -76,7 +76,7 @@ class VideoInspector:
         look = msgspec.structs.replace(look, conclusive=conclusive)
         return [replace(self._last_look, look=look, findings=tuple(findings))]
 
-    def _inspect(self, offer: _Offer) -> list[FinishedLook]:
+    def _inspect(self, offer: _Offer) -> list[LookResult]:
         seen, last, finished, stands_alone = offer.seen, self._last, [], False
         if not last or last.seen.hub.track_id != seen.hub.track_id:
             finished = self.end_burst()
