@@ -202,6 +202,7 @@ ROWS: dict[str, Callable[[Setup], str]] = {
     "100kbit-findings": slow_with_findings,
     "2000kbit": partial(slow, 2000),
     "2000kbit-250ms": partial(slow, 2000, round_trip_s=0.25),
+    "100kbit-250ms": partial(slow, 100, round_trip_s=0.25),
     "outage": partial(outages, False),
     "outage-connect": partial(outages, True),
     "findings": findings,

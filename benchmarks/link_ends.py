@@ -15,6 +15,7 @@ from link_radio import AIRCRAFT, GROUND
 
 from edge.imaging.box import Box
 from edge.imaging.frame import Frame
+from edge.imaging.pose import Pose, Position
 from edge.link.config import LinkConfig
 from edge.link.journal import Journal
 from edge.link.messages import HealthMessage, Message, decode, encode
@@ -36,6 +37,16 @@ HEALTH = HealthMessage(
     power_w=11.2,
     throttled=False,
     disk_free_mb=104_000,
+)
+POSE = Pose(
+    position=Position(55.51234567, 8.25123456, 90.12, 131.52),
+    utc_s=1805015525.12,
+    gimbal_yaw=170.1,
+    gimbal_pitch=-12.5,
+    gimbal_roll=0.1,
+    focal_35mm=138.1,
+    range_m=25.3,
+    target=Position(55.51212345, 8.25131234, None, 126.4),
 )
 
 
@@ -79,7 +90,7 @@ def aircraft(setup: Setup) -> None:
         due_s = max(due_s + 1 / FPS, time.monotonic() - 2 / FPS)  # A camera doesn't make up lost time.
         time.sleep(max(0.0, due_s - time.monotonic()))
         picture, hub = scenes[index // FRAMES_PER_PHOTO % len(scenes)]
-        frame = Frame(index, picture, time.monotonic())
+        frame = Frame(index, picture, time.monotonic(), pose=POSE)
         mask = publisher.mask(frame, hub, View((), 6.5))
         sent: list[Message] = [mask]
         if index % FPS == 0:

@@ -1,12 +1,7 @@
 """A ZeroMQ socket that gives up a dead connection quickly, never stops trying, and says why it fails."""
 
-import os
-import socket
-import struct
-import sys
 import time
 import uuid
-from contextlib import suppress
 from operator import itemgetter
 
 import zmq
@@ -15,6 +10,7 @@ from zmq.utils.monitor import recv_monitor_message
 from edge.errors import HubwatchError
 from edge.link.address import REQUESTS_OFFSET
 from edge.link.security import SocketOptions
+from edge.link.send_buffer import SendBuffer
 
 RADIO: SocketOptions = {
     # The kernel's probes, unlike ZeroMQ's heartbeats, don't wait behind a large message.
@@ -29,8 +25,6 @@ RADIO: SocketOptions = {
 REDIAL_S = 1.0
 HANDSHAKE_S = 5.0
 """A tunnel that has lost its far end may still accept a connection."""
-SEND_BYTES_PER_S, LEAST_SEND_BYTES, MOST_SEND_BYTES = 64_000, 4096, 24_000
-_TCP_INFO_ROUND_TRIP_US = struct.Struct("68xI")
 
 _HANDSHAKE_FAILED = (
     zmq.EVENT_HANDSHAKE_FAILED_AUTH
@@ -50,7 +44,7 @@ _WATCHED = (
 class Channel:
     """Use it from one thread at a time, and call `tend` often.
 
-    A send buffer that `options` limit is widened on each connection whose round trip needs more.
+    A send buffer that `options` limit is fitted to each connection's round trip.
     """
 
     def __init__(
@@ -74,6 +68,7 @@ class Channel:
         self.connections = 0
         """Those that have passed their handshake."""
         self._opened_s: dict[int, float] = {}
+        self._buffers: dict[int, SendBuffer] = {}
         self.socket = self._context.socket(self._kind)
         for option, value in self._options.items():
             self.socket.set(option, value)
@@ -96,7 +91,7 @@ class Channel:
             if event & _OPENED:
                 self._opened_s[descriptor] = now_s
                 if zmq.SNDBUF in self._options:
-                    _fit_send_buffer(descriptor)
+                    self._buffers[descriptor] = SendBuffer(descriptor)
             elif event == zmq.EVENT_CONNECT_RETRIED:
                 self._redial_s = None
             elif event == zmq.EVENT_HANDSHAKE_SUCCEEDED:
@@ -105,6 +100,7 @@ class Channel:
             elif event == zmq.EVENT_DISCONNECTED:
                 # ZeroMQ doesn't say whether this one had passed its handshake.
                 self._opened_s.pop(descriptor, None)
+                self._buffers.pop(descriptor, None)
                 changed |= self.connections > len(self._opened_s)
                 self.connections = min(self.connections, len(self._opened_s))
                 # After a refused key or an oversized message, it never tries again by itself.
@@ -112,6 +108,8 @@ class Channel:
             elif now_s - max(self._opened_s.values(), default=now_s) < HANDSHAKE_S / 2:  # Not mere silence.
                 self.failed_handshakes += 1
                 self.refused |= event == zmq.EVENT_HANDSHAKE_FAILED_AUTH
+        for buffer in self._buffers.values():
+            buffer.tend()
         if self._redial_s and time.monotonic() > self._redial_s:
             self.redial()
         return changed
@@ -126,14 +124,3 @@ class Channel:
         self.socket.disable_monitor()
         self.monitor.close(0)
         self.socket.close(max(0, round(linger_s * 1000)))
-
-
-def _fit_send_buffer(descriptor: int) -> None:
-    """It holds what is in flight, so too small a one starves a long link, as a large one clogs a slow one."""
-    if sys.platform != "linux":
-        return
-    with suppress(OSError), socket.socket(fileno=os.dup(descriptor)) as connection:  # It may have closed.
-        info = connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _TCP_INFO_ROUND_TRIP_US.size)
-        size = round(SEND_BYTES_PER_S * _TCP_INFO_ROUND_TRIP_US.unpack(info)[0] / 1e6)
-        if size > LEAST_SEND_BYTES:
-            connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, min(size, MOST_SEND_BYTES))

@@ -15,8 +15,9 @@ from msgspec.structs import replace
 from edge.imaging.box import Box
 from edge.imaging.frame import Frame
 from edge.imaging.pose import Pose
+from edge.link import send_buffer
 from edge.link.address import parse_address
-from edge.link.channel import LEAST_SEND_BYTES, RADIO, Channel
+from edge.link.channel import RADIO, Channel
 from edge.link.config import LinkConfig
 from edge.link.journal import Journal
 from edge.link.jpeg import fitted_evidence, preview_jpeg
@@ -38,8 +39,8 @@ from edge.vision.finding import Finding, Look, View
 from edge.vision.mask import HubMask, Parts
 
 # Whatever is queued on a slow link arrives late, so the queues there are as short as they can be.
-RADIO_FEED: SocketOptions = RADIO | {zmq.SNDHWM: 4, zmq.SNDBUF: LEAST_SEND_BYTES}
-RADIO_REPLIES: SocketOptions = RADIO | {zmq.SNDBUF: LEAST_SEND_BYTES}
+RADIO_FEED: SocketOptions = RADIO | {zmq.SNDHWM: 4, zmq.SNDBUF: send_buffer.LEAST_BYTES}
+RADIO_REPLIES: SocketOptions = RADIO | {zmq.SNDBUF: send_buffer.LEAST_BYTES}
 LOCAL_FEED: SocketOptions = {zmq.SNDHWM: 10_000}
 MAX_REQUEST_BYTES = 2**14
 CLOSE_S = 1.0

@@ -89,7 +89,9 @@ class RequestScheduler:
         if isinstance(reply, PreviewMessage):
             # The longer a preview held the link, the smaller the share of the time that previews get.
             held_s = max(0.0, took_s - self._round_trip_s)
-            self._preview_due_s = max(self._preview_due_s, now_s + min(10.0, held_s * max(1.0, 8 * held_s)))
+            # The link also rests while the next request is on its way.
+            pause_s = min(10.0, held_s * max(1.0, 8 * held_s)) - self._round_trip_s
+            self._preview_due_s = max(self._preview_due_s, now_s + pause_s)
             self._preview_seq = reply.seq
             return reply
         if reply.boot != request.boot or reply.seq <= self._have.get(reply.boot, 0):

@@ -62,3 +62,18 @@ def test_an_unreadable_finding_does_not_hold_up_the_next():
     scheduler = acquainted({"now": 2})
     scheduler.pass_over(scheduler.next_request(0.1))
     assert scheduler.next_request(0.1).after == 1
+
+
+def test_a_long_round_trip_is_not_taken_for_a_busy_link():
+    scheduler, now_s, previews = RequestScheduler({}, previews=True), 0.0, 0
+    while now_s < 10:
+        request = scheduler.next_request(now_s)
+        is_preview = request and request.ask == "preview"
+        took_s = 0.33 if is_preview else 0.25 if request else 0.01  # 20 kB at 2 Mbit/s takes 0.08 s.
+        now_s, previews = now_s + took_s, previews + bool(is_preview)
+        if request:
+            preview = PreviewMessage(seq=previews, mask=mask(1), jpeg=b"")
+            scheduler.answered(
+                request, preview if is_preview else Status(boot="now", preview=99), took_s, now_s
+            )
+    assert previews >= 22
