@@ -17,6 +17,8 @@ STATUS_INTERVAL_S = 1.0
 BUSY_WAIT_S = 0.02
 CALM_S = 2.0
 """No preview is fetched for this long after a mask was dropped."""
+LONG_TRIP_S = 0.15
+"""Over this, a newer preview will be there when a request arrives, so its offer is not waited for."""
 STORED_PER_REQUEST = 100
 
 
@@ -32,7 +34,7 @@ class RequestScheduler:
 
     def _meet(self, boot: str) -> None:
         self.boot = boot
-        self._indexed = False
+        self._indexed = self._expects_preview = False
         self._looks = MissedLooks()
         self._mask_seq = self._health_seq = self._preview_seq = self._offered_preview = 0
         self._status_due_s = self._preview_due_s = 0.0
@@ -58,7 +60,8 @@ class RequestScheduler:
         if self._looks.gaps:
             after, before = self._looks.gaps[0]
             return Request("looks", self.boot, after, stored, before)
-        if self._previews and self._offered_preview > self._preview_seq and now_s >= self._preview_due_s:
+        is_offered = self._offered_preview > self._preview_seq or self._expects_preview
+        if self._previews and is_offered and now_s >= self._preview_due_s:
             return Request("preview", after=self._preview_seq, stored=stored)
         return Request("status", after=self._health_seq, stored=stored) if stored else None
 
@@ -84,6 +87,8 @@ class RequestScheduler:
         for boot, seq in request.stored.items():
             if self._untold.get(boot) == seq:
                 del self._untold[boot]
+        if request.ask == "preview":
+            self._expects_preview = isinstance(reply, PreviewMessage) and self._round_trip_s > LONG_TRIP_S
         if isinstance(reply, Status):
             return self._take_status(request, reply, took_s, now_s)
         if isinstance(reply, PreviewMessage):
@@ -109,7 +114,7 @@ class RequestScheduler:
         if request.ask == "finding":
             self._have[request.boot] = request.after + 1
         else:
-            self._offered_preview = 0
+            self._offered_preview, self._expects_preview = 0, False
 
     def _take_status(self, request: Request, status: Status, took_s: float, now_s: float) -> Message | None:
         if status.boot != self.boot:
