@@ -18,6 +18,7 @@ from edge.vision.mask import HubMask
 
 SHARP_PX = 2.5
 """No camera's edges are narrower."""
+FINER = 1.1
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,15 @@ class HubInView:
     def detail(self) -> float:
         """Larger for a view that shows more of the hub, or shows it more finely."""
         return self.hub.box.area**0.5 / max(self.quality.blur_px, SHARP_PX)
+
+    def adds_nothing_to(self, earlier: HubInView) -> bool:
+        """It shows the same part of the same hub, and no more finely."""
+        return (
+            (self.hub.track_id, self.flags) == (earlier.hub.track_id, earlier.flags)
+            and self.hub.box.long_side < FINER * earlier.hub.box.long_side
+            and self.detail < FINER**2 * earlier.detail
+            and self.quality.shows_the_same(earlier.quality)
+        )
 
     def marks(self, detector: Detector) -> list[Mark]:
         return detector.marks(dehazed(self.frame.picture, self.quality.levels), self.hub)

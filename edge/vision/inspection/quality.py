@@ -1,5 +1,7 @@
 """Measures how well a hub and its blades' roots show, from a small picture of them and a few patches."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import cv2
@@ -16,10 +18,11 @@ THUMBNAIL = (48, 48)
 SAMPLE = (144, 144)
 """Fine enough for a seam's shadow to stay dark."""
 CLIPPED_LEVEL = 250
+SAME_LOOK_OF_PAINT = 0.08
 _CELL_AND_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Quality:
     blur_px: float
     clipped_share: float
@@ -28,6 +31,15 @@ class Quality:
     levels: Levels
     """On the hub and just round it."""
     grain: Grain
+    thumbnail: Pixels
+    """In grey, and 0 off the hub and its roots."""
+
+    def shows_the_same(self, earlier: Quality) -> bool:
+        """Nothing has come into view or changed its look, allowing for a mask that jitters by a cell."""
+        darkest = cv2.erode(earlier.thumbnail, _CELL_AND_NEIGHBOURS)
+        brightest = cv2.dilate(earlier.thumbnail, _CELL_AND_NEIGHBOURS)
+        beyond = cv2.max(cv2.subtract(darkest, self.thumbnail), cv2.subtract(self.thumbnail, brightest))
+        return cv2.minMaxLoc(beyond, self.thumbnail)[1] <= SAME_LOOK_OF_PAINT * self.paint_level
 
 
 def measure_quality(picture: Picture, hub: HubMask) -> Quality:
@@ -43,6 +55,7 @@ def measure_quality(picture: Picture, hub: HubMask) -> Quality:
         paint_level=max(*lit_paint(thumbnail, inside), 1.0),
         levels=Levels.of(sample),
         grain=measure_grain(picture, hub.box),
+        thumbnail=grey & inside,
     )
 
 

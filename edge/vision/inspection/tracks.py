@@ -58,6 +58,11 @@ class Tracker:
         """The last look showed something that would be a finding in a photo, and is not one yet."""
         return any(track.scores[-1] and not track.raised for track in self._tracks)
 
+    @property
+    def has_suspects(self) -> bool:
+        """Further looks might confirm something."""
+        return not all(track.raised for track in self._tracks)
+
     def see(self, seen: HubInView, look: Look, marks: list[Mark]) -> list[Finding]:
         """Take in one look's marks, strongest first, and return the findings that they confirm."""
         picture, hub_px = seen.frame.picture, seen.hub.box.long_side

@@ -19,6 +19,8 @@ from edge.vision.inspection.tracks import SIGHTINGS_TO_CONFIRM, Tracker
 BURST_GAP_S = 0.6
 STEADY_S = 0.35
 """A view must have been good for this long to vouch for a hub, so that a flicker can't."""
+LOOK_AGAIN_S = 0.95
+"""A view that has been cleared, and has not changed, is inspected only this often."""
 MOST_WAITING = 3
 MUCH_FINER = 1.25
 
@@ -45,6 +47,7 @@ class VideoInspector:
         self._last: _Offer | None = None
         self._last_look: LookResult | None = None
         self._burst_looks = 0
+        self._burst_until_s = -math.inf
 
     def offer(self, seen: HubInView, time_s: float, good_since_s: float) -> None:
         """Reads no pixels: the frame is held, and must stay unchanged."""
@@ -60,7 +63,7 @@ class VideoInspector:
         with self._lock:
             offers, self._waiting = self._waiting.values(), {}
         finished = [look for offer in offers for look in self._inspect(offer)]
-        if self._last and now_s - self._last.time_s > BURST_GAP_S:
+        if now_s > self._burst_until_s:
             finished += self.end_burst()
         return finished
 
@@ -78,10 +81,13 @@ class VideoInspector:
 
     def _inspect(self, offer: _Offer) -> list[LookResult]:
         seen, last, finished, stands_alone = offer.seen, self._last, [], False
+        is_in_burst, self._burst_until_s = offer.time_s <= self._burst_until_s, offer.time_s + BURST_GAP_S
+        if is_in_burst and self._is_cleared(offer):
+            return []
         if not last or last.seen.hub.track_id != seen.hub.track_id:
             finished = self.end_burst()
             self._tracker = Tracker(self._detector)
-        elif offer.time_s - last.time_s > BURST_GAP_S:
+        elif not is_in_burst:
             finished = self.end_burst()
             stands_alone = offer.good_since_s <= last.time_s  # The gap is not the view's fault.
         marks = seen.marks(self._detector)
@@ -95,3 +101,9 @@ class VideoInspector:
             look = msgspec.structs.replace(look, conclusive=True)
         self._last, self._last_look = offer, seen.finished(look, findings)
         return [*finished, self._last_look]
+
+    def _is_cleared(self, offer: _Offer) -> bool:
+        last, look = self._last, self._last_look
+        if not (last and look and look.look.conclusive) or self._tracker.has_suspects:
+            return False
+        return offer.time_s - last.time_s < LOOK_AGAIN_S and offer.seen.adds_nothing_to(last.seen)

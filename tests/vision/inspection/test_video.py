@@ -146,3 +146,10 @@ def test_a_run_that_is_stopped_raises_what_it_has_seen():
     run.segment(*filmed([MARKED]), 0.0)
     assert gathered(run.inspect(0.1)).findings == []
     assert len(gathered(run.abandon()).findings) == 1
+
+
+def test_a_hover_is_inspected_less_often_but_at_once_when_something_shows():
+    frames = [look.frame for look in fly(*[CLEAN] * 30).looks]
+    assert frames[:3] == [0, 1, 2] and len(frames) < 20 and np.diff(frames).max() <= 5
+    flight = fly(*[CLEAN] * 4, *[drawn_hub(spots=[(0.15, 0.1, 0.035)])[0]] * 3, CLEAN, CLEAN)
+    assert len(flight.findings) == 1
