@@ -16,6 +16,10 @@ case $l4t in
     *) "$project/jetson/packages.sh" cuda-cudart-13-2 ;;
 esac
 
+# With these, whoever installs can copy the records off: see docs/aircraft.md.
+apt-get install --yes --no-install-recommends --no-upgrade rsync
+[ -z "${SUDO_USER:-}" ] || usermod --append --groups hubwatch "$SUDO_USER"
+
 ln --symbolic --force /opt/hubwatch/venv/bin/edge /opt/hubwatch/venv/bin/edge-bench /usr/local/bin/
 # Engines and installed bundles belong to a user, and those that matter are the service's.
 install --mode 755 /dev/stdin /usr/local/bin/edge-export <<'END'
@@ -26,7 +30,7 @@ END
 
 [ -e /etc/hubwatch/hubwatch.yaml ] ||
     install -D --mode 644 "$project/systemd/hubwatch.yaml" /etc/hubwatch/hubwatch.yaml
-install --mode 644 "$project/systemd/hubwatch.service" /etc/systemd/system/
+install --mode 644 "$project/systemd/hubwatch.service" "$project/systemd/hubwatch-psdk.service" /etc/systemd/system/
 systemctl daemon-reload
 
 echo 'Installed. Next: edge-export engine, then the rest of docs/jetson.md.'

@@ -5,6 +5,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from edge.doctor.machine import check_disk, check_power_mode
+from edge.doctor.telemetry import PartialTelemetry, check_telemetry
 from edge.errors import HubwatchError
 from edge.flight.config import Config
 from edge.link.security import check_link
@@ -15,7 +16,7 @@ from edge.video.describe import check_decoder, describe
 from edge.video.passwords import redact
 
 
-class Outcome(str, Enum):
+class CheckState(str, Enum):
     OK = "ok"
     SKIPPED = "skip"
     WARNING = "warn"
@@ -24,7 +25,7 @@ class Outcome(str, Enum):
 
 class CheckResult(NamedTuple):
     name: str
-    outcome: Outcome
+    state: CheckState
     text: str
 
 
@@ -35,28 +36,32 @@ def run_checks(config: Config, watch_s: float) -> Iterator[CheckResult]:
     no_gpu = "" if backend is Backend.TENSORRT else notice or "the backend is onnxruntime, on the CPU"
 
     yield _check("JetPack", runtime.check_jetpack, not_jetson)
-    yield _check("Power mode", check_power_mode, not_jetson, Outcome.WARNING)
+    yield _check("Power mode", check_power_mode, not_jetson, CheckState.WARNING)
     yield (tensorrt := _check("TensorRT", runtime.check_tensorrt, no_gpu))
     yield (cuda := _check("CUDA", runtime.check_cuda, no_gpu))
     yield (bundle := _check("Bundle", lambda: runtime.check_bundle(model.bundle)))
-    first = [f"mend {one.name} first" for one in (tensorrt, cuda, bundle) if one.outcome is Outcome.FAILED]
+    first = [f"mend {one.name} first" for one in (tensorrt, cuda, bundle) if one.state is CheckState.FAILED]
     yield _check(
         "Engine", lambda: runtime.check_engine(model.bundle, model.precision), no_gpu or ", ".join(first)
     )
     # Elsewhere, files and cameras work without it.
-    yield _check("Decoder", check_decoder, "", Outcome.FAILED if on_jetson else Outcome.WARNING)
+    yield _check("Decoder", check_decoder, "", CheckState.FAILED if on_jetson else CheckState.WARNING)
     yield _check("Disk", lambda: check_disk(config))
     yield _check("Link and keys", lambda: check_link(config.link))
     no_source = "" if source else "none is given: pass --source or --config"
     yield _check("Source", lambda: describe(source or "", watch_s), no_source)
+    no_telemetry = "" if config.telemetry else "none is given, so live findings will have no position"
+    yield _check("Telemetry", lambda: check_telemetry(config.telemetry or "", watch_s), no_telemetry)
 
 
 def _check(
-    name: str, check: Callable[[], str], skip_reason: str = "", fault: Outcome = Outcome.FAILED
+    name: str, check: Callable[[], str], skip_reason: str = "", fault: CheckState = CheckState.FAILED
 ) -> CheckResult:
     if skip_reason:
-        return CheckResult(name, Outcome.SKIPPED, skip_reason)
+        return CheckResult(name, CheckState.SKIPPED, skip_reason)
     try:
-        return CheckResult(name, Outcome.OK, redact(check()))
+        return CheckResult(name, CheckState.OK, redact(check()))
+    except PartialTelemetry as error:
+        return CheckResult(name, CheckState.WARNING, str(error))
     except (HubwatchError, OSError) as error:
         return CheckResult(name, fault, redact(str(error)))

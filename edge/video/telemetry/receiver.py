@@ -53,14 +53,16 @@ class TelemetryReceiver:
     @property
     def problem(self) -> str | None:
         """Why frames have no position now, in words."""
-        now_s = time.monotonic()
-        if (pose := self.history.pose_at(now_s)) and pose.position:
+        if (pose := self.history.pose_at(time.monotonic())) and pose.position:
             return None
+        return f"Findings have no position: no usable telemetry from {self.name} ({self.reason})."
+
+    @property
+    def reason(self) -> str:
+        now_s = time.monotonic()
         if now_s - self._bad_line_s < STALE_S:
-            reason = f"its lines cannot be read: {self.last_fault}"
-        else:
-            reason = "it gives no GPS fix" if now_s - self._line_s < STALE_S else self._silence
-        return f"Findings have no position: no usable telemetry from {self.name} ({reason})."
+            return f"its lines cannot be read: {self.last_fault}"
+        return "it gives no GPS fix" if now_s - self._line_s < STALE_S else self._silence
 
     def _run(self) -> None:
         while not self._stopping.is_set():
