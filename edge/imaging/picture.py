@@ -42,6 +42,10 @@ class Picture(ABC):
     def bgr(self, region: Box, size: tuple[int, int]) -> Pixels:
         """A new BGR array of (width, height) `size` that shows `region`, which lies inside the picture."""
 
+    def grey(self, region: Box, size: tuple[int, int]) -> Pixels:
+        """The same in grey."""
+        return cv2.cvtColor(self.bgr(region, size), cv2.COLOR_BGR2GRAY)
+
     def reduced(self, region: Box, longest_px: int) -> Pixels:
         """`region` in BGR, made smaller if it is longer than `longest_px`."""
         scale = min(1.0, longest_px / region.long_side)
@@ -75,3 +79,7 @@ class PackedPicture(Picture):
     def bgr(self, region: Box, size: tuple[int, int]) -> Pixels:
         pixels = resample(self.pixels[region.slices], size)
         return pixels if pixels.shape[2] == 3 else cv2.cvtColor(pixels, cv2.COLOR_BGRA2BGR)
+
+    def grey(self, region: Box, size: tuple[int, int]) -> Pixels:
+        pixels = self.pixels[region.slices]
+        return cv2.cvtColor(pixels if size == region[2:] else resample(pixels, size), cv2.COLOR_BGR2GRAY)

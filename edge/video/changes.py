@@ -13,7 +13,7 @@ _MAX_SHIFT_SAMPLES = 4
 # by more at a starved bit rate. A steady hover moves it little more, so that case must last longer.
 _FROZEN_WITHIN = ((3, 2.0), (6, 10.0))
 _TICK_LEVELS = 2
-_MOST_TICKING_SHARE = 0.06
+_MOST_TICKING = 0.06 * _SAMPLE_SIZE[0] * _SAMPLE_SIZE[1]
 _EDGE_LEVELS = 12
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
@@ -27,10 +27,13 @@ class _StillSpell:
 
     def lasts(self, sample: Pixels, previous: Pixels, levels: int) -> bool:
         """A clock on the screen doesn't end it: a few cells that jump, while most edges stand still."""
-        changed = (cv2.absdiff(sample, self._first) > levels) & ~self._ticking
+        change = cv2.absdiff(sample, self._first)
+        if cv2.countNonZero(cv2.threshold(change, levels, 1, cv2.THRESH_BINARY)[1]) > _MOST_TICKING:
+            return False
+        changed = (change > levels) & ~self._ticking
         if not (count := np.count_nonzero(changed)):
             return True
-        if count + np.count_nonzero(self._ticking) > _MOST_TICKING_SHARE * sample.size:
+        if count + np.count_nonzero(self._ticking) > _MOST_TICKING:
             return False
         if cv2.absdiff(sample, previous)[changed].min() < _TICK_LEVELS:
             return False
@@ -51,7 +54,7 @@ class ChangeWatcher:
         self._spells: dict[int, _StillSpell] = {}
 
     def see(self, picture: Picture, time_s: float) -> None:
-        sample = cv2.cvtColor(picture.bgr(picture.box, _SAMPLE_SIZE), cv2.COLOR_BGR2GRAY)
+        sample = picture.grey(picture.box, _SAMPLE_SIZE)
         size = (picture.width, picture.height)
         self.cut = self._jumps(sample) or size != self._size
         spells = [self._still_s(sample, time_s, levels) >= seconds for levels, seconds in _FROZEN_WITHIN]

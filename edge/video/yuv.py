@@ -10,6 +10,7 @@ from edge.imaging.box import Box
 from edge.imaging.picture import Picture, Pixels, resample
 
 _RED_BLUE_WEIGHTS = {"bt601": (0.299, 0.114), "bt709": (0.2126, 0.0722), "bt2020": (0.2627, 0.0593)}
+_FULL_RANGE = ((np.arange(256) - 16) * 255 / 219).round().clip(0, 255).astype(np.uint8)
 
 
 class ColourSpace(NamedTuple):
@@ -25,6 +26,7 @@ class YuvPicture(Picture):
     def __init__(self, luma: Pixels, chroma: list[Pixels], colours: ColourSpace) -> None:
         self.luma, self._chroma, self._to_bgr = luma, chroma, _yuv_to_bgr(colours)
         self.height, self.width = luma.shape
+        self._is_full_range = colours.full_range
 
     def bgr(self, region: Box, size: tuple[int, int]) -> Pixels:
         rows = slice(region.y // 2, (region.bottom + 1) // 2)
@@ -39,6 +41,10 @@ class YuvPicture(Picture):
 
     def with_colours(self, colours: ColourSpace) -> "YuvPicture":
         return YuvPicture(self.luma, self._chroma, colours)
+
+    def grey(self, region: Box, size: tuple[int, int]) -> Pixels:
+        luma = resample(self.luma[region.slices], size)
+        return luma if self._is_full_range else cv2.LUT(luma, _FULL_RANGE)
 
     def _convert(self, planes: list[Pixels]) -> Pixels:
         return cv2.transform(cv2.merge(planes), self._to_bgr)

@@ -25,6 +25,8 @@ def test_regions_have_the_colours_that_were_encoded(tmp_path, matrix, levels):
         (Box(321, 181, 1, 1), (2, 2)),
     ]:
         assert difference(picture.bgr(region, size), PackedPicture(truth).bgr(region, size)) < 2.5
+        greys = picture.grey(region, size), PackedPicture(truth).grey(region, size)
+        assert matrix == "bt709" or difference(*greys) < 2.5  # Its luma weighs the colours otherwise.
 
 
 @pytest.mark.parametrize("layout", ["I420", "NV12", "BGR", "BGRx", "YUY2", "I420,colorimetry=bt709"])

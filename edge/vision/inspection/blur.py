@@ -46,7 +46,7 @@ def _edge_width_px(
     dx, dy = direction
     region = Box.around(centre, abs(dx) * length + LINES + 1, abs(dy) * length + LINES + 1)
     region = region.intersect(picture.box)
-    patch = cv2.cvtColor(picture.bgr(region, region[2:]), cv2.COLOR_BGR2GRAY)
+    patch = picture.grey(region, region[2:])
     x = centre[0] - region.x - dx * (length // 2) + dy * (LINES // 2)
     y = centre[1] - region.y - dy * (length // 2) - dx * (LINES // 2)
     lines = cv2.warpAffine(

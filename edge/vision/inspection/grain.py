@@ -29,7 +29,7 @@ def measure_grain(picture: Picture, hub_box: Box) -> Grain:
     region = Box.around(hub_box.centre, PATCH_PX, PATCH_PX).intersect(hub_box)
     if min(region[2:]) < 4 * BLOCK_PX:
         return Grain()
-    grey = cv2.cvtColor(picture.bgr(region, region[2:]), cv2.COLOR_BGR2GRAY)
+    grey = picture.grey(region, region[2:])
     down, across = (cv2.filter2D(rows, cv2.CV_16S, _KINK) for rows in (grey, cv2.transpose(grey)))
     ripple = cv2.convertScaleAbs(cv2.filter2D(down[::2], -1, _KINK.T))
     median = cv2.calcHist([ripple], [0], None, [256], [0, 256]).cumsum().searchsorted(ripple.size / 2)

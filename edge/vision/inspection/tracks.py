@@ -167,4 +167,4 @@ def _likeness(picture: Picture, box: Box, zoom: float = 1.0, margin: int = 0) ->
     side_px = LIKENESS_PX + 2 * margin
     side = max(2, 1.5 * box.long_side * zoom * side_px / LIKENESS_PX)
     region = Box.around(box.centre, side, side).intersect(picture.box)
-    return cv2.cvtColor(picture.bgr(region, (side_px, side_px)), cv2.COLOR_BGR2GRAY)
+    return picture.grey(region, (side_px, side_px))
