@@ -32,7 +32,7 @@ def check_telemetry(address: str, seconds: float) -> str:
         if not telemetry.lines:
             raise HubwatchError(
                 f"Nothing usable came from {telemetry.name} ({telemetry.reason}). Start its sender,"
-                " on an M300 with: sudo systemctl start hubwatch-psdk. To fly without, leave `telemetry` empty."
+                " on an M300 with: sudo systemctl start hubwatch-psdk. To fly without, unset `telemetry`."
             )
     if telemetry.bad_lines:
         faults.append(f"{telemetry.bad_lines} lines could not be read: {telemetry.last_fault}.")
