@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from edge.logbook.comparer import Comparer
 from edge.logbook.entries import Change, Defect, Inspection, Unseen
+from edge.logbook.likeness import Likeness
 from edge.logbook.reviews import ReviewState
 from edge.logbook.scale import hub_diameter_px
 from edge.logbook.surface import facing, sure, turned, turns_between, vector
@@ -18,6 +19,8 @@ from edge.vision.finding import Look
 SAME_PLACE_RADII = 0.45
 NEAR_RADII = 0.9
 UNLIKE = 0.45
+PLAIN = 0.5
+"""The most that a match of two plain marks counts for."""
 ALIKE = 0.55
 ALIKE_UNPLACED = 0.6
 CLEARLY_BETTER = 0.3
@@ -69,7 +72,7 @@ def compare(
         unmatched = [one for one in defects if one.id not in matches]
         possible = turns_between(inspection.rotor_angle, rotor_angle)
         alike = {
-            (one.id, other.id): comparer.best_turned(other.sightings, one.sightings).correlation
+            (one.id, other.id): comparer.best_turned(other.sightings, one.sightings)
             for one in unmatched
             for other in _candidates(one, free, possible)
         }
@@ -139,11 +142,15 @@ def _candidates(defect: Defect, earlier: Sequence[Defect], turns: Sequence[float
 
 
 def _pairs(
-    defects: Sequence[Defect], earlier: Sequence[Defect], turn: float, alike: Mapping[tuple[str, str], float]
+    defects: Sequence[Defect],
+    earlier: Sequence[Defect],
+    turn: float,
+    alike: Mapping[tuple[str, str], Likeness],
 ) -> tuple[float, dict[str, Defect]]:
     """The matches if the rotor has turned so far, and how well they fit."""
     by_id, fits = {one.id: one for one in (*defects, *earlier)}, []
-    for (now, then), correlation in alike.items():
+    for (now, then), likeness in alike.items():
+        correlation = likeness.correlation if likeness.is_distinctive else min(likeness.correlation, PLAIN)
         apart, is_alike = _apart(by_id[now], by_id[then], turn), correlation >= ALIKE
         if apart is None:
             is_match, apart = correlation >= ALIKE_UNPLACED, NEAR_RADII

@@ -28,7 +28,7 @@ class Comparer:
     def likeness(self, one: Sighting, other: Sighting, at_any_turn: bool = False) -> Likeness:
         key = one.id, other.id, int(at_any_turn)
         if stored := LIKENESSES.get(self._store.database, *key):
-            return Likeness(stored.correlation, stored.scale)
+            return Likeness(stored.correlation, stored.plainness)
         first, second = self._texture(one.id, one.mark), self._texture(other.id, other.mark)
         if first is None or second is None:
             return Likeness(0.0)
@@ -40,8 +40,9 @@ class Comparer:
         """Between two defects' clearest sightings, however the rotor has turned."""
         best = Likeness(0.0)
         for one, other in product(clearest(ones, CLEAREST), clearest(others, CLEAREST)):
-            if best.correlation < SURE_ENOUGH:
-                best = max(best, self.likeness(one, other, at_any_turn=True))
+            if best.correlation < SURE_ENOUGH or not best.is_distinctive:
+                found = self.likeness(one, other, at_any_turn=True)
+                best = max(best, found, key=lambda each: (each.is_distinctive, each.correlation))
         return best
 
     def _read_texture(self, sighting_id: str, mark: tuple[float, float, float, float]) -> Texture | None:

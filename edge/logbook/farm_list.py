@@ -34,7 +34,7 @@ COLUMNS = {
     "hub": [r"(hub|spinner)(size|diameter|dia|width)?(m|cm|mm)?"],
 }
 """Headings, without case, spaces or punctuation; the likeliest first."""
-_NUMBER = r"\d+(?:\.\d+)?"
+_NUMBER = r"\d+(?:\.\d+)?(?:[Ee][-+]\d\d?)?"
 _ANGLE = re.compile(
     rf"(?P<before>[NSEW]?) ?(?P<sign>[-+]?)(?P<degrees>{_NUMBER})"
     rf"(?:[°o ]+(?:(?P<minutes>{_NUMBER})(?:\W+(?:(?P<seconds>{_NUMBER})\W*)?)?)?)?(?P<after>[NSEW]?)",
@@ -96,7 +96,8 @@ def _table_rows(text: str) -> Iterator[_ListedRow]:
                     raise ValueError(
                         f"{where} has more cells than headings: quote those that hold {delimiter!r}"
                     )
-                if any(cells) and row != headings:
+                is_units = not cells[name] and not re.search(r"\d", cells[latitude] + cells[longitude])
+                if not (is_units or row == headings or cells[name].casefold() in ("total", "sum")):
                     size = ("", "") if hub is None else (cells[hub], headings[hub])
                     yield _ListedRow(where, cells[name], cells[latitude], cells[longitude], *size)
             return

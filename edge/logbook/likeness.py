@@ -16,8 +16,10 @@ CORE_PX = 36
 PATCH_PX = 64
 MOST_SQUARING = 2.5
 MOST_STRETCH = 1.6
+SEARCH_PX = 6
 MOST_SHIFT_PX = 9
 BLANK = 0.02
+DISTINCTIVE_BY = 0.15
 _ECC_STOP = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 2e-3
 _RIM = (PATCH_PX - CORE_PX) // 2
 
@@ -27,8 +29,12 @@ Texture = NDArray[np.float32]
 class Likeness(NamedTuple):
     correlation: float
     """0 where there is nothing to compare."""
-    scale: float = 1.0
-    """Of the second's texture against the first's, each in units of its own box."""
+    plainness: float = 0.0
+    """How well they match their own mirror images. Any two round spots match, which proves little."""
+
+    @property
+    def is_distinctive(self) -> bool:
+        return self.correlation >= self.plainness + DISTINCTIVE_BY
 
 
 def texture_of(grey: NDArray[np.uint8], mark: tuple[float, float, float, float]) -> Texture:
@@ -58,20 +64,29 @@ def texture_of(grey: NDArray[np.uint8], mark: tuple[float, float, float, float])
     return np.asarray(detail / np.sqrt(power + 0.02**2), np.float32)
 
 
+def _best_shift(core: Texture, patch: Texture) -> tuple[float, tuple[int, int]]:
+    edge = _RIM - SEARCH_PX
+    scores = cv2.matchTemplate(patch[edge:-edge, edge:-edge], core, cv2.TM_CCOEFF_NORMED)
+    _, best, _, (x, y) = cv2.minMaxLoc(scores)
+    return best, (x + edge, y + edge)
+
+
+def _plainness(texture: Texture) -> float:
+    core = texture[_RIM:-_RIM, _RIM:-_RIM]
+    return max(_best_shift(core, np.flip(texture, axes).copy())[0] for axes in (0, 1, (0, 1)))
+
+
 def likeness(one: Texture, other: Texture, turns: Sequence[float] = (0,)) -> Likeness:
     """`turns` are the angles, in degrees, by which the second may be turned against the first."""
     core = one[_RIM:-_RIM, _RIM:-_RIM]
     if min(core.std(), other.std()) < BLANK:
         return Likeness(0.0)
-    starts = []
+    starts, plainness = [], (_plainness(one) + _plainness(other)) / 2
     for turn in turns:
         rotation = cv2.getRotationMatrix2D(((PATCH_PX - 1) / 2,) * 2, turn, 1)
         turned = cv2.warpAffine(other, rotation, other.shape, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
-        edge = _RIM - 6
-        _, best, _, (x, y) = cv2.minMaxLoc(
-            cv2.matchTemplate(turned[edge:-edge, edge:-edge], core, cv2.TM_CCOEFF_NORMED)
-        )
-        rotation[:, 2] += rotation[:, :2] @ (x + edge, y + edge)
+        best, corner = _best_shift(core, turned)
+        rotation[:, 2] += rotation[:, :2] @ corner
         starts.append((best, rotation))
     best, start = max(starts, key=lambda start: start[0])
     try:
@@ -79,9 +94,9 @@ def likeness(one: Texture, other: Texture, turns: Sequence[float] = (0,)) -> Lik
             core, other, start.astype(np.float32), cv2.MOTION_AFFINE, _ECC_STOP, None, 1
         )
     except cv2.error:  # It did not converge.
-        return Likeness(best)
+        return Likeness(best, plainness)
     longest, shortest = np.linalg.svd(warp[:, :2], compute_uv=False)
     shift_px = np.linalg.norm(warp @ ((CORE_PX - 1) / 2, (CORE_PX - 1) / 2, 1) - (PATCH_PX - 1) / 2)
     if max(longest, 1 / shortest) > MOST_STRETCH or shift_px > MOST_SHIFT_PX:
-        return Likeness(best)
-    return Likeness(correlation, math.sqrt(longest * shortest))
+        return Likeness(best, plainness)
+    return Likeness(correlation, plainness)

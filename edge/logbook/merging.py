@@ -34,6 +34,8 @@ SAME_BOX_IOU = 0.4
 NEAR_RADII = 0.75
 NEAR_IN_BOX = 0.3
 """With no places: as a share of the hub's box."""
+PLAIN_RADII, PLAIN_IN_BOX = 0.45, 0.1
+"""The same two for marks that have no pattern of their own."""
 SAME_PLACE_RADII = 0.35
 SIZE_RATIO = 2.5
 ALIKE = 0.53
@@ -150,12 +152,22 @@ class Merger:
                 ):
                     tried[index].append(other)
                     tried[other].append(index)
-                    if self._comparer.likeness(first, second).correlation >= ALIKE:
+                    if self._is_one(first, second):
                         self._join(first, second)
                     else:
                         failures[frozenset(both)] += 1
             if len(self._clusters()) == len(clusters):
                 return
+
+    def _is_one(self, first: Sighting, second: Sighting) -> bool:
+        likeness = self._comparer.likeness(first, second)
+        if likeness.correlation < ALIKE or likeness.is_distinctive:
+            return likeness.correlation >= ALIKE
+        if first.place and second.place:
+            is_close = math.dist(vector(first.place), vector(second.place)) <= PLAIN_RADII
+        else:
+            is_close = math.dist(_in_box(first), _in_box(second)) <= PLAIN_IN_BOX
+        return is_close and first.kind == second.kind
 
     def _nearest_open(
         self, index: int, cluster: _Cluster, costs: NDArray[np.float64], of: NDArray[np.int64]
@@ -192,7 +204,7 @@ class Merger:
         for (one, other), has_turned in candidates[:MOST_TURNED_PAIRS]:
             if has_turned or (beside[one] and beside[other]):
                 likeness = self._comparer.best_turned(one.sightings, other.sightings)
-                if likeness.correlation >= ALIKE_TURNED:
+                if likeness.correlation >= ALIKE_TURNED and (likeness.is_distinctive or has_turned):
                     alike.append((likeness.correlation, one, other, has_turned))
         for _, one, other, has_turned in sorted(alike, key=lambda entry: -entry[0]):
             # Two neighbours that both match are proof enough.

@@ -69,7 +69,9 @@ def _fuller_input(one: Input, other: Input) -> Input:
         return min((value for value in values if value not in (None, "")), default=values[0])
 
     pair = asdict(one), asdict(other)
-    folder, name = min((one.folder, one.name), (other.folder, other.name), key=lambda at: (not at[1], at))
+    folder, name = min(
+        (one.folder, one.name), (other.folder, other.name), key=lambda at: (not at[1], len(at[0]), at)
+    )
     return replace(
         one,
         **{
@@ -360,7 +362,7 @@ class StoredLikeness(Struct, frozen=True):
     other: str
     at_any_turn: int
     correlation: float
-    scale: float
+    plainness: float
 
 
 class DefectSighting(Struct, frozen=True):

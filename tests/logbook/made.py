@@ -2,8 +2,11 @@
 
 import hashlib
 import math
+import zlib
 
+import cv2
 import msgspec
+import numpy as np
 
 from edge.batch.results import InputFile, InputState, Result, ResultFinding
 from edge.imaging.box import Box
@@ -79,9 +82,11 @@ def flying(boot, from_s, to_s, flags=(), findings=0, track_id=1, **fields):
     ]
 
 
-def found(place=None, kind="corrosion", size=40, at=(900, 600), **fields):
+def found(place=None, kind="corrosion", size=40, at=(900, 600), pattern=None, **fields):
+    """`pattern` seeds the texture of its evidence, which is blank without one."""
+    evidence = "evidence.jpg" if pattern is None else f"pattern-{pattern}.jpg"
     box, place = Box(*at, size, size // 2), place and Place(*place)
-    return ResultFinding(FindingKind(kind), 0.9, box, size / 800, "evidence.jpg", place=place, **fields)
+    return ResultFinding(FindingKind(kind), 0.9, box, size / 800, evidence, place=place, **fields)
 
 
 def photo(name, yaw=0, *findings, flags=(), pose=None, state="done", content=None, **of_look):
@@ -148,11 +153,20 @@ def card(folder, files):
     (folder / "results.jsonl").write_bytes(encode(line for _, lines in files for line in lines))
     for name in "evidence.jpg", "view.jpg":
         (folder / name).write_bytes(JPEG)
+    for name in {one.evidence for _, lines in files for line in lines for one in line.findings} - {
+        "evidence.jpg"
+    }:
+        noise = np.random.default_rng(zlib.crc32(name.encode())).integers(60, 200, (48, 48), np.uint8)
+        cv2.imwrite(str(folder / name), cv2.resize(noise, (192, 192), interpolation=cv2.INTER_CUBIC))
     return folder
 
 
 def results(logbook):
     return {one.name: one.result for one in logbook.inspections()}
+
+
+def everything(logbook):
+    return logbook.turbines(), [(one, logbook.defects(one.id)) for one in logbook.inspections()]
 
 
 def hear(logbook, messages, zero_utc_s=NOON):

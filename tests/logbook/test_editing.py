@@ -9,13 +9,22 @@ from edge.imaging.box import Box
 from edge.logbook.book import Logbook
 from edge.logbook.editing import NoteConflict
 from tests.ground.flown import finding
-from tests.logbook.made import NOON, SITE, aimed, card, flying, found, hear, orbit, photo, results, spot
+from tests.logbook.made import (
+    NOON,
+    SITE,
+    aimed,
+    card,
+    everything,
+    flying,
+    found,
+    hear,
+    orbit,
+    photo,
+    results,
+    spot,
+)
 
 RUST, CRACK = found((1.2, 0.5, 0.2)), found((0.6, -0.7, -0.5), "crack", at=(700, 900))
-
-
-def everything(logbook):
-    return logbook.turbines(), [(one, logbook.defects(one.id)) for one in logbook.inspections()]
 
 
 @pytest.fixture
