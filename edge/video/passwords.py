@@ -7,8 +7,10 @@ from urllib.parse import quote, unquote, unquote_to_bytes
 _HIDDEN = "***"
 # Up to the last @, since people leave @, / and spaces in a password unescaped.
 _LOGIN = re.compile(r"(?P<before>:/+(?P<user>[^:/\s]*):)(?P<secret>(?:(?!://| ! ).)*)(?=@)")
+# The same with no scheme before it. A colon in JSON, or one that a space follows, begins no password.
 _BARE_LOGIN = re.compile(
-    r"""(?P<before>(?<![^\s="'/])(?!gst:)(?P<user>[^:/\s="']*):)(?P<secret>(?![/\s])(?:(?!://| ! ).)*)(?=@)"""
+    r"""(?P<before>(?<![^\s="'/])(?!gst:)[^:/\s="']*(?<!"):)"""
+    r"""(?P<secret>(?![/\s])(?:(?!://| ! ).)*)(?=@)"""
 )
 _SETTING = re.compile(
     r"""(?P<before>[\w-]*(?:pass|passwd|password|passphrase|pwd?|token|secret|key|auth)\s*=\s*)"""

@@ -19,7 +19,7 @@ from edge.video.gstreamer import first_error, gst, has_elements
 from edge.video.passwords import redact
 from edge.video.pipes import read_descriptor
 from edge.video.reading import POLL_S, Chunk, Decoded, Disconnected, Feed, FellBehind, NoPicture
-from edge.video.samples import APPSINK, RAW_CAPS, sample_bytes, sample_picture
+from edge.video.samples import APPSINK, RAW_CAPS, SampleReader, buffer_bytes
 
 _WANTED = 'caps="video/x-h264;video/x-raw(ANY)" expose-all-streams=false name=demuxed'
 _H264_BRANCH = "h264parse ! video/x-h264,stream-format=byte-stream,alignment=au ! identity"
@@ -172,13 +172,13 @@ def _play(pipeline: Any, live: bool) -> Feed:
         # Such a source stamps each frame with its time of arrival, on the pipeline's clock.
         is_clocked = pipeline.set_state(Gst.State.PAUSED) == Gst.StateChangeReturn.NO_PREROLL
         pipeline.set_state(Gst.State.PLAYING)
-        lead_s = math.inf
+        lead_s, samples = math.inf, SampleReader()
         while True:
             sample = output.try_pull_sample(int(POLL_S * Gst.SECOND))
             if error := first_error(pipeline):
                 raise Disconnected(error)
             if sample:
-                reading = _reading(sample)
+                reading = _reading(sample, samples)
                 if is_clocked and isinstance(reading, Decoded) and reading.position_s:
                     lead_s = min(lead_s, reading.arrived_s - reading.position_s)
                     FellBehind.check(reading.arrived_s - reading.position_s - lead_s)
@@ -192,14 +192,14 @@ def _play(pipeline: Any, live: bool) -> Feed:
         pipeline.set_state(Gst.State.NULL)
 
 
-def _reading(sample: Any) -> Chunk | Decoded:
+def _reading(sample: Any, samples: SampleReader) -> Chunk | Decoded:
     Gst, buffer = gst(), sample.get_buffer()
     if sample.get_caps().get_structure(0).get_name() == "video/x-h264":
         return Chunk(
-            sample_bytes(sample), ends_frame=True, after_loss=buffer.has_flags(Gst.BufferFlags.DISCONT)
+            buffer_bytes(buffer), ends_frame=True, after_loss=buffer.has_flags(Gst.BufferFlags.DISCONT)
         )
     position_s = 0.0 if buffer.pts == Gst.CLOCK_TIME_NONE else buffer.pts / Gst.SECOND
     damaged = buffer.has_flags(Gst.BufferFlags.CORRUPTED)
     return Decoded(
-        sample_picture(sample), time.monotonic(), "gstreamer", position_s=position_s, damaged=damaged
+        samples.picture(sample), time.monotonic(), "gstreamer", position_s=position_s, damaged=damaged
     )

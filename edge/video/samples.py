@@ -13,9 +13,8 @@ YUV_CAPS = "video/x-raw,format={I420,NV12}"
 RAW_CAPS = "video/x-raw,format={I420,NV12,BGRx,BGR}"
 
 
-def sample_bytes(sample: Any) -> bytes:
+def buffer_bytes(buffer: Any) -> bytes:
     """A copy, so that the buffer goes back at once: the Jetson's converter stalls without its few."""
-    buffer = sample.get_buffer()
     _, mapped = buffer.map(gst().MapFlags.READ)
     try:
         return bytes(mapped.data)
@@ -23,25 +22,36 @@ def sample_bytes(sample: Any) -> bytes:
         buffer.unmap(mapped)
 
 
-def sample_picture(sample: Any, colours: ColourSpace | None = None) -> Picture:
-    """`colours` overrides the caps, in which GStreamer guesses what the stream leaves unsaid."""
-    from gi.repository import GstVideo
+class SampleReader:
+    """Each call into GStreamer costs, so the caps are read only when they change."""
 
-    info = GstVideo.VideoInfo.new_from_caps(sample.get_caps())
-    layout = GstVideo.buffer_get_video_meta(sample.get_buffer()) or info
-    data, offsets, strides = sample_bytes(sample), layout.offset, layout.stride
+    def __init__(self, colours: ColourSpace | None = None) -> None:
+        """`colours` overrides the caps, in which GStreamer guesses what the stream leaves unsaid."""
+        from gi.repository import GstVideo
 
-    def plane(number: int, height: int, width: int, channels: int = 1) -> Pixels:
-        shape, steps = (height, width, channels), (strides[number], channels, 1)
-        pixels: Pixels = np.ndarray(shape, np.uint8, data, offsets[number], steps)
-        return pixels[..., 0] if channels == 1 else pixels
+        self._video, self._given_colours = GstVideo, colours
+        self._caps: Any = None
 
-    name, size = info.finfo.name, (info.height, info.width)
-    if name.startswith("BGR"):
-        return PackedPicture(plane(0, *size, channels=len(name)))
-    half = (info.height + 1) // 2, (info.width + 1) // 2
-    chroma = [plane(1, *half, channels=2)] if name == "NV12" else [plane(1, *half), plane(2, *half)]
-    return YuvPicture(plane(0, *size), chroma, colours or _colours(info.colorimetry))
+    def picture(self, sample: Any) -> Picture:
+        if (caps := sample.get_caps()) != self._caps:
+            self._caps, info = caps, self._video.VideoInfo.new_from_caps(caps)
+            self._name, self._size = info.finfo.name, (info.height, info.width)
+            self._layout = info.offset, info.stride
+            self._colours = self._given_colours or _colours(info.colorimetry)
+        buffer = sample.get_buffer()
+        meta = self._video.buffer_get_video_meta(buffer)
+        data, (offsets, strides) = buffer_bytes(buffer), (meta.offset, meta.stride) if meta else self._layout
+
+        def plane(number: int, shape: tuple[int, ...]) -> Pixels:
+            steps = (strides[number], *shape[2:], 1)
+            return np.ndarray(shape, np.uint8, data, offsets[number], steps)
+
+        name, size = self._name, self._size
+        if name.startswith("BGR"):
+            return PackedPicture(plane(0, (*size, len(name))))
+        half = (size[0] + 1) // 2, (size[1] + 1) // 2
+        chroma = [plane(1, (*half, 2))] if name == "NV12" else [plane(1, half), plane(2, half)]
+        return YuvPicture(plane(0, size), chroma, self._colours)
 
 
 def _colours(colorimetry: Any) -> ColourSpace:

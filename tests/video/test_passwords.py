@@ -20,6 +20,7 @@ from edge.video.passwords import escape_password, redact, remember_secrets
         ("cannot read //pilot:p@ss/w:rd@cam:554/live", "cannot read //pilot:***@cam:554/live"),
         ("gst:rtspsrc location=pilot:s3cret@cam ! x", "gst:rtspsrc location=pilot:***@cam ! x"),
         ("error: write to me@site.org", "error: write to me@site.org"),
+        ('{"a":1,"b":"rtsp://c:s3cret@cam"}', '{"a":1,"b":"rtsp://c:***@cam"}'),
         ("udp://@:5000", "udp://@:5000"),
     ],
 )

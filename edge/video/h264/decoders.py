@@ -4,7 +4,7 @@ from typing import Any
 
 from edge.video.gstreamer import concealed, first_error, gst, has_elements
 from edge.video.h264.splitter import CodedFrame
-from edge.video.samples import APPSINK, YUV_CAPS, sample_picture
+from edge.video.samples import APPSINK, YUV_CAPS, SampleReader
 from edge.video.yuv import ColourSpace, YuvPicture
 
 SOFTWARE, HARDWARE = "avdec_h264", "nvv4l2decoder"
@@ -40,7 +40,7 @@ class Decoder:
         self.concealed = False
         """The last frame was corrupt. Only the software decoder tells."""
         self.fault: str | None = None
-        self._colours = colours or first.sequence.colours
+        self._samples = SampleReader(colours or first.sequence.colours)
         self._parameters = b""
         self._frames_owed = 0
         self._pipeline = gst().parse_launch(f"{_PIPELINES[name]} ! {APPSINK} wait-on-eos=false")
@@ -96,7 +96,7 @@ class Decoder:
     def _pull(self, wait_ns: int, behind_wait_ns: int, level_wait_ns: int = 0) -> list[YuvPicture]:
         pictures: list[Any] = []
         while sample := self._output.try_pull_sample(wait_ns):
-            pictures.append(sample_picture(sample, self._colours))
-            is_behind = sample.get_buffer().pts < (self.frames_in - 1) * _FRAME_NS
+            pictures.append(self._samples.picture(sample))
+            is_behind = behind_wait_ns and sample.get_buffer().pts < (self.frames_in - 1) * _FRAME_NS
             wait_ns = behind_wait_ns if is_behind else level_wait_ns
         return pictures

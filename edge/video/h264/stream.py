@@ -58,10 +58,12 @@ def decode(
         items = _split(feed, decoder, tap)
         with closing(iter(Backlog(items, lambda: decoder.damaged)) if live else items) as waiting:
             for item in waiting:
-                if isinstance(item, CodedFrame):
-                    yield from decoder.decode(item) or [NoPicture.JOINING]
-                else:
+                if not isinstance(item, CodedFrame):
                     yield item
+                elif pictures := decoder.decode(item):
+                    yield from pictures
+                else:
+                    yield NoPicture.JOINING
         yield from decoder.drain()
 
 
