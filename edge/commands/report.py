@@ -1,4 +1,4 @@
-"""`edge report`: the day's inspections as HTML, CSV and JSON."""
+"""`edge report`: a farm's inspections as HTML, CSV, JSON and XLSX."""
 
 from datetime import datetime
 from pathlib import Path
@@ -16,16 +16,41 @@ def report(
             help="Folders from the ground station, the aircraft or `edge segment`. Default: this station's."
         ),
     ] = None,
-    out: Annotated[Path, typer.Option(help="The HTML file. The CSV and JSON go beside it.")] = Path(
+    out: Annotated[Path, typer.Option(help="The HTML file. The CSV, JSON and XLSX go beside it.")] = Path(
         "report.html"
     ),
-    day: Annotated[
-        datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Only this day's visits, in local time.")
+    turbines: Annotated[
+        Path | None, typer.Option(help="The farm's list of names and positions, as CSV or KML.")
     ] = None,
+    day: Annotated[
+        datetime | None,
+        typer.Option(formats=["%Y-%m-%d"], help="Only this day's inspections, in local time."),
+    ] = None,
+    client: Annotated[str | None, typer.Option(help="Whom the report is for.")] = None,
+    site: Annotated[str | None, typer.Option(help="The wind farm's name.")] = None,
+    inspector: Annotated[str | None, typer.Option(help="Who signs the report.")] = None,
 ) -> None:
-    """Write a report: for each turbine its best view, findings, verdicts and inspected time."""
-    from edge.report.writing import RESULT_WORDS, write_report
+    """Write a report for the turbines' owner: results, defects, and what has changed."""
+    from edge.logbook.wording import RESULT_WORDS
+    from edge.report.contents import ReportHeading
+    from edge.report.writing import TABLES, write_report
 
-    for turbine in write_report(inputs or [DEFAULT_FOLDER.expanduser()], out, day.date() if day else None):
-        typer.echo(f"{turbine.name}: {RESULT_WORDS[turbine.result].lower()}")
-    typer.echo(f"Wrote {out}, {out.with_suffix('.csv').name} and {out.with_suffix('.json').name}")
+    written = write_report(
+        inputs or [DEFAULT_FOLDER.expanduser()],
+        out,
+        day.date() if day else None,
+        turbines,
+        ReportHeading(client, site, inspector),
+    )
+    for chapter in written.current:
+        result = f"{chapter.turbine.name}: {RESULT_WORDS[chapter.result].lower()}"
+        typer.echo(
+            f"{result}. {' '.join(chapter.reasons)}" if chapter.inspection and chapter.reasons else result
+        )
+    for problem in written.problems:
+        typer.echo(f"Not read in full: {problem.path}")
+    if unreviewed := sum(defect.verdict == "unreviewed" for defect in written.defects):
+        typer.echo(
+            f"Defects not reviewed: {unreviewed}. Give the same folder to `edge ground` to review them."
+        )
+    typer.echo(f"Wrote {out}, and beside it {', '.join(out.with_suffix(suffix).name for suffix in TABLES)}")

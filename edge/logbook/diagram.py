@@ -33,15 +33,23 @@ STATES = {
     "not_seen": ("#fff", "not seen"),
 }
 """Blue rather than green, since a side that was seen need not be sound."""
+UNKNOWN = "#fff", "unknown"
 MARKER_COLOURS = {"confirmed": ("#b80000", "#fff"), "unreviewed": ("#ffd21f", INK)}
 
 
 def hub_diagram(
-    coverage: Sequence[SideCoverage], rotor_angle: float | None = None, defects: Sequence[Defect] = ()
+    coverage: Sequence[SideCoverage],
+    rotor_angle: float | None = None,
+    defects: Sequence[Defect] = (),
+    can_tick: bool = False,
 ) -> str:
-    """Defects that are dismissed, or have no place, get no marker."""
+    """Defects that are dismissed, or have no place, get no marker.
+
+    With `can_tick` there are looks from sides that nobody has named, so no side is called "not seen".
+    """
     states: dict[str, tuple[str, str]] = dict.fromkeys(SIDES, STATES["not_seen"])
     states |= {side.side: STATES[side.state] for side in coverage}
+    states |= {side.side: UNKNOWN for side in coverage if can_tick and side.state == "not_seen"}
     blades = [math.radians((rotor_angle or 0) + BLADE_STEP * blade) for blade in range(3)]
     root_style = f'fill="#eef1f3" stroke="{LINE}"' + (' stroke-dasharray="3 3"' * (rotor_angle is None))
     parts = [_front(states["front"][0], blades, root_style)]

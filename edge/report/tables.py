@@ -1,77 +1,140 @@
-"""The report for other programs: JSON, and CSV for a spreadsheet."""
+"""The report for other programs: JSON, and CSV."""
+
+from __future__ import annotations
 
 import csv
 import io
+from collections.abc import Iterator
+from dataclasses import asdict
 from datetime import datetime, timezone
 from typing import Any
 
 import msgspec
 
-from edge.logbook.entries import Defect, Inspection
+from edge.logbook.entries import Defect, Inspection, Sighting
+from edge.report.contents import Chapter, Report, grade
+from edge.version import __version__
 
-Section = tuple[Inspection, list[Defect]]
+Row = dict[str, Any]
 
 FORMAT = 1
-TURBINE_COLUMNS = ["turbine", "started_utc", "result", "inspected", "total", "unit", "inspected_share"]
-FINDING_COLUMNS = ["id", "kind", "score", "verdict", "note", "utc", "source", "frame", "video_time_s"]
 BOX_COLUMNS = ["x", "y", "width", "height"]
-POSITION_COLUMNS = ["latitude", "longitude", "height_m", "altitude_m"]
+FIRST_COLUMNS = [
+    *("turbine", "started_utc", "result", "inspected", "total", "unit", "inspected_share"),
+    *("id", "kind", "score", "verdict", "note", "utc", "source", "frame", "video_time_s"),
+    *(*BOX_COLUMNS, "relative_size", "latitude", "longitude", "height_m", "altitude_m"),
+]
+"""Those of hubwatch 0.1, in its order."""
+COLUMNS = [
+    *FIRST_COLUMNS,
+    *("number", "severity", "severity_suggested", "size_mm", "place", "change", "sightings"),
+    *("sides_seen", "smallest_defect_mm", "reasons", "doubts", "earlier_not_checked"),
+]
 
 
-def as_json(turbines: list[Section]) -> bytes:
-    return msgspec.json.format(
-        msgspec.json.encode({"format": FORMAT, "turbines": list(map(_turbine, turbines))})
-    )
+def as_json(report: Report) -> bytes:
+    document = {
+        "format": FORMAT,
+        "turbines": [_inspection(one, one.inspection) for one in report.chapters if one.inspection],
+        "not_flown": [_turbine(one) for one in report.chapters if not one.inspection],
+        "problems": report.problems,
+        **asdict(report.heading),
+        "release": __version__,
+    }
+    return msgspec.json.format(msgspec.json.encode(document))
 
 
-def as_csv(turbines: list[Section]) -> bytes:
-    """A row for each finding, and one for a turbine with none, so that "could not inspect" shows too."""
+def as_csv(report: Report) -> bytes:
     text = io.StringIO()
-    columns = [*TURBINE_COLUMNS, *FINDING_COLUMNS, *BOX_COLUMNS, "relative_size", *POSITION_COLUMNS]
-    writer = csv.DictWriter(text, columns, extrasaction="ignore")
+    writer = csv.DictWriter(text, COLUMNS, extrasaction="ignore")
     writer.writeheader()
-    for turbine in map(_turbine, turbines):
-        for finding in turbine["findings"] or [{}]:
-            box = dict(zip(BOX_COLUMNS, finding.get("box", ()), strict=False))
-            row = turbine | finding | box | (finding.get("position") or {})
-            writer.writerow({column: _inert(value) for column, value in row.items()})
+    writer.writerows({column: _inert(row.get(column)) for column in COLUMNS} for row in _rows(report))
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel misreads accents.
 
 
+def _rows(report: Report) -> Iterator[Row]:
+    """One for each defect, and one for a turbine with none, so that "could not inspect" shows too."""
+    for chapter in report.chapters:
+        turbine = _inspection(chapter, chapter.inspection) if chapter.inspection else _turbine(chapter)
+        turbine |= {key: " ".join(turbine.get(key, ())) for key in ("sides_seen", "reasons", "doubts")}
+        turbine["earlier_not_checked"] = len(chapter.not_checked)
+        for finding in turbine.get("findings") or [{}]:
+            box = dict(zip(BOX_COLUMNS, finding.get("box", ()), strict=False))
+            sightings = {"sightings": len(finding["sightings"])} if finding else {}
+            yield turbine | finding | box | sightings | (finding.get("position") or {})
+
+
 def _inert(value: object) -> object:
-    """A spreadsheet runs a cell that starts like a formula."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
+    """A spreadsheet runs a cell that starts like a formula, and Python 3.10 cannot write a NUL."""
+    if not isinstance(value, str):
+        return value
+    text = value.replace("\0", "")
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _iso(utc_s: float | None) -> str | None:
     return None if utc_s is None else f"{datetime.fromtimestamp(utc_s, timezone.utc):%Y-%m-%dT%H:%M:%SZ}"
 
 
-def _turbine(section: Section) -> dict[str, Any]:
-    turbine, defects = section
+def _turbine(chapter: Chapter) -> Row:
     return {
-        "turbine": turbine.name,
-        "started_utc": _iso(turbine.started_utc_s),
-        "position": msgspec.to_builtins(turbine.position),
-        "result": turbine.result,
-        "inspected": round(turbine.inspected, 2),
-        "total": round(turbine.total, 2),
-        "unit": turbine.unit,
-        "inspected_share": round(turbine.inspected_share, 3),
-        "outcomes": {name: round(amount, 2) for name, amount in sorted(turbine.outcomes.items())},
-        "hub_px": turbine.hub_px,
-        "smallest_defect_px": turbine.smallest_defect_px,
-        "findings_missing": turbine.findings_missing,
-        "findings": list(map(_finding, defects)),
+        "turbine": chapter.turbine.name,
+        "turbine_position": chapter.turbine.position,
+        "result": chapter.result,
+        "reasons": chapter.reasons,
     }
 
 
-def _finding(defect: Defect) -> dict[str, Any]:
-    best = defect.best
-    shared = "id", "score", "box", "relative_size", "source", "frame", "video_time_s"
-    fields = {name: getattr(best, name) for name in shared}
-    fields |= {"kind": defect.kind, "verdict": defect.verdict, "note": defect.note}
-    return msgspec.to_builtins(
-        fields | {"position": best.pose and best.pose.position, "utc": _iso(best.utc_s)}
-    )
+def _inspection(chapter: Chapter, inspection: Inspection) -> Row:
+    return _turbine(chapter) | {
+        "started_utc": _iso(inspection.started_utc_s),
+        "position": inspection.position,
+        "doubts": inspection.doubts,
+        "sides_seen": inspection.sides_seen,
+        "inspected": round(inspection.inspected, 2),
+        "total": round(inspection.total, 2),
+        "unit": inspection.unit,
+        "inspected_share": round(inspection.inspected_share, 3),
+        "outcomes": {name: round(amount, 2) for name, amount in sorted(inspection.outcomes.items())},
+        "hub_px": inspection.hub_px,
+        "smallest_defect_px": inspection.smallest_defect_px,
+        "smallest_defect_mm": inspection.smallest_defect_mm,
+        "made_with": inspection.made_with,
+        "findings_missing": inspection.findings_missing,
+        "findings": [
+            _defect(defect) | {"history": [_then(*dated) for dated in chapter.history(defect)[:-1]]}
+            for defect in chapter.found
+        ],
+        "earlier_defects": [
+            {"state": state, "kind": defect.kind, "place": defect.place_words} | _then(utc_s, defect)
+            for state, utc_s, defect in chapter.absences
+        ],
+    }
+
+
+def _then(utc_s: float | None, defect: Defect) -> Row:
+    return {"started_utc": _iso(utc_s), "id": defect.best.id, "size_mm": defect.size_mm}
+
+
+def _defect(defect: Defect) -> Row:
+    return _sighting(defect.best) | {
+        "number": defect.number,
+        "kind": defect.kind,
+        "verdict": defect.verdict,
+        "note": defect.note,
+        "severity": grade(defect),
+        "severity_suggested": defect.severity is None,
+        "size_mm": defect.size_mm,
+        "place": defect.place_words,
+        "change": defect.change,
+        "sightings": list(map(_sighting, defect.sightings)),
+    }
+
+
+def _sighting(sighting: Sighting) -> Row:
+    shared = "id", "kind", "score", "box", "relative_size", "size_mm", "source", "frame", "video_time_s"
+    position = msgspec.to_builtins(sighting.pose and sighting.pose.position)
+    return {name: getattr(sighting, name) for name in shared} | {
+        "utc": _iso(sighting.utc_s),
+        "position": position,
+    }

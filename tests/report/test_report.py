@@ -1,16 +1,19 @@
 import csv
 import json
 import shutil
-from datetime import date
+from datetime import date, datetime
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
 from edge.errors import HubwatchError
 from edge.logbook.book import Logbook
+from edge.logbook.database import FILE_NAME
+from edge.report.contents import ReportHeading
 from edge.report.writing import write_report
 from tests.ground.flown import finding, health, mask, preview, record
-from tests.logbook.made import looks_round
+from tests.logbook.made import card, flying, hear, looks_round, orbit
 
 NOON = 1_800_000_000
 NOTE = '=HYPERLINK("x") <script>fail()</script>, Ærø'
@@ -82,8 +85,10 @@ def test_the_html_stands_alone(day, page):
     page.goto(alone.as_uri())
     expect(page.locator("section")).to_have_count(12)
     expect(page.locator(".note")).to_have_text(NOTE)
-    expect(page.locator("figcaption").first).to_contain_text("frame 120")
-    assert page.evaluate("[...document.images].map((image) => image.naturalWidth)") == [64] * 12
+    expect(page.locator("article")).to_have_count(11)
+    expect(page.locator("#turbine-2 .dismissed")).to_contain_text("candidate 1")
+    expect(page.locator(".view + figcaption").first).to_contain_text("frame 120")
+    assert page.evaluate("[...document.images].filter((image) => image.naturalWidth).length") == 12 + 11
 
 
 def test_an_outage_is_not_counted_as_inspected(day):
@@ -97,6 +102,8 @@ def test_a_day_keeps_only_its_own_visits(day):
     assert len(report(day, day, day=date.fromtimestamp(NOON))) == 12
     next_week = report(day, day, day=date.fromtimestamp(NOON + 7 * 86_400))
     assert [turbine["result"] for turbine in next_week.values()] == ["could_not_inspect"]
+    with pytest.raises(HubwatchError, match=f"latest days with inspections are {date.fromtimestamp(NOON)}"):
+        report(day, day, day=date(2020, 1, 1))
 
 
 def test_wrong_inputs_are_named(tmp_path):
@@ -108,3 +115,53 @@ def test_wrong_inputs_are_named(tmp_path):
         with pytest.raises(HubwatchError, match=words):
             write_report(inputs, tmp_path / out)
     assert not list(tmp_path.iterdir())
+
+
+def test_two_stations_join_in_one_report(tmp_path):
+    """Each flew a turbine of its own and a side of T2, at the same time."""
+    for station, own, yaws in ("north", "T1", (0, 90)), ("south", "T3", (-90,)):
+        (tmp_path / station).mkdir()
+        with Logbook(tmp_path / station / FILE_NAME) as logbook:
+            logbook.start_visit(own, NOON)
+            hear(logbook, [*flying(station, 0, 10, findings=1), finding(station, 1, 5)])
+            logbook.start_visit("T2", NOON + 20)
+            hear(logbook, flying(station, 20, 30, findings=1, track_id=2))
+            hear(logbook, looks_round(station, 22, yaws, findings=1, track_id=2))
+            logbook.edit.set_verdict(f"{station}-1", "confirmed")
+    for order in ("north", "south"), ("south", "north"):
+        turbines = report(tmp_path, *(tmp_path / station for station in order))
+        assert {name: [one["id"] for one in turbine["findings"]] for name, turbine in turbines.items()} == {
+            "T1": ["north-1"],
+            "T2": [],
+            "T3": ["south-1"],
+        }
+        assert turbines["T1"]["result"] == turbines["T3"]["result"] == "findings_confirmed"
+        assert turbines["T2"]["sides_seen"] == ["front", "left", "right"]
+
+
+def test_junk_is_shown_without_its_folders_and_stops_nothing(day):
+    for name in "junk.mcap", f"other/{FILE_NAME}", "card/results.jsonl":
+        (day / "air" / name).parent.mkdir(exist_ok=True)
+        (day / "air" / name).write_bytes(b"\xff junk\n" * 99)
+    assert len(report(day, day / "air", day / "ground")) == 12
+    html = (day / "out" / "report.html").read_text()
+    assert all(f"air/{name}" in html for name in ("junk.mcap", "other", "card"))
+    assert str(day) not in html
+
+
+@pytest.mark.parametrize("suffix", [".html", ".csv", ".json", ".xlsx"])
+def test_only_an_earlier_report_is_overwritten(tmp_path, suffix):
+    results, out = card(tmp_path / "T1", orbit("a")), tmp_path / "out" / "farm.html"
+    write_report([results], out)
+    write_report([results], out)
+    other = out.with_suffix(suffix)
+    if suffix == ".xlsx":
+        book = openpyxl.load_workbook(other)
+        book.properties.created = datetime(2020, 1, 1)  # It is saved again on a later day.
+        book.save(other)
+    else:
+        other.write_text('<!doctype html>{"format": 1} turbine,latitude,longitude')
+    before = {path: path.read_bytes() for path in out.parent.iterdir()}
+    with pytest.raises(HubwatchError, match=f"farm{suffix} would be overwritten"):
+        write_report([results], out, heading=ReportHeading(client="Another"))
+    assert {path: path.read_bytes() for path in out.parent.iterdir()} == before

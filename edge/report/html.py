@@ -1,0 +1,102 @@
+"""The report for a turbine's owner: one HTML file that holds its own pictures, and has no script."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from collections.abc import Iterator
+from datetime import datetime
+from functools import partial
+from time import time
+from typing import NamedTuple
+
+import jinja2
+
+from edge.logbook import wording
+from edge.logbook.book import Logbook
+from edge.logbook.coverage import SIDE_WORDS
+from edge.logbook.diagram import hub_diagram
+from edge.report.contents import Report, grade
+from edge.report.farm_map import farm_map
+from edge.report.tiles import tiles
+from edge.report.views import marked_views
+from edge.version import __version__
+from edge.vision.finding import FindingKind
+
+
+class PictureDetail(NamedTuple):
+    evidence_px: int
+    view_px: int
+    quality: int
+    most_views: int
+    """Of those that are chosen to show defects."""
+    thumbnails: int
+    """Of a defect's other sightings."""
+    outlines: bool
+
+
+DETAIL_UP_TO = {
+    300: PictureDetail(560, 800, 82, 12, 5, outlines=True),
+    1000: PictureDetail(360, 560, 75, 6, 3, outlines=True),
+    None: PictureDetail(256, 400, 65, 4, 0, outlines=False),
+}
+"""By the number of defects and turbines together, so that a large farm's file still opens and can be sent."""
+
+
+def report_html(logbook: Logbook, report: Report | None = None) -> Iterator[bytes]:
+    """In pieces, as it is made. By default it covers the whole logbook."""
+    report = report or Report.of(logbook, [logbook.path.parent] if logbook.path else [])
+    entries = sum(1 + len(chapter.defects) + len(chapter.absences) for chapter in report.flown)
+    detail = next(detail for most, detail in DETAIL_UP_TO.items() if most is None or entries <= most)
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "in_words": wording.in_words,
+        "grade": grade,
+        "percent": _percent,
+        "mm": _millimetres,
+        "data_uri": lambda jpeg: f"data:image/jpeg;base64,{b64encode(jpeg).decode()}",
+        "css_text": lambda text: "".join(f"\\{ord(letter):06x}" for letter in text),
+        "day": partial(_local, "%Y-%m-%d"),
+        "minute": partial(_local, "%Y-%m-%d %H:%M %Z"),
+        "second": partial(_local, "%H:%M:%S"),
+    }
+    environment.globals |= {
+        "report": report,
+        "detail": detail,
+        "wording": wording,
+        "side_words": SIDE_WORDS,
+        "kinds": [kind.value for kind in FindingKind],
+        "release": __version__,
+        "now": time(),
+        "anchors": {chapter: f"turbine-{number}" for number, chapter in enumerate(report.flown, 1)},
+        "farm_map": farm_map,
+        "hub_diagram": hub_diagram,
+        "tiles": partial(tiles, logbook, quality=detail.quality),
+        "marked_views": partial(
+            marked_views,
+            logbook,
+            most=detail.most_views,
+            width_px=detail.view_px,
+            quality=detail.quality,
+            outlines=detail.outlines,
+        ),
+    }
+    return (piece.encode() for piece in environment.get_template("report.html").generate())
+
+
+def _local(layout: str, utc_s: float | None) -> str:
+    return "No date" if utc_s is None else datetime.fromtimestamp(utc_s).astimezone().strftime(layout)
+
+
+def _percent(share: float) -> str:
+    return f"{share:.1%}" if 0 < share < 0.095 else f"{share:.0%}"
+
+
+def _millimetres(length: float) -> str:
+    """To two figures, since the scale is no better."""
+    return f"{float(f'{length:.2g}'):,g}\N{NO-BREAK SPACE}mm"

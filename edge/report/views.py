@@ -1,0 +1,144 @@
+"""Chooses the pictures that show a hub's sides and all its defects, and marks the defects on them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from edge.imaging.box import Box
+from edge.logbook.book import Logbook
+from edge.logbook.coverage import SIDES, sides_in_view
+from edge.logbook.diagram import Point, markers
+from edge.logbook.entries import Defect, HubPicture, HubSide, Inspection, Sighting
+from edge.logbook.picture_files import decoded
+from edge.logbook.surface import marker_in
+from edge.logbook.svg import svg_path
+from edge.report.tiles import encoded
+from edge.vision.finding import ViewFlag
+
+SAME_VIEW_S = 3.0
+ASPECT = 4 / 3
+MARGIN = 1.4
+NARROWEST_PX = 320
+MARKER_SHARE = 0.036
+
+Spots = dict[int, Point]
+"""By a defect's number, in the picture's pixels."""
+
+
+class MarkedView(NamedTuple):
+    picture: HubPicture
+    sides: list[HubSide]
+    jpeg: bytes
+    region: Box
+    """What `jpeg` shows, in the picture's pixels, as `outline` and `markers` are."""
+    outline: str
+    markers: str
+    is_rough: bool
+    """Whether a marker is carried over from another picture."""
+
+
+def marked_views(
+    logbook: Logbook,
+    inspection: Inspection,
+    defects: Sequence[Defect],
+    most: int,
+    width_px: int,
+    quality: int,
+    outlines: bool,
+) -> list[MarkedView]:
+    pictures = [one for one in logbook.pictures(inspection.id) if one.has_jpeg] if defects else []
+    spots = _spots(pictures, defects)
+    chosen = _covering([one for one in pictures if one.id in spots], spots, most)
+    for picture in inspection.views:
+        shown = {side for one in chosen for side in sides_in_view(one.viewpoint)}
+        if not chosen or not shown.issuperset(sides_in_view(picture.viewpoint)):
+            chosen.append(picture)
+    marked = {number for picture in chosen for number in spots.get(picture.id, ())}
+
+    views = []
+    for picture in sorted(
+        chosen, key=lambda one: list(map(SIDES.index, sides_in_view(one.viewpoint))) or [9]
+    ):
+        if (pixels := decoded(logbook.picture_jpeg(picture))) is None:
+            continue
+        own = spots.get(picture.id, {})
+        points = [
+            (defect, point)
+            for defect in defects
+            if (point := own.get(defect.number) if defect.number in marked else marker_in(picture, defect))
+        ]
+        scale = pixels.shape[1] / picture.width
+        region = _region(picture, [point for _, point in points], NARROWEST_PX / scale)
+        crop = pixels[Box(*(round(value * scale) for value in region)).slices]
+        if (reduced := width_px / max(crop.shape)) < 1:
+            crop = np.asarray(cv2.resize(crop, None, None, reduced, reduced, cv2.INTER_AREA), np.uint8)
+        bounds = region.x, region.y, region.right, region.bottom
+        views.append(
+            MarkedView(
+                picture,
+                sides_in_view(picture.viewpoint),
+                encoded(crop, quality),
+                region,
+                svg_path(logbook.picture_outline(picture), picture.hub_box) if outlines else "",
+                markers(points, MARKER_SHARE * max(region.width, ASPECT * region.height), bounds),
+                any(all(one.picture != picture.id for one in defect.sightings) for defect, _ in points),
+            )
+        )
+    return views
+
+
+def _spots(pictures: Sequence[HubPicture], defects: Sequence[Defect]) -> dict[str, Spots]:
+    """By picture, where each defect was sighted."""
+    spots: defaultdict[str, Spots] = defaultdict(dict)
+    for defect in defects:
+        for sighting in reversed(defect.sightings):
+            if sighting.picture:
+                spots[sighting.picture][defect.number] = sighting.box.centre
+            elif near := _in_preview(sighting, pictures):
+                spots[near[0]][defect.number] = near[1]
+    return spots
+
+
+def _in_preview(sighting: Sighting, pictures: Sequence[HubPicture]) -> tuple[str, Point] | None:
+    """A live finding's frame is not kept, so the hub's box carries it to a preview of that moment."""
+    if not (look := sighting.look):
+        return None
+    near = [
+        (apart_s, one.id, one.hub_box)
+        for one in pictures
+        if one.input == sighting.input and (apart_s := abs(one.at_s - sighting.at_s)) <= SAME_VIEW_S
+        if one.hub_box and (ViewFlag.CUT_OFF not in one.flags + look.flags or one.frame == sighting.frame)
+    ]
+    if not near:
+        return None
+    (_, picture, now), then, (x, y) = min(near), look.hub_box, sighting.box.centre
+    across, down = (x - then.x) / max(1, then.width), (y - then.y) / max(1, then.height)
+    return picture, (now.x + across * now.width, now.y + down * now.height)
+
+
+def _covering(pictures: Sequence[HubPicture], spots: dict[str, Spots], most: int) -> list[HubPicture]:
+    """Few pictures that between them show every defect."""
+    chosen: list[HubPicture] = []
+    unmarked = {number for picture in pictures for number in spots[picture.id]}
+    while unmarked and len(chosen) < most:
+        chosen.append(max(pictures, key=lambda one: (len(unmarked & spots[one.id].keys()), one.merit)))
+        unmarked -= spots[chosen[-1].id].keys()
+    return chosen
+
+
+def _region(picture: HubPicture, points: Sequence[Point], narrowest: float) -> Box:
+    """The hub and its markers, with some of the blades."""
+    whole = Box(0, 0, picture.width, picture.height)
+    if not picture.hub_box:
+        return whole
+    needed = Box.enclosing([picture.hub_box, *(Box.around(point, 1, 1) for point in points)])
+    wanted = max(narrowest, MARGIN * needed.width, MARGIN * ASPECT * needed.height)
+    x, y, width, height = Box.around(
+        needed.centre, min(wanted, whole.width), min(wanted / ASPECT, whole.height)
+    )
+    return Box(max(0, min(x, whole.width - width)), max(0, min(y, whole.height - height)), width, height)
