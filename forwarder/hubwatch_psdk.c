@@ -202,7 +202,7 @@ static T_DjiReturnCode send_zoom(void) {
     double focal = zoom.currentOpticalZoomFactor * mm_per_zoom(zoom.maxOpticalZoomFactor);
     if (focal > 0) {
         send_line("{\"focal_35mm\":%.1f,\"sensor_aspect\":1.333}", focal);
-    } else if (!told) {
+    } else if (zoom.maxOpticalZoomFactor > 0 && !told) {
         told = 1;
         fprintf(stderr, "hubwatch: zoom %g of %g is not an H20T's, so no focal length is sent\n",
                 zoom.currentOpticalZoomFactor, zoom.maxOpticalZoomFactor);

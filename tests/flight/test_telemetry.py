@@ -43,3 +43,4 @@ def test_masks_have_a_pose_while_telemetry_comes_and_gps_dates_the_flight(tmp_pa
     if not utc_is_trusted():
         *_, entry = read_entries(find_segments(flight.state)[-1])
         assert (last.utc_s, entry.time_ns / 1e9) == pytest.approx((NOON_S, NOON_S), abs=600)
+        assert [run.name[:17] for run in (flight.state / "flights").iterdir()] == ["000001_2031-06-01"]

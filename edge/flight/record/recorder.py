@@ -39,7 +39,8 @@ class Recorder:
         self._video: deque[bytes] = deque()
         self._video_added_bytes = self._video_taken_bytes = 0
         # The wall clock is read once: when it jumps, the record's times don't.
-        self._epoch_ns = time.time_ns() - time.monotonic_ns()
+        self._epoch_ns = self._named_epoch_ns = time.time_ns() - time.monotonic_ns()
+        self._begun_ns = time.monotonic_ns()
         self._turned_s = time.monotonic()
         self._failure: str | None = None
         self._has_written = False
@@ -119,6 +120,10 @@ class Recorder:
         if self._segment:
             self._segment.sync()
             self._has_written = True
+        if self._segment and self._named_epoch_ns != self._epoch_ns:
+            self._named_epoch_ns = self._epoch_ns
+            self._end_segment()
+            self._store.redate((self._epoch_ns + self._begun_ns) / 1e9)
 
     def _current_segment(self) -> Segment:
         if self._segment and (

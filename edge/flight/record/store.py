@@ -21,6 +21,10 @@ def nearest_existing(folder: Path) -> Path:
     return next(filter(Path.exists, (folder, *folder.parents)))
 
 
+def _run_name(number: int, utc_s: float) -> str:
+    return f"{number:06}_{time.strftime('%Y-%m-%d_%H%M', time.gmtime(utc_s))}"
+
+
 class Store:
     def __init__(self, folder: Path, quota_bytes: int, keep_free_bytes: int) -> None:
         self.folder, self._quota_bytes, self._keep_free_bytes = folder, quota_bytes, keep_free_bytes
@@ -43,12 +47,17 @@ class Store:
         self._make_room(room_bytes)
         if not (self._run and self._run.is_dir()):
             number = max((int(run.name[:6]) for run in self._runs()), default=0) + 1
-            run = self.folder / f"{number:06}_{time.strftime('%Y-%m-%d_%H%M', time.gmtime(time.time()))}"
+            run = self.folder / _run_name(number, time.time())
             run.mkdir(parents=True)
             sync(self.folder)
             self._run = run
         self._segments_begun += 1
         return self._run / f"{self._segments_begun - 1:06}"
+
+    def redate(self, utc_s: float) -> None:
+        """Rename the run, whose segments must all be closed, once the true time is known."""
+        if self._run:
+            self._run = self._run.rename(self.folder / _run_name(int(self._run.name[:6]), utc_s))
 
     def _runs(self) -> list[Path]:
         return sorted(path for path in self.folder.glob("*") if RUN_NAME.fullmatch(path.name))
