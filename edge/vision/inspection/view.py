@@ -92,17 +92,20 @@ def smallest_defect_px(hub: HubMask, quality: Quality) -> float:
 
 def judge_photo(frame: Frame, hubs: Sequence[HubMask]) -> list[View]:
     """The view of each hub, or one that says why there is none."""
+    return [judge_hub(frame.picture.box, hub, *_measure(frame, hub)) for hub in hubs or [None]]
+
+
+def _measure(frame: Frame, hub: HubMask | None) -> tuple[Quality | None, bool]:
+    """The hub's quality, and whether the picture is thermal."""
     picture = frame.picture
-    views = [
-        judge_hub(picture.box, hub, measure_quality(picture, hub), _is_thermal(frame, hub)) for hub in hubs
-    ]
-    return views or [judge_hub(picture.box, None, None, _is_thermal(frame, None))]
-
-
-def _is_thermal(frame: Frame, hub: HubMask | None) -> bool:
+    quality = measure_quality(picture, hub) if hub else None
     if frame.pose and frame.pose.lens == "thermal":
-        return True
-    return is_thermal(frame.picture, hub.box if hub else None)
+        return quality, True
+    if hub and quality:
+        ratios = _over_limits(picture.box, hub, quality)
+        if max(ratios[ViewFlag.HAZY], ratios[ViewFlag.COMPRESSED]) > 1:  # These drain the colours too.
+            return quality, False
+    return quality, is_thermal(picture, hub.box if hub else None)
 
 
 class ViewJudge:
@@ -128,9 +131,8 @@ class ViewJudge:
         is_new = hub is not None and (self._quality is None or hub.track_id != self._track_id)
         self.measured = is_new or time_s - self._measured_s >= MEASURE_EVERY_S
         if self.measured:
-            self._measured_s, self._thermal = time_s, _is_thermal(frame, hub)
-            self._quality = measure_quality(frame.picture, hub) if hub else None
-            self._track_id = hub.track_id if hub else None
+            self._quality, self._thermal = _measure(frame, hub)
+            self._measured_s, self._track_id = time_s, hub.track_id if hub else None
         standing = [flag for flag, when_s in self._flagged_s.items() if time_s - when_s < CLEARING_S]
         view = judge_hub(frame.picture.box, hub, self._quality, self._thermal, standing)
         self._flagged_s |= {flag: time_s for flag in view.flags if flag is not ViewFlag.NO_HUB}

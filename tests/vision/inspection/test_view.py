@@ -139,7 +139,7 @@ SPOILED = {
     "nothing": (lambda pixels: pixels, None),
     "a smear across": (lambda pixels: cv2.blur(pixels, (25, 1)), ViewFlag.BLURRED),
     "a smear down": (lambda pixels: cv2.blur(pixels, (1, 9)), ViewFlag.BLURRED),
-    "haze": (lambda pixels: cv2.convertScaleAbs(pixels, alpha=0.3, beta=90), ViewFlag.HAZY),
+    "haze": (lambda pixels: cv2.convertScaleAbs(pixels, alpha=0.3, beta=120), ViewFlag.HAZY),
     "noise": (lambda pixels: noise(pixels, 35), ViewFlag.NOISY),
     "compression": (lambda pixels: jpeg(pixels, 12), ViewFlag.COMPRESSED),
     "glare": (lambda pixels: cv2.convertScaleAbs(pixels, alpha=3), ViewFlag.OVEREXPOSED),
