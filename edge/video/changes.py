@@ -40,7 +40,7 @@ class _StillSpell:
         self._ticking |= changed
         edges = cv2.morphologyEx(self._first, cv2.MORPH_GRADIENT, _NEIGHBOURS) > _EDGE_LEVELS
         near_ticks = cv2.dilate(self._ticking.view(np.uint8), _NEIGHBOURS) > 0
-        return np.count_nonzero(edges & near_ticks) < np.count_nonzero(edges) / 2
+        return bool(np.count_nonzero(edges & near_ticks) < np.count_nonzero(edges) / 2)
 
 
 class ChangeWatcher:

@@ -4,7 +4,9 @@ from edge.imaging.box import Box
 from edge.imaging.frame import Frame
 from edge.vision.mask import HUB_LEVEL, HubMask
 
-LARGEST_HUB_MM = 15_000
+SMALLEST_HUB_MM, LARGEST_HUB_MM = 700, 15_000
+"""Beyond these, the range is to something else, or the focal length is another lens's."""
+EDGE_PX = 4
 
 
 def diameter_px(hub: HubMask) -> float | None:
@@ -17,7 +19,10 @@ def mm_per_px(frame: Frame, hub: HubMask) -> float | None:
     """The range is to the picture's centre. Off the hub and its roots, that may be a field far behind."""
     picture = frame.picture
     scale = frame.pose.mm_per_px(picture.width, picture.height) if frame.pose else None
-    if not scale or not 0 < scale * hub.box.long_side < LARGEST_HUB_MM:
+    if not scale:
+        return None
+    is_cut_off = hub.box.grown(EDGE_PX).intersect(picture.box) != hub.box.grown(EDGE_PX)
+    if not (0 if is_cut_off else SMALLEST_HUB_MM) < scale * hub.box.long_side < LARGEST_HUB_MM:
         return None
     is_aimed = any(_covers_centre(mask, picture.box) for mask in (hub, hub.roots) if mask)
     return float(f"{scale:.4g}") if is_aimed else None

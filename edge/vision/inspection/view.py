@@ -92,7 +92,8 @@ def smallest_defect_px(hub: HubMask, quality: Quality) -> float:
 
 def judge_photo(frame: Frame, hubs: Sequence[HubMask]) -> list[View]:
     """The view of each hub, or one that says why there is none."""
-    return [judge_hub(frame.picture.box, hub, *_measure(frame, hub)) for hub in hubs or [None]]
+    subjects: Sequence[HubMask | None] = hubs or [None]
+    return [judge_hub(frame.picture.box, hub, *_measure(frame, hub)) for hub in subjects]
 
 
 def _measure(frame: Frame, hub: HubMask | None) -> tuple[Quality | None, bool]:

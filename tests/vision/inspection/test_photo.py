@@ -97,7 +97,9 @@ def test_a_finding_has_its_look_its_pose_and_its_place():
     assert (look.hub_diameter_px, look.mm_per_px) == pytest.approx((240, 8.84), rel=0.01)
 
 
-@pytest.mark.parametrize(("centre", "range_m"), [((220, 80), 30), ((500, 180), 30), ((320, 180), 900)])
+@pytest.mark.parametrize(
+    ("centre", "range_m"), [((220, 80), 30), ((500, 180), 30), ((320, 180), 900), ((320, 180), 5)]
+)
 def test_a_range_to_something_else_gives_no_millimetres(centre, range_m):
     (look,) = result_of(*drawn_hub(centre=centre), pose=Pose(range_m=range_m, focal_35mm=200)).looks
     assert look.mm_per_px is None
