@@ -1,13 +1,15 @@
 """How soon the page shows a loss, and what the page and the report cost.
 
-python -m benchmarks.ground alarms | page | report [--minutes 10]
+python -m benchmarks.ground alarms | desk [--turbines 200] [--years 1] | report [--minutes 10]
 """
 
+import math
 import resource
 import shutil
 import tempfile
 import time
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 
 import cv2
@@ -17,13 +19,14 @@ import typer
 from playwright.sync_api import sync_playwright
 
 from edge.ground.serving import ground_station
-from edge.ground.station import Station
 from edge.link.journal import Journal
 from edge.logbook.book import Logbook
 from edge.logbook.database import FILE_NAME
+from edge.logbook.entries import Turbine
 from edge.report.writing import write_report
 from tests.ground.aircraft import Aircraft
 from tests.ground.flown import finding, health, mask, preview, record
+from tests.logbook.made import NOON, aimed, card, found, listed, orbit, photo, spot
 
 app = typer.Typer()
 
@@ -41,7 +44,7 @@ def alarms(trials: int = 10) -> None:
         tempfile.TemporaryDirectory() as folder,
         Journal(None) as journal,
         Aircraft(f"ipc://{folder}/link", journal) as aircraft,
-        ground_station(f"ipc://{folder}/link", Path(folder)) as (url,),
+        ground_station(f"ipc://{folder}/link", Path(folder)) as (url, *_),
         sync_playwright() as playwright,
     ):
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
@@ -58,20 +61,62 @@ def alarms(trials: int = 10) -> None:
             print(f"{title}: median {np.median(delays_s):.2f} s, worst {max(delays_s):.2f} s")
 
 
+def _farm(folder: Path, turbines: int, years: int) -> list[Turbine]:
+    """Each visit has three photos and ten defects, every one at a place of its own."""
+    places = [(0.8, math.sin(angle), math.cos(angle)) for angle in np.radians(range(0, 360, 36)).tolist()]
+    findings = [found(place, at=(620 + 75 * index, 600)) for index, place in enumerate(places)]
+    files = []
+    for number, year in product(range(turbines), range(years)):
+        name, target, utc_s = f"{number}-{year}-", spot(500 * number), NOON + year * 365 * 86_400
+        files += [
+            photo(f"{name}.jpg", 0, *findings, pose=aimed(target, utc_s=utc_s)),
+            *orbit(name, target, utc_s)[1:],
+        ]
+    card(folder, files)
+    return [listed(f"WTG {number}", spot(500 * number)) for number in range(turbines)]
+
+
 @app.command()
-def page() -> None:
-    """The station's CPU time for one request of the page."""
-    for count in 100, 1000, 10_000:
-        with closing(Logbook()) as logbook:
-            station = Station(logbook)
-            for seq in range(count):
-                station.hear(finding(f"b{seq // 20}", seq % 20 + 1, seq), None)
-            station.hear(preview(mask("a", 1)), 0.0)
-            for name, held in ("changed", ""), ("unchanged", station.page_state()["logbook"]["key"]):
+def desk(turbines: int = 200, years: int = 1) -> None:
+    """CPU time of the station for each request, and of Chromium's page for each view and verdict."""
+    with tempfile.TemporaryDirectory() as name:
+        farm, start_s = _farm(Path(name), turbines, years), time.process_time()
+        with ground_station(Path(name), farm=farm) as (url, _, _, site), sync_playwright() as playwright:
+            count = 10 * turbines * years
+            print(f"station, first start with {count} defects: {time.process_time() - start_s:.1f} s")
+            visit = site.logbook.inspections()[-1].id
+            verdict = msgspec.json.encode(
+                {"defect_id": site.logbook.defects(visit)[0].id, "verdict": "confirmed"}
+            )
+            for what, job in {
+                "the list of turbines": lambda: site.view("turbines", {}),
+                "a visit": lambda: site.view("review", {"visit": visit}),
+                "a verdict": lambda: site.act("verdict", verdict),
+            }.items():
                 start_s = time.process_time()
-                for _ in range(10):
-                    msgspec.json.encode(station.page_state(held_logbook=held))
-                print(f"{count} findings, logbook {name}: {(time.process_time() - start_s) * 100:.2f} ms")
+                size_kb = sum(len(msgspec.json.encode(job())) for _ in range(5)) / 5000
+                print(f"station, {what}: {(time.process_time() - start_s) * 200:.0f} ms, {size_kb:.0f} kB")
+
+            tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+            tab.goto(url + "page.css")
+            (session := tab.context.new_cdp_session(tab)).send(
+                "Performance.enable", {"timeDomain": "threadTicks"}
+            )
+
+            def page_ms() -> float:
+                metrics = session.send("Performance.getMetrics")["metrics"]
+                return 1000 * next(one["value"] for one in metrics if one["name"] == "TaskDuration")
+
+            tab.goto(url)
+            tab.wait_for_selector("button.line")
+            print(f"page, the list of turbines: {page_ms():.0f} ms")
+            tab.click("#news")
+            start_ms = page_ms()
+            for _ in range(20):
+                tab.wait_for_selector("#panel [data-state=unreviewed]")
+                tab.keyboard.press("c")
+            tab.wait_for_selector(f"#news:text-is('{count - 21} to review')")
+            print(f"page, a verdict and the next finding: {(page_ms() - start_ms) / 20:.0f} ms")
 
 
 @app.command()

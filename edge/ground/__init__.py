@@ -1,4 +1,4 @@
-"""The live page."""
+"""The page: live for the pilot, and at the desk for the inspector."""
 
 from pathlib import Path
 

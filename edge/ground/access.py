@@ -14,6 +14,7 @@ from urllib.parse import parse_qs, urlsplit
 import ifaddr
 
 COOKIE = "hubwatch_token"
+TOKEN_LIFE_S = 30 * 86_400
 LOOPBACK_NAMES = {"127.0.0.1", "localhost", "::1"}
 
 
@@ -22,12 +23,16 @@ class Access:
     token: str | None = None
     """None: the page is served on loopback alone."""
 
+    def cookie(self, port: int) -> str:
+        """Browsers share cookies between a host's ports, so each station on it names its own."""
+        return f"{COOKIE}_{port}={self.token}; HttpOnly; SameSite=Lax; Path=/; Max-Age={TOKEN_LIFE_S}"
+
     def refusal(self, method: str, target: str, headers: Message) -> str | None:
         """Why a request is turned away, or None."""
         host = headers.get("Host", "")
         if self.token is not None:
             cookies = [part.strip().partition("=") for part in headers.get("Cookie", "").split(";")]
-            offered = [value for name, _, value in cookies if name == COOKIE]
+            offered = [value for name, _, value in cookies if name.startswith(COOKIE)]
             offered += parse_qs(urlsplit(target).query).get("token", [])
             if not any(hmac.compare_digest(token.encode(), self.token.encode()) for token in offered):
                 return "This page needs its token: open the address that edge ground printed."

@@ -8,10 +8,12 @@ from typing import Generic, Literal, TypeVar
 
 import msgspec
 
-from edge.link.messages import HealthMessage, MaskMessage, Message, PreviewMessage, State
+from edge.link.messages import HealthMessage, LookMessage, MaskMessage, Message, PreviewMessage, State
 from edge.link.subscriber import FRESH_S
+from edge.logbook.scale import mm_per_px
 from edge.logbook.svg import svg_path
 from edge.logbook.wording import in_words, remedy
+from edge.video.status import VideoState
 
 LINK_LOST_S = 1.5
 """Health comes once a second."""
@@ -20,23 +22,25 @@ VIDEO_LOST_S = 1.6
 TOO_OLD_S = 3.0
 PREVIEW_SHOWN_S = 2.0
 HEALTH_SHOWN_S = 3.0
+SCALE_HOLDS_S = 5.0
 
 M = TypeVar("M")
 
 
 class Banner(msgspec.Struct, frozen=True):
-    level: Literal["good", "advice", "alarm", "waiting"]
+    level: Literal["good", "advice", "alarm", "waiting", "done"]
     title: str
     detail: str = ""
 
 
-class Picture(msgspec.Struct, frozen=True):
+class LivePicture(msgspec.Struct, frozen=True):
     key: str
     jpeg: bytes
     width: int
     height: int
     outline: str
-    """An SVG path in the frame's pixels."""
+    roots: str
+    """These two are SVG paths in the frame's pixels."""
     caption: str
 
 
@@ -51,13 +55,14 @@ class Heard(Generic[M]):
 
 
 class Live:
-    """The newest message of each kind. Times are on the station's monotonic clock."""
+    """The newest message of each kind. Times are on the station's monotonic clock, or a replay's."""
 
     def __init__(self) -> None:
         self.heard_s: float | None = None
         self.mask: Heard[MaskMessage] | None = None
         self._preview: Heard[PreviewMessage] | None = None
         self._health: Heard[HealthMessage] | None = None
+        self._look: LookMessage | None = None
 
     def hear(self, message: Message, age_s: float | None, now_s: float) -> None:
         age_s = math.inf if age_s is None else age_s
@@ -68,11 +73,19 @@ class Live:
             self._preview = Heard(message, now_s, age_s)
         elif isinstance(message, HealthMessage):
             self._health = Heard(message, now_s, age_s)
+        elif isinstance(message, LookMessage):
+            self._look = message
 
     def health(self, now_s: float) -> HealthMessage | None:
         return (
             self._health.message if self._health and now_s - self._health.heard_s < HEALTH_SHOWN_S else None
         )
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether the aircraft has said that it stopped, or that its video file is over."""
+        health = self._health and self._health.message
+        return bool(health and (health.state == State.STOPPED or health.video == VideoState.ENDED))
 
     def link_fault(self, now_s: float, problem: str | None) -> Banner | None:
         if self.heard_s is None:
@@ -112,7 +125,7 @@ class Live:
             return Banner("alarm", "PICTURE TOO OLD", f"It is {age_s:.0f} s behind the camera.")
         return Banner("advice", "Picture delayed", f"It is {age_s:.1f} s old.") if age_s > FRESH_S else None
 
-    def picture(self, now_s: float) -> Picture | None:
+    def picture(self, now_s: float) -> LivePicture | None:
         """A preview under its own frame's outline; without one, the newest outline alone."""
         if self._preview and self._preview.age_s(now_s) < PREVIEW_SHOWN_S:
             mask, jpeg = self._preview.message.mask, self._preview.message.jpeg
@@ -121,17 +134,29 @@ class Live:
             mask, jpeg, caption = self.mask.message, b"", "No preview: outline only"
         else:
             return None
-        key = f"{mask.boot}-{mask.seq}-{caption}"
-        return Picture(key, jpeg, mask.width, mask.height, svg_path(mask.outline, mask.hub_box), caption)
+        key = f"{mask.boot}-{mask.seq}-{mask.frame}-{caption}"
+        roots = svg_path(*mask.shape(mask.roots)) if mask.roots else ""
+        return LivePicture(key, jpeg, mask.width, mask.height, svg_path(*mask.shape()), roots, caption)
 
+    def last_picture(self) -> LivePicture | None:
+        """For after the end."""
+        picture = self.picture(self._preview.heard_s if self._preview else 0.0)
+        return picture and msgspec.structs.replace(picture, key="last", caption="The last picture")
 
-def view_banner(mask: MaskMessage) -> Banner:
-    title = " · ".join(map(in_words, mask.flags))
-    advice = "".join(f" {text}." for text in map(remedy, mask.flags) if text)
-    if mask.smallest_defect_px is None:
-        return Banner("advice", title or "Inspection paused", f"Could not inspect.{advice}")
-    if mask.flags:
-        return Banner("advice", title, f"Inspecting part of the hub.{advice}")
-    return Banner(
-        "good", "Inspecting the hub", f"Defects of {mask.smallest_defect_px:.0f} px and larger can be seen."
-    )
+    def view_banner(self, hub_diameter_m: float | None) -> Banner:
+        """Of the newest mask, where neither the link nor the video has a fault."""
+        assert self.mask
+        mask = self.mask.message
+        title = " · ".join(map(in_words, mask.flags))
+        advice = "".join(f" {text}." for text in map(remedy, mask.flags) if text)
+        if mask.smallest_defect_px is None:
+            return Banner("advice", title or "Inspection paused", f"Could not inspect.{advice}")
+        if mask.flags:
+            return Banner("advice", title, f"Inspecting part of the hub.{advice}")
+        size = f"{mask.smallest_defect_px:.0f} px"
+        told = self._look
+        is_recent = told and told.boot == mask.boot and mask.sent_s - told.captured_s < SCALE_HOLDS_S
+        look = told.look if told and is_recent and told.look.track_id == mask.track_id else None
+        if look and (scale := mm_per_px(look, hub_diameter_m)):
+            size = f"{look.smallest_defect_px * scale:.0f} mm"
+        return Banner("good", "Inspecting the hub", f"Defects of {size} and larger can be seen.")

@@ -1,9 +1,13 @@
 """The aircraft's health as a pre-flight checklist, and as figures."""
 
+import math
+
 import msgspec
 
+from edge.ground.live import Banner, Live
 from edge.link.messages import HealthMessage
-from edge.logbook.wording import in_words
+from edge.logbook.wording import in_words, remedy
+from edge.vision.finding import ViewFlag
 
 LOW_DISK_MB = 1000
 LOW_FPS = 5
@@ -13,6 +17,25 @@ class Check(msgspec.Struct, frozen=True):
     name: str
     ok: bool
     text: str
+
+
+def video_check(live: Live, fault: Banner | None, now_s: float) -> Check:
+    """`fault` is the link's or the video's."""
+    if not (mask := live.mask) or (fault and fault.level == "alarm"):
+        return Check("Video", False, "No live picture")
+    if ViewFlag.THERMAL in mask.message.flags:
+        return Check("Video", False, f"{in_words(ViewFlag.THERMAL)}. {remedy(ViewFlag.THERMAL)}.")
+    if math.isinf(age_s := mask.age_s(now_s)):  # Only the second port can tell, and it has its own check.
+        return Check("Video", True, "Arriving")
+    return Check("Video", not fault, f"{age_s:.1f} s behind")
+
+
+def findings_check(health: HealthMessage | None, can_fetch: bool) -> Check:
+    if not (health and can_fetch):
+        return Check("Findings", False, "The second port has not answered" if health else "Unknown")
+    if health.undelivered_findings:
+        return Check("Findings", False, f"{health.undelivered_findings} still on board")
+    return Check("Findings", True, "Can be fetched")
 
 
 def aircraft_checks(health: HealthMessage | None) -> list[Check]:

@@ -4,67 +4,34 @@ from __future__ import annotations
 
 import logging
 import socketserver
-import time
 from collections.abc import Callable
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
-from typing import Annotated, Any
 from urllib.parse import parse_qsl, urlsplit
 
 import msgspec
 
 from edge.errors import HubwatchError
-from edge.ground.access import COOKIE, Access
-from edge.ground.station import Station
-from edge.logbook.entries import Verdict
+from edge.ground.access import Access
+from edge.ground.site import Site
+from edge.logbook.editing import NoteConflict
 
 log = logging.getLogger(__name__)
 
-POLL_S = 0.08
-MAX_BODY_BYTES = 16_384
-TOKEN_LIFE_S = 30 * 86_400
+MAX_BODY_BYTES = 2**19
+"""Room for the ids of a card's 10,000 pictures."""
 MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-PAGE_FILES = {f"/{path.name}": path for path in (Path(__file__).parent / "page").iterdir()}
+PAGE_FILES = {path.name: path for path in (Path(__file__).parent / "page").iterdir()}
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-
-Name = Annotated[str, msgspec.Meta(max_length=80)]
-
-
-class StartVisit(msgspec.Struct, forbid_unknown_fields=True):
-    name: Name
-
-    def apply(self, station: Station) -> None:
-        station.start_visit(self.name.strip())
-
-
-class Rename(msgspec.Struct, forbid_unknown_fields=True):
-    visit_id: str
-    name: Name
-
-    def apply(self, station: Station) -> None:
-        station.rename_visit(self.visit_id, self.name.strip())
-
-
-class Review(msgspec.Struct, forbid_unknown_fields=True):
-    finding_id: str
-    note: Annotated[str, msgspec.Meta(max_length=2000)] = ""
-    verdict: Verdict | None = None
-
-    def apply(self, station: Station) -> None:
-        station.review(self.finding_id, self.verdict, self.note)
-
-
-ACTIONS: dict[str, type[StartVisit | Rename | Review]] = {
-    "/visit": StartVisit,
-    "/rename": Rename,
-    "/review": Review,
-}
+REPORT_HEADERS = {"Content-Security-Policy": "script-src 'none'; frame-ancestors 'none'"}
+"""The report's own policy, which allows its styles and pictures, is in its head."""
+KEEP = {"Cache-Control": "private, max-age=3600"}
 
 
 class PageServer(socketserver.ThreadingTCPServer):
@@ -73,8 +40,8 @@ class PageServer(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64
 
-    def __init__(self, address: tuple[str, int], station: Station, access: Access) -> None:
-        self.station, self.access = station, access
+    def __init__(self, address: tuple[str, int], site: Site, access: Access) -> None:
+        self.site, self.access = site, access
         self.stopped = False
         try:
             super().__init__(address, _Request)
@@ -109,38 +76,44 @@ class _Request(BaseHTTPRequestHandler):
             if refusal := self.server.access.refusal(self.command, self.path, self.headers):
                 self._refuse(HTTPStatus.FORBIDDEN, refusal)
             else:
-                respond(target.path, dict(parse_qsl(target.query)))
+                respond(target.path.removeprefix("/"), dict(parse_qsl(target.query)))
         except (ValueError, msgspec.DecodeError) as error:
             self._refuse(HTTPStatus.BAD_REQUEST, str(error))
+        except NoteConflict as conflict:
+            theirs = {"note": conflict.defect.note, "revision": conflict.defect.note_revision}
+            self._send_json(theirs, HTTPStatus.PRECONDITION_FAILED)
         except HubwatchError as error:
             self._refuse(HTTPStatus.CONFLICT, str(error))
 
-    def _get(self, path: str, query: dict[str, str]) -> None:
-        station, token = self.server.station, self.server.access.token
-        if token and "token" in query:
-            cookie = f"{COOKIE}={token}; HttpOnly; SameSite=Lax; Path=/; Max-Age={TOKEN_LIFE_S}"
-            self._send(b"", "text/plain", HTTPStatus.SEE_OTHER, {"Location": "/", "Set-Cookie": cookie})
-        elif path == "/state":
-            time.sleep(POLL_S)
-            state = station.page_state(query.get("picture", ""), query.get("logbook", ""))
-            self._send(msgspec.json.encode(state), "application/json")
-        elif path == "/evidence" and (jpeg := station.evidence(query.get("id", ""))):
-            self._send(jpeg, "image/jpeg")
-        elif file := PAGE_FILES.get("/index.html" if path == "/" else path):
+    def _get(self, name: str, query: dict[str, str]) -> None:
+        site, access = self.server.site, self.server.access
+        if access.token and "token" in query:
+            headers = {"Location": "/", "Set-Cookie": access.cookie(self.server.server_address[1])}
+            self._send(b"", "text/plain", HTTPStatus.SEE_OTHER, headers)
+        elif name == "state":
+            self._send_json(site.state(query.get("picture", "")))
+        elif name == "report":
+            self._send(site.report(), "text/html; charset=utf-8", headers=REPORT_HEADERS)
+        elif view := site.view(name, query):
+            self._send_json(view)
+        elif jpeg := site.jpeg(name, query.get("id", "")):
+            self._send(jpeg, "image/jpeg", headers=KEEP)
+        elif file := PAGE_FILES.get(name or "index.html"):
             self._send(file.read_bytes(), f"{MEDIA_TYPES[file.suffix]}; charset=utf-8")
         else:
             self._refuse(HTTPStatus.NOT_FOUND, "There is no such page.")
 
-    def _post(self, path: str, query: dict[str, str]) -> None:
+    def _post(self, name: str, query: dict[str, str]) -> None:
         length = int(self.headers.get("Content-Length", 0))
-        if path not in ACTIONS:
-            self._refuse(HTTPStatus.NOT_FOUND, "There is no such action.")
-        elif not 0 <= length <= MAX_BODY_BYTES:
+        if not 0 <= length <= MAX_BODY_BYTES:
             self._refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"The limit is {MAX_BODY_BYTES} bytes.")
+        elif (done := self.server.site.act(name, self.rfile.read(length))) is None:
+            self._refuse(HTTPStatus.NOT_FOUND, "There is no such action.")
         else:
-            action: Any = msgspec.json.decode(self.rfile.read(length), type=ACTIONS[path])
-            action.apply(self.server.station)
-            self._send(b"Saved.", "text/plain")
+            self._send_json(done)
+
+    def _send_json(self, content: object, status: int = HTTPStatus.OK) -> None:
+        self._send(msgspec.json.encode(content), "application/json", status)
 
     def _refuse(self, status: HTTPStatus, reason: str) -> None:
         # Closing also keeps an unread body from being taken for the next request.

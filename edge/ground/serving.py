@@ -2,70 +2,98 @@
 
 from __future__ import annotations
 
-import logging
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from edge.errors import HubwatchError
-from edge.flight.record.reader import read_record
 from edge.flight.record.recorder import Recorder
+from edge.ground import DEFAULT_FOLDER
 from edge.ground.access import Access, network_addresses, stored_token
-from edge.ground.feeds import follow_link, replay_record
-from edge.ground.live import Banner
+from edge.ground.link_feed import follow_link
+from edge.ground.replay import Replay
 from edge.ground.server import PageServer
+from edge.ground.site import Site
 from edge.ground.station import Station
 from edge.link.subscriber import Subscriber
 from edge.logbook.book import Logbook
 from edge.logbook.database import FILE_NAME
+from edge.logbook.entries import Turbine
+from edge.logbook.importers.files import find_importables
 
-log = logging.getLogger(__name__)
+
+class GroundStation(NamedTuple):
+    url: str
+    tablet_urls: list[str]
+    folder: Path
+    site: Site
 
 
 @contextmanager
 def ground_station(
-    source: str | Path, folder: Path, *, port: int = 0, tablet: bool = False, turbine: str = "", **link: Any
-) -> Iterator[list[str]]:
-    """Serve the page for an endpoint, or a flight record's Path. `link` goes to the Subscriber.
+    source: str | Path,
+    folder: Path | None = None,
+    *,
+    port: int = 0,
+    tablet: bool = False,
+    farm: Sequence[Turbine] | None = None,
+    requirements: Mapping[str, Any] | None = None,
+    **link: Any,
+) -> Iterator[GroundStation]:
+    """Serve the page for an endpoint, or for the Path of a flight record, of results or of a logbook.
 
-    Gives the page's addresses: this computer's, then any for a tablet. Port 0 is a free one.
-    `turbine` starts a visit of that name.
+    `folder` holds the logbook. Port 0 is a free one. `requirements` has the fields of Requirements that
+    are to change, and `link` goes to the Subscriber.
     """
-    if isinstance(source, Path):
-        next(read_record(source), None)  # What is not a record is refused before the page is up.
+    desk = source if isinstance(source, Path) and _is_for_the_desk(source) else None
+    folder = folder or ((desk if desk.is_dir() else desk.parent) if desk else DEFAULT_FOLDER.expanduser())
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with ExitStack() as stack:
         stack.enter_context(closing(_claim(folder)))
-        logbook = stack.enter_context(closing(Logbook(folder / FILE_NAME)))
-        station = Station(logbook, replay=isinstance(source, Path))
-        if turbine:
-            station.start_visit(turbine)
-        token = stored_token(folder) if tablet else None
+        logbook = stack.enter_context(Logbook(folder / FILE_NAME))
+        site, token = Site(logbook), stored_token(folder) if tablet else None
         address = "0.0.0.0" if tablet else "127.0.0.1", port
-        server = stack.enter_context(PageServer(address, station, Access(token)))
+        server = stack.enter_context(PageServer(address, site, Access(token)))
+        if farm is not None:
+            logbook.set_farm(farm)
+        if requirements:
+            logbook.set_requirements(replace(logbook.requirements(), **requirements))
 
-        if isinstance(source, Path):
-            feed = partial(replay_record, source)
+        if desk:
+            logbook.add([desk])
+        elif isinstance(source, Path):
+            site.flight = Replay(logbook, source)
         else:
+            site.flight, stop = Station(logbook), threading.Event()
             subscriber = stack.enter_context(Subscriber(source, cursors=logbook.cursors(), **link))
-            feed = partial(follow_link, subscriber, stack.enter_context(Recorder(folder / "flights")))
-        stop = threading.Event()
-        feeder = threading.Thread(target=_run_feed, args=(feed, station, stop), name="ground feed")
-        feeder.start()
-        stack.callback(feeder.join)
-        stack.callback(stop.set)
+            feed = subscriber, stack.enter_context(Recorder(folder / "flights")), site.flight, stop
+            feeder = threading.Thread(target=follow_link, args=feed, name="ground feed")
+            feeder.start()
+            stack.callback(feeder.join)
+            stack.callback(stop.set)
         threading.Thread(target=server.serve_forever, args=(0.1,), name="ground page").start()
         stack.callback(server.shutdown)
 
-        hosts, query = (
-            ["127.0.0.1", *(network_addresses() if tablet else [])],
-            f"?token={token}" if token else "",
+        hosts = ["127.0.0.1", *(network_addresses() if tablet else [])]
+        query = f"?token={token}" if token else ""
+        own, *others = (f"http://{host}:{server.server_address[1]}/{query}" for host in hosts)
+        yield GroundStation(own, others, folder, site)
+
+
+def _is_for_the_desk(path: Path) -> bool:
+    """Flight records alone are replayed."""
+    found = find_importables(path) if path.exists() else None
+    if not found:
+        raise HubwatchError(
+            f"There is no flight record, logbook or result of edge segment at {path}. "
+            "For a card, run `edge segment CARD --out DIR` first, and give DIR."
         )
-        yield [f"http://{host}:{server.server_address[1]}/{query}" for host in hosts]
+    return bool(found.results or found.logbooks or not found.segments)
 
 
 def _claim(folder: Path) -> sqlite3.Connection:
@@ -79,13 +107,3 @@ def _claim(folder: Path) -> sqlite3.Connection:
             f"Cannot keep a logbook in {folder}: {cause}. Choose a folder with --logbook."
         ) from error
     return lock
-
-
-def _run_feed(
-    feed: Callable[[Station, threading.Event], None], station: Station, stop: threading.Event
-) -> None:
-    try:
-        feed(station, stop)
-    except Exception as error:
-        log.error("error: %s", error, exc_info=not isinstance(error, HubwatchError | OSError))
-        station.ending = Banner("alarm", "GROUND STATION FAILED", f"Restart edge ground. {error}")

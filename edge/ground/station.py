@@ -1,108 +1,144 @@
-"""The station's state, which the feed's thread and the page's requests share."""
+"""A live flight's state, which the link's thread and the page's requests share."""
 
 from __future__ import annotations
 
-import secrets
 import threading
 import time
-from typing import Any
+from collections import deque
+from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
-from edge.errors import HubwatchError
-from edge.ground.listing import list_visits
-from edge.ground.live import Banner, Live, view_banner
-from edge.ground.readiness import Check, aircraft_checks, figures
+from edge.ground.live import Banner, Live, LivePicture
+from edge.ground.readiness import Check, aircraft_checks, figures, findings_check, video_check
 from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Message
 from edge.logbook.book import Logbook
-from edge.logbook.entries import Inspection, Verdict
+from edge.logbook.entries import Inspection
+from edge.logbook.visits import VISIT_LAPSES_S
+
+RECENT_FINDINGS = 100
+
+
+class LinkStatus(NamedTuple):
+    """As the Subscriber tells it."""
+
+    problem: str | None = None
+    can_fetch: bool = True
+    other_aircraft: tuple[str, ...] = ()
+
+
+class Flying(NamedTuple):
+    """What the page's lists depend on, beside the logbook."""
+
+    inspection: Inspection | None = None
+    is_heard: bool = False
+    recent_findings: tuple[str, ...] = ()
+
+
+class FlightState(msgspec.Struct, kw_only=True):
+    banner: Banner
+    notice: str | None = None
+    checks: list[Check] = []
+    figures: list[tuple[str, str]]
+    picture: LivePicture | None
+    findings_heard: int
+    """The page chimes when it rises."""
+
+
+def hub_diameter_m(logbook: Logbook, inspection: Inspection | None) -> float | None:
+    turbines = logbook.turbines() if inspection else []
+    return next((one.hub_diameter_m for one in turbines if inspection and one.id == inspection.turbine), None)
 
 
 class Station:
-    def __init__(self, logbook: Logbook, replay: bool = False) -> None:
-        self.link_problem: str | None = None
+    def __init__(self, logbook: Logbook) -> None:
+        self.link = LinkStatus()
         self.record_problem: str | None = None
         self.ending: Banner | None = None
         """Set when the feed is over for good."""
-        self.watched = threading.Event()
-        self._logbook, self._replay = logbook, replay
+        self.when_landed: Banner | None = None
+        """Shown in place of an alarm where the feed is meant to end."""
+        self.logbook = logbook
         self._live = Live()
         self._newest: MaskMessage | HealthMessage | None = None
-        self._lock = threading.Lock()
-        self._run_id = secrets.token_hex(4)
+        self._recent_findings: deque[str] = deque(maxlen=RECENT_FINDINGS)
+        self._findings_heard = 0
+        self._hub_diameters_m: dict[str | None, float | None] = {}
+        self._lock = threading.RLock()
 
     def hear(self, message: Message, age_s: float | None) -> None:
         with self._lock:
-            is_live = age_s is not None and not self._replay
-            self._logbook.hear(message, time.time() - (age_s or 0) if is_live else None)
-            if not isinstance(message, FindingMessage):
+            self.logbook.hear(message, None if age_s is None else time.time() - age_s)
+            if isinstance(message, FindingMessage):
+                self._recent_findings.append(message.id)
+                self._findings_heard += 1
+            else:
                 self._live.hear(message, age_s, time.monotonic())
             if isinstance(message, MaskMessage | HealthMessage):
                 self._newest = message
 
     @property
     def all_saved(self) -> bool:
-        return self._logbook.problem is None
+        return self.logbook.problem is None
 
     def start_visit(self, name: str) -> None:
         """An empty name ends the visit: what follows is nobody's until it is named."""
         with self._lock:
-            if not self._replay:
-                self._logbook.start_visit(name, time.time())
-            elif self._newest and not self.ending:
-                self._logbook.start_visit_at(name, self._newest.boot, self._newest.sent_s)
-            else:
-                raise HubwatchError("Nothing is being replayed. Rename a visit instead.")
+            self.logbook.start_visit(name, time.time())
+            self._newest = None
 
-    def rename_visit(self, visit_id: str, name: str) -> None:
-        self._logbook.edit.rename(visit_id, name)
-
-    def review(self, finding_id: str, verdict: Verdict | None, note: str) -> None:
-        """With no verdict, only the note changes."""
-        if not (defect := self._logbook.defect(finding_id)):
-            raise HubwatchError("There is no such finding. Reload the page.")
-        if note != defect.note:
-            self._logbook.edit.set_note(finding_id, note, defect.note_revision)
-        if verdict:
-            self._logbook.edit.set_verdict(finding_id, verdict)
-
-    def evidence(self, finding_id: str) -> bytes:
+    def flying(self) -> Flying:
+        """What was last heard comes before the open visit, since telemetry moves on from a forgotten one."""
         with self._lock:
-            return self._logbook.evidence(finding_id)
+            now_s, newest, flown = time.monotonic(), self._newest, None
+            if newest and now_s - (self._live.heard_s or 0) < VISIT_LAPSES_S:
+                flown = self.logbook.inspection_at(newest.boot, newest.sent_s)
+            is_heard = not (self.ending or self._live.link_fault(now_s, None))
+            return Flying(
+                flown or self.logbook.open_visit(time.time()), is_heard, tuple(self._recent_findings)
+            )
 
-    def page_state(self, held_picture: str = "", held_logbook: str = "") -> dict[str, Any]:
-        """The picture and the logbook are left out if the page holds them, by their keys."""
-        self.watched.set()
+    def state(self) -> FlightState:
         with self._lock:
-            now_s, visit = time.monotonic(), self._current_visit()
-            link_fault = self.ending or self._live.link_fault(now_s, self.link_problem)
-            fault = link_fault or self._live.video_fault(now_s)
-            mask = self._live.mask
-            banner = view_banner(mask.message) if mask and not fault else fault
-            if banner and self._replay and not self.ending:
-                banner = msgspec.structs.replace(banner, title=f"Replay: {banner.title}")
-            health = None if link_fault else self._live.health(now_s)
-            is_shown = not fault or fault.level == "advice"
-            video = f"{mask.age_s(now_s):.1f} s behind" if mask and is_shown else "No live picture"
-            problem = self._logbook.problem or self.record_problem
+            now_s, live, link, visit = time.monotonic(), self._live, self.link, self.flying().inspection
+            ending = self.ending or (self.when_landed if live.has_ended else None)
+            link_fault = ending or live.link_fault(now_s, link.problem)
+            fault = link_fault or live.video_fault(now_s)
+            health = None if link_fault else live.health(now_s)
+            banner = fault or live.view_banner(self._hub_diameter_m(visit))
+            if link.problem and not link_fault:
+                banner = _with_link_problem(banner, link)
+            problem = self.logbook.problem or self.record_problem
             name = visit.name if visit and visit.named else ""
+            link_words = "Down" if link_fault else "A second aircraft calls" if link.other_aircraft else "Up"
             checks = [
-                Check("Link", not link_fault, "Down" if link_fault else "Replay" if self._replay else "Up"),
-                Check("Video", not fault, video),
+                Check("Link", link_words == "Up", link_words),
+                findings_check(health, link.can_fetch and (not link.problem or bool(link.other_aircraft))),
+                video_check(live, fault, now_s),
                 *aircraft_checks(health),
                 Check("Logbook", not problem, problem or "Saved"),
                 Check("Turbine", bool(name), name or "Name it"),
             ]
-            state: dict[str, Any] = {"banner": banner, "checks": checks, "figures": figures(health)}
-            if (picture := self._live.picture(now_s)) and picture.key != held_picture:
-                state["picture"] = picture
-            visit_id = visit.id if visit else None
-            if (key := f"{self._run_id}-{self._logbook.revision}-{visit_id}") != held_logbook:
-                visits = list_visits(self._logbook, visit_id)
-                state["logbook"] = {"key": key, "current_visit_id": visit_id, "visits": visits}
-            return state
+            return FlightState(
+                banner=banner,
+                notice=link.problem if link.problem != banner.detail else None,
+                checks=[] if banner.level == "done" else checks,
+                figures=figures(health),
+                picture=live.last_picture() if banner.level == "done" else live.picture(now_s),
+                findings_heard=self._findings_heard,
+            )
 
-    def _current_visit(self) -> Inspection | None:
-        newest = self._newest
-        flown = self._logbook.inspection_at(newest.boot, newest.sent_s) if newest else None
-        return flown if self._replay else self._logbook.open_visit(time.time()) or flown
+    def _hub_diameter_m(self, visit: Inspection | None) -> float | None:
+        if (turbine := visit.turbine if visit else None) not in self._hub_diameters_m:
+            self._hub_diameters_m[turbine] = hub_diameter_m(self.logbook, visit)
+        return self._hub_diameters_m[turbine]
+
+
+def _with_link_problem(banner: Banner, link: LinkStatus) -> Banner:
+    """For a link that still carries masks or health."""
+    if not (link.other_aircraft and link.can_fetch):
+        return Banner("alarm", "FINDINGS CANNOT ARRIVE", link.problem or "")
+    return (
+        replace(banner, level="advice", title="Second aircraft calling") if banner.level == "good" else banner
+    )

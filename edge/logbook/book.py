@@ -6,7 +6,7 @@ import secrets
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import date
 from pathlib import Path
@@ -171,10 +171,12 @@ class Logbook:
             if not (visit and current and name == visit.name == current.name):
                 start_visit(self._store, self._station, name, utc_s)
 
-    def start_visit_at(self, name: str, boot: str, at_s: float) -> None:
-        """The same at a moment of a flight that is being replayed."""
+    def start_visit_at(
+        self, name: str, boot: str, at_s: float, later: Mapping[str, float] | None = None
+    ) -> None:
+        """The same at a moment of a replayed flight. `later` has that moment on the next boots' clocks."""
         with self._editing():
-            start_visit_at(self._store, self._station, name, flight_id(boot), at_s)
+            start_visit_at(self._store, self._station, name, flight_id(boot), at_s, later or {})
 
     def cursors(self) -> dict[str, int]:
         """For each boot, how many findings are held without a gap, with their evidence."""

@@ -1,5 +1,6 @@
 """An aircraft for the station to hear: the real publisher, with drawn pictures in place of a camera."""
 
+import itertools
 import json
 import threading
 import time
@@ -14,17 +15,20 @@ from edge.imaging.picture import PackedPicture
 from edge.link.config import LinkConfig
 from edge.link.messages import HealthMessage, State
 from edge.link.publisher import Publisher
-from edge.vision.finding import Finding, FindingKind, View
+from edge.vision.finding import Finding, FindingKind, Look, View
+from edge.vision.geometry import Viewpoint
 from edge.vision.mask import HubMask
 from tests.waiting import wait_for
 
 JPEG = cv2.imencode(".jpg", np.full((48, 64, 3), (40, 80, 160), np.uint8))[1].tobytes()
+_cracks = itertools.count()
 HEALTHY = {"fps": 30, "backend": "tensorrt", "precision": "int8", "recording": True, "disk_free_mb": 50_000}
 
 
 def crack(captured_s=None):
     captured_s = captured_s or time.monotonic()
-    return Finding(FindingKind.CRACK, 0.9, Box(10, 10, 8, 4), 0.1, JPEG, captured_s=captured_s)
+    box = Box(100 + 20 * next(_cracks), 100, 8, 4)  # Apart, so that each is a defect of its own.
+    return Finding(FindingKind.CRACK, 0.9, box, 0.1, JPEG, captured_s=captured_s)
 
 
 class Aircraft:
@@ -48,6 +52,10 @@ class Aircraft:
             self._thread.join()
             self.publisher.__exit__()
 
+    def looks_at(self, yaw):
+        seen = {"hub_box": Box(0, 70, 40, 40), "smallest_defect_px": 3.0, "viewpoint": Viewpoint(yaw, 0, 1.0)}
+        self.publisher.look(Look(track_id=0, conclusive=True, **seen), time.monotonic(), None)
+
     def _fly(self):
         index = 0
         while not self._landed.wait(0.05):
@@ -62,7 +70,9 @@ class Aircraft:
         pixels = np.zeros((180, 320, 3), np.uint8)
         pixels[box.slices] = 255
         frame = Frame(index, PackedPicture(pixels), time.monotonic())
-        mask = self.publisher.mask(frame, HubMask(box, np.full((8, 8), 255, np.uint8), 0.9), self.view)
+        square = np.full((8, 8), 255, np.uint8)
+        roots = HubMask(Box(box.x, 30, 40, 40), square, 0.9)
+        mask = self.publisher.mask(frame, HubMask(box, square, 0.9, roots=roots), self.view)
         if self.sends_previews and index % 4 == 0:
             self.publisher.preview(frame, mask)
 
@@ -70,9 +80,13 @@ class Aircraft:
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
-def page_state(url):
-    with _direct.open(f"{url}state", timeout=20) as response:
+def page_state(url, name="state"):
+    with _direct.open(url + name, timeout=20) as response:
         return json.load(response)
+
+
+def listed_visits(url):
+    return page_state(url, "flight")["content"]["visits"]
 
 
 def act(url, action, **body):
@@ -81,8 +95,8 @@ def act(url, action, **body):
 
 
 def findings_by_visit(url):
-    visits = page_state(url)["logbook"]["visits"]
-    return {visit["name"]: [one["id"] for one in visit["findings"]] for visit in visits if visit["findings"]}
+    visits = [visit for visit in listed_visits(url) if visit["findings"]]
+    return {visit["name"]: [one["id"] for one in visit["findings"]] for visit in visits}
 
 
 def until(condition, timeout_s=40):

@@ -27,5 +27,5 @@ def aircraft(address, journal):
 
 @pytest.fixture
 def url(address, tmp_path):
-    with ground_station(address, tmp_path / "ground") as (url,):
-        yield url
+    with ground_station(address, tmp_path / "ground") as station:
+        yield station.url

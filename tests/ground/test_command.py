@@ -10,8 +10,13 @@ import pytest
 from edge.errors import HubwatchError
 from edge.ground.serving import ground_station
 from edge.link.keys import add_station
-from tests.ground.aircraft import Aircraft, act, crack, findings_by_visit, page_state, until
+from edge.logbook.book import Logbook
+from edge.vision.finding import View, ViewFlag
+from tests.ground.aircraft import Aircraft, act, crack, findings_by_visit, listed_visits, page_state, until
 from tests.ground.flown import finding, health, mask, preview, record
+from tests.link.rig import free_address
+from tests.link.tunnel import REQUESTS, Tunnel
+from tests.logbook.made import SITE, card, orbit
 from tests.needs import need
 
 EDGE = [sys.executable, "-m", "edge"]
@@ -41,7 +46,7 @@ def test_a_killed_station_keeps_its_verdicts_and_gets_each_finding_once(address,
             wait_for_video(url)
             ids = [aircraft.publisher.finding(crack()).id]
             until(lambda: findings_by_visit(url))
-            act(url, "review", finding_id=ids[0], verdict="confirmed", note="deep")
+            act(url, "verdict", defect_id=ids[0], verdict="confirmed")
             ids += [aircraft.publisher.finding(crack()).id for _ in range(20)]
         ids += [aircraft.publisher.finding(crack()).id for _ in range(5)]
 
@@ -52,23 +57,22 @@ def test_a_killed_station_keeps_its_verdicts_and_gets_each_finding_once(address,
             later = aircraft.publisher.finding(crack())
             until(lambda: not journal.undelivered)
         assert findings_by_visit(url) == {"T2": [later.id], "T1": ids[::-1]}
-        first = page_state(url)["logbook"]["visits"][1]["findings"][-1]
-        assert (first["verdict"], first["note"]) == ("confirmed", "deep")
+        assert listed_visits(url)[1]["findings"][-1]["verdict"] == "confirmed"
         process.terminate()
         assert process.wait(30) == 0
 
     command = [*EDGE, "report", tmp_path / "ground", tmp_path / "aircraft", "--out", tmp_path / "day.html"]
     printed = subprocess.check_output(command, text=True)
-    assert "T1: findings confirmed\n" in printed and "T2: findings to review\n" in printed
+    assert "T1: findings confirmed" in printed and "T2: findings to review" in printed
 
 
 def test_a_record_replays_and_adds_its_findings_once(tmp_path):
     frame = mask("a", 5.0)
     record(tmp_path / "run" / "000000", [health("a", 5), frame, preview(frame), finding("a", 1, 5.2)])
     for _ in range(2):
-        with ground_station(tmp_path / "run", tmp_path / "ground") as (url,):
+        with ground_station(tmp_path / "run", tmp_path / "ground") as (url, *_):
             until(lambda: page_state(url)["banner"]["title"] == "Replay finished")
-            assert findings_by_visit(url) == {"": ["a-1"]}
+            assert findings_by_visit(url) == {"Unnamed 1": ["a-1"]}
             assert page_state(url)["picture"]["outline"] == "M0 0 59 0 59 59 0 59Z"
 
 
@@ -77,10 +81,34 @@ def test_a_wrong_key_is_told_on_the_page(address, journal, tmp_path):
     _, ground_keys = add_station(tmp_path / "theirs", "ground")
     with (
         Aircraft(address, journal, keys=aircraft_keys),
-        ground_station(address, tmp_path / "ground", keys=ground_keys) as (url,),
+        ground_station(address, tmp_path / "ground", keys=ground_keys) as (url, *_),
     ):
         until(lambda: "Wrong key" in page_state(url)["banner"]["detail"])
         assert page_state(url)["banner"]["level"] == "alarm"
+
+
+def test_a_closed_second_port_is_named_before_take_off(journal, tmp_path):
+    near, far = free_address(), free_address()
+    with Aircraft(far, journal) as aircraft, Tunnel(near, far) as tunnel:
+        tunnel.hung, aircraft.view = {REQUESTS}, View((ViewFlag.NO_HUB,), None)
+        with ground_station(near, tmp_path / "ground") as (url, *_):
+            until(lambda: page_state(url)["banner"]["title"] == "FINDINGS CANNOT ARRIVE")
+            state = page_state(url)
+    assert f":{int(near.rpartition(':')[2]) + 100} too" in state["banner"]["detail"]
+    assert [check["name"] for check in state["checks"] if not check["ok"]] == ["Findings", "Turbine"]
+
+
+def test_the_desk_keeps_its_list_and_limits_for_the_report(tmp_path):
+    results = card(tmp_path / "results", orbit("a", SITE))
+    (farm := tmp_path / "farm.csv").write_text("name,lat,lon\nT1,55.5,8.25\nT2,55.6,8.25\n")
+    options = "--turbines", farm, "--more-sides", "Top", "--smallest-defect-percent", "1"
+    with edge_ground(results, *options) as (_, url):
+        content = page_state(url, "turbines")["content"]
+    (visit,) = content["visits"]
+    assert (visit["name"], visit["fly_again"], content["not_flown"]) == ("T1", True, ["T2"])
+    assert {"Top not seen.", "Zoom in on the front."} < {one["text"] for one in visit["shortfalls"]}
+    with Logbook.of([results]) as logbook:
+        assert [one.result for one in logbook.inspections()] == ["partly_inspected"]
 
 
 def test_mistakes_at_start_say_what_to_do(url, address, tmp_path):
@@ -98,7 +126,8 @@ TABLET = """
 import http.client, pathlib, sys, urllib.parse
 from edge.ground.serving import ground_station
 address, folder, mode = sys.argv[1:]
-with ground_station(address, pathlib.Path(folder), tablet=mode == "tablet", port=8080) as urls:
+with ground_station(address, pathlib.Path(folder), tablet=mode == "tablet", port=8080) as station:
+    urls = [station.url, *station.tablet_urls]
     for target in "/", "/?" + urllib.parse.urlsplit(urls[-1]).query:
         connection = http.client.HTTPConnection("192.0.2.1", 8080)
         try:

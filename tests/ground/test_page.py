@@ -9,10 +9,13 @@ import pytest
 from playwright.sync_api import expect
 
 from edge.ground.serving import ground_station
+from edge.imaging.pose import Pose
 from edge.link.messages import State
 from edge.vision.finding import View, ViewFlag
-from tests.ground.aircraft import crack, page_state, until
+from tests.ground.aircraft import crack, listed_visits, until
+from tests.logbook.made import card, found, photo
 
+NOSE = 1.6, 0, 0
 LISTEN_TO_TONES = """
     window.tones = [];
     const start = OscillatorNode.prototype.start;
@@ -33,89 +36,115 @@ def start_visit(page, name):
     expect(page.locator("#current")).to_have_text(name)
 
 
-def tones(page, wave):
-    return page.evaluate("tones").count(wave)
-
-
-def test_from_not_ready_to_advice_in_words(page, url, aircraft):
-    page.goto(url)
-    expect(page.locator("#title")).to_have_text("Inspecting the hub")
-    expect(page.locator("#ready")).to_contain_text("Not ready: turbine")
-    start_visit(page, "WTG 7")
-    expect(page.locator("#ready")).to_have_text("All ready")
-
-    expect(page.locator("#preview")).to_be_visible()
-    seen = {}
-    until(lambda: seen.update(page.evaluate(BRIGHTNESS_UNDER_OUTLINE)) or len(seen) >= 5)
-    assert min(seen.values()) > 200, "an outline was drawn on another frame's picture"
-
-    aircraft.view = View((ViewFlag.CUT_OFF, ViewFlag.TOO_SMALL), None)
-    aircraft.health |= {"warnings": ("No GPU.",)}
-    aircraft.sends_previews = False
-    expect(page.locator("#title")).to_have_text("Hub cut off · Hub too small")
-    expect(page.locator("#detail")).to_contain_text("Could not inspect. Centre it or zoom out. Move closer")
-    expect(page.locator("#checks li:not(.ok)")).to_have_text("ComputerNo GPU.")
-    expect(page.locator("#caption")).to_have_text("No preview: outline only")
-    expect(page.locator("#preview")).to_be_hidden()
-
-    for width, height in (1280, 720), (768, 1024), (1024, 768), (390, 844):
+def fits_every_screen(page):
+    for width, height in (768, 1024), (1024, 768), (390, 844), (1280, 720):
         page.set_viewport_size({"width": width, "height": height})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
-def test_each_loss_covers_the_picture_and_sounds(page, address, aircraft, tmp_path):
+def tones(page, wave):
+    return page.evaluate("tones").count(wave)
+
+
+def test_a_pilot_from_not_ready_to_each_loss(page, address, aircraft, tmp_path):
     page.add_init_script(LISTEN_TO_TONES)
-    with ground_station(address, tmp_path / "ground") as (url,):
+    with ground_station(address, tmp_path / "ground") as (url, _, _, site):
+        site.logbook.add([card(tmp_path / "june", [photo("a.jpg", 0, found(NOSE), pose=Pose(utc_s=1.7e9))])])
+        site.logbook.edit.rename(site.logbook.inspections()[0].id, "WTG 7")
         page.goto(url)
-        page.locator("#title").click()
-        expect(page.locator("#sound")).to_be_hidden()
         expect(page.locator("#title")).to_have_text("Inspecting the hub")
+        expect(page.locator("#ready")).to_contain_text("Not ready: turbine")
+        start_visit(page, "WTG 7")
+        expect(page.locator("#ready")).to_have_text("All ready")
+        expect(page.locator("#known")).to_contain_text("Spinner, at the tip of the nose")
+        expect(page.locator("#next-step b")).to_have_text("Front not seen")
+        aircraft.looks_at(0)
+        expect(page.locator("#next-step b")).to_have_text("Left side not seen")
+        expect(page.locator("#coverage [data-side=front]")).to_contain_text("✓ seen")
+
+        seen = {}
+        until(lambda: seen.update(page.evaluate(BRIGHTNESS_UNDER_OUTLINE)) or len(seen) >= 5)
+        assert min(seen.values()) > 200, "an outline was drawn on another frame's picture"
+        expect(page.locator("#roots")).to_be_visible()
 
         aircraft.publisher.finding(crack())
         until(lambda: tones(page, "sine") == 1)
+        aircraft.view = View((ViewFlag.CUT_OFF, ViewFlag.TOO_SMALL), None)
+        aircraft.health |= {"warnings": ("No GPU.",)}
+        aircraft.sends_previews = False
+        expect(page.locator("#title")).to_have_text("Hub cut off · Hub too small")
+        expect(page.locator("#detail")).to_contain_text("Could not inspect. Centre it or zoom out. Move")
+        expect(page.locator("#checks li:not(.ok)")).to_have_text("ComputerNo GPU.")
+        expect(page.locator("#caption")).to_have_text("No preview: outline only")
+        expect(page.locator("#preview")).to_be_hidden()
+        fits_every_screen(page)
 
         alarms = tones(page, "square")
+        page.get_by_label("Enlarge the evidence").first.click()
         aircraft.sends_video = False
         aircraft.health |= {"state": State.FROZEN_VIDEO, "detail": "The picture is frozen."}
-        expect(page.locator("#cover")).to_have_text("VIDEO LOST")
         expect(page.locator("#detail")).to_have_text("The picture is frozen.")
+        expect(page.locator("#viewer")).to_be_visible()
         assert tones(page, "square") > alarms
-        page.get_by_role("button", name="Silence").click()
+        page.get_by_role("button", name="Silence").click()  # It could not be clicked if it were covered.
+        page.keyboard.press("Escape")
+        expect(page.locator("#cover")).to_have_text("VIDEO LOST")
 
         alarms = tones(page, "square")
         aircraft.__exit__()
         expect(page.locator("#cover")).to_have_text("LINK LOST")
-        expect(page.locator("#ready")).to_contain_text("Not ready: link, video")
+        expect(page.locator("#ready")).to_contain_text("Not ready: link, findings, video")
+        expect(page.locator(".visit").first).to_contain_text("it may hold findings that are missing here")
         assert tones(page, "square") > alarms
     expect(page.locator("#cover")).to_have_text("GROUND STATION LOST")
 
 
-def test_verdicts_and_names_stay_text_and_survive_a_restart(page, address, aircraft, tmp_path):
+def test_notes_and_evidence_outlast_another_screen_and_an_outage(page, address, aircraft, tmp_path):
     name, note = "<img src=x onerror=fail()> Ærø", "</p><script>fail()</script>"
-    with ground_station(address, tmp_path / "ground") as (url,):
+    first, field = page.locator(".finding").last, page.locator(".finding").last.get_by_label("Note")
+
+    def write_on_the_tablet(text):
+        site.logbook.edit.set_note(key, text, site.logbook.defect(key).note_revision)
+
+    with ground_station(address, tmp_path / "ground") as (url, _, _, site):
         page.goto(url)
         expect(page.locator("#title")).to_have_text("Inspecting the hub")
-        start_visit(page, "WTG 1")
-        aircraft.publisher.finding(crack())
-        first = page.locator(".finding").last
-        first.get_by_label("Note").fill(note)
-        aircraft.publisher.finding(crack())
-        expect(page.locator(".finding")).to_have_count(2)
-        expect(first.get_by_label("Note")).to_be_focused()
+        page.get_by_label("Turbine's name").fill("WTG 1")
+        page.get_by_role("button", name="Start visit").dblclick()
+        expect(page.locator("#current")).to_have_text("WTG 1")
+        key = aircraft.publisher.finding(crack()).id
+        field.click()
+        write_on_the_tablet("deep")
+        expect(field).to_have_value("deep")
         first.get_by_role("button", name="Confirm").click()
-        page.get_by_role("button", name="Dismiss").first.click()
+        expect(first.locator(".verdict")).to_have_text("confirmed")
+
+        field.fill(note)
+        page.route("**/evidence?*", lambda route: route.abort())
+        aircraft.publisher.finding(crack())
+        write_on_the_tablet("very deep")
+        expect(page.locator(".finding")).to_have_count(2)
+        expect(field).to_be_focused()
+        field.press("Enter")
+        page.get_by_role("button", name="Keep both").click()
+        expect(page.locator(".note[data-saved=no]")).to_have_count(0)
+        assert site.logbook.defect(key).note == f"very deep\n{note}"
         page.get_by_label("New name").first.fill(name)
         page.get_by_role("button", name="Rename").first.click()
         expect(page.locator("#current")).to_have_text(name)
-        expect(page.locator(".verdict")).to_have_text(["dismissed", "confirmed"])
+        expect(page.locator(".visit", has_text="WTG 1")).to_have_count(0)
 
-    with ground_station(address, tmp_path / "ground", port=urlsplit(url).port):
+    field.fill("typed in the outage")
+    field.press("Enter")
+    expect(page.locator("#messages")).to_contain_text("is not saved yet")
+    page.unroute("**/evidence?*")
+    with ground_station(address, tmp_path / "ground", port=urlsplit(url).port) as (_, _, _, site):
+        expect(page.locator("#messages")).to_be_empty()
+        assert site.logbook.defect(key).note == "typed in the outage"
+        expect(page.locator(".finding img").first).to_have_js_property("naturalWidth", 64)
         page.reload()
         expect(page.locator("#current")).to_have_text(name)
-        expect(page.locator(".verdict")).to_have_text(["dismissed", "confirmed"])
-        expect(first.get_by_label("Note")).to_have_value(note)
-        first.get_by_label("Enlarge the evidence").click()
-        expect(page.locator("#enlarged img")).to_have_js_property("naturalWidth", 64)
+        expect(page.locator(".verdict")).to_have_text(["to review", "confirmed"])
 
 
 @pytest.fixture
@@ -130,12 +159,12 @@ def other_site(tmp_path):
 
 def test_another_page_can_neither_act_nor_look(page, url, aircraft, other_site):
     finding = aircraft.publisher.finding(crack())
-    until(lambda: any(visit["findings"] for visit in page_state(url)["logbook"]["visits"]))
+    until(lambda: any(visit["findings"] for visit in listed_visits(url)))
     page.goto(other_site)
     reached = page.evaluate(
         """async ([url, id]) => {
-            const body = JSON.stringify({finding_id: id, verdict: "dismissed"});
-            await fetch(url + "review", {method: "POST", mode: "no-cors", body}).catch(() => {});
+            const body = JSON.stringify({defect_id: id, verdict: "dismissed"});
+            await fetch(url + "verdict", {method: "POST", mode: "no-cors", body}).catch(() => {});
             const image = Object.assign(new Image(), {src: `${url}evidence?id=${id}`});
             const frame = Object.assign(document.createElement("iframe"), {src: url});
             document.body.append(frame);
@@ -147,4 +176,4 @@ def test_another_page_can_neither_act_nor_look(page, url, aircraft, other_site):
     )
     assert reached == ["rejected", "rejected"]
     assert page.frames[1].url != url
-    assert page_state(url)["logbook"]["visits"][0]["findings"][0]["verdict"] == "unreviewed"
+    assert listed_visits(url)[0]["findings"][0]["verdict"] == "unreviewed"

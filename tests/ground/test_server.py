@@ -1,20 +1,26 @@
+import hashlib
 import http.client
+import os
 import threading
 from contextlib import closing
 
 import pytest
+from msgspec.structs import replace
 
 from edge.ground.access import Access, stored_token
 from edge.ground.server import PageServer
+from edge.ground.site import Site
 from edge.ground.station import Station
 from edge.logbook.book import Logbook
+from tests.ground.aircraft import JPEG
+from tests.logbook.made import card, photo
 
 
 @pytest.fixture
 def server(tmp_path):
     with (
         closing(Logbook(tmp_path / "logbook.sqlite")) as logbook,
-        PageServer(("127.0.0.1", 0), Station(logbook), Access()) as server,
+        PageServer(("127.0.0.1", 0), Site(logbook, Station(logbook)), Access()) as server,
     ):
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
@@ -42,16 +48,19 @@ def test_a_site_that_points_its_name_at_loopback_is_refused(server):
         ("/visit", b'{"name": "\xff"}', {}, 400),
         ("/visit", '{"name": "' + "T" * 81 + '"}', {}, 400),
         ("/visit", "", {"Content_Length": "999999999"}, 413),
-        ("/review", '{"finding_id": "a-1", "verdict": "maybe"}', {}, 400),
-        ("/review", '{"finding_id": "a-1"}', {}, 409),
-        ("/rename", '{"visit_id": "x", "name": "T"}', {}, 409),
+        ("/verdict", '{"defect_id": "a-1", "verdict": "maybe"}', {}, 400),
+        ("/verdict", '{"defect_id": "a-1", "verdict": "confirmed"}', {}, 409),
+        ("/kind", '{"defect_id": "a-1", "kind": "=1+1"}', {}, 400),
+        ("/replay", '{"paused": true}', {}, 404),
+        ("/rename", '{"inspection_id": "x", "name": "T"}', {}, 409),
         ("/../logbook.py", None, {}, 404),
         ("/evidence?id=../lock", None, {}, 404),
+        ("/original?id=../lock", None, {}, 404),
     ],
 )
 def test_bad_requests_change_nothing(server, path, body, headers, status):
     assert ask(server, path, body, **{"Origin": "http://localhost:1"} | headers).status == status
-    assert server.station.page_state()["logbook"]["visits"] == []
+    assert server.site.logbook.inspections() == []
 
 
 def test_with_a_token_every_request_needs_it(server, tmp_path):
@@ -66,3 +75,22 @@ def test_with_a_token_every_request_needs_it(server, tmp_path):
     tablet = {"Host": "laptop", "Cookie": f"other=1; {cookie}"}
     assert ask(server, "/visit", '{"name": "T"}', Origin="http://site.example", **tablet).status == 403
     assert ask(server, "/visit", '{"name": "T"}', Origin="http://laptop", **tablet).status == 200
+
+
+@pytest.mark.parametrize("case, status", [("inspected", 200), ("another's", 404), ("replaced", 404)])
+def test_an_original_is_served_only_if_it_is_the_photo_that_was_inspected(server, tmp_path, case, status):
+    (path := tmp_path / "a.jpg").write_bytes(JPEG)
+    entry, (line,) = photo("a.jpg")
+    entry.path, entry.size, entry.modified_ns = str(path), len(JPEG), path.stat().st_mtime_ns
+    if (
+        case != "another's"
+    ):  # Its results can name a private file, with its size and time, but not its digest.
+        entry.digest = hashlib.sha256(JPEG).hexdigest()
+    if case == "replaced":
+        path.write_bytes(JPEG[:-3] + b"new")
+        os.utime(path, ns=(entry.modified_ns, entry.modified_ns))
+    logbook = server.site.logbook
+    logbook.add([card(tmp_path / "results", [(entry, [replace(line, digest=entry.digest)])])])
+    (picture,) = logbook.pictures(logbook.inspections()[0].id)
+    assert ask(server, f"/original?id={picture.id}").status == status
+    assert ask(server, f"/picture?id={picture.id}").status == 200

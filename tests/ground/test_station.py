@@ -7,10 +7,12 @@ import pytest
 
 from edge.errors import HubwatchError
 from edge.ground import station as station_module
-from edge.ground.station import Station
+from edge.ground.site import Site
+from edge.ground.station import LinkStatus, Station
 from edge.logbook.book import Logbook
 from tests.ground.aircraft import JPEG
 from tests.ground.flown import finding, health, mask, preview
+from tests.logbook.made import aimed, flying, listed, looks_round, spot
 
 NOON = 1_800_000_000
 
@@ -35,9 +37,9 @@ def clocks(monkeypatch):
 def start(tmp_path, clocks):
     logbooks = []
 
-    def start(replay=False):
+    def start():
         logbooks.append(Logbook(tmp_path / "logbook.sqlite"))
-        return Station(logbooks[-1], replay)
+        return Station(logbooks[-1])
 
     yield start
     for logbook in logbooks:
@@ -45,19 +47,21 @@ def start(tmp_path, clocks):
 
 
 def title(station):
-    return station.page_state()["banner"].title
+    return station.state().banner.title
 
 
 def visits(station):
-    return station.page_state()["logbook"]["visits"]
+    return Site(station.logbook, station).view("flight", {})["content"]["visits"]
 
 
 def turbine_of(station, message):
     station.hear(message, None)
-    (name,) = [
-        visit["name"] for visit in visits(station) for one in visit["findings"] if one["id"] == message.id
-    ]
-    return name
+    inspection = station.logbook.inspection(station.logbook.defect(message.id).inspection)
+    return inspection.name if inspection.named else ""
+
+
+def failing(station):
+    return [check.name for check in station.state().checks if not check.ok]
 
 
 def test_a_lost_link_is_told_within_two_seconds(start, clocks):
@@ -69,7 +73,7 @@ def test_a_lost_link_is_told_within_two_seconds(start, clocks):
     for clocks.now_s in 0.5, 1.2, 1.55, 1.8:
         titles.append(title(station))
     assert titles == ["Inspecting the hub", "Picture delayed", "LINK LOST", "LINK LOST"]
-    assert [check.name for check in station.page_state()["checks"] if check.ok] == ["Logbook"]
+    assert [check.name for check in station.state().checks if check.ok] == ["Logbook"]
 
 
 def test_video_is_lost_when_masks_stop_whatever_health_says(start, clocks):
@@ -97,12 +101,12 @@ def test_video_is_lost_when_masks_stop_whatever_health_says(start, clocks):
 def test_only_a_fresh_good_view_is_green(start, message, age_s, level, words):
     station = start()
     station.hear(message, age_s)
-    banner = station.page_state()["banner"]
+    banner = station.state().banner
     assert (banner.level, banner.title) == (level, words)
 
 
 @pytest.mark.parametrize(
-    "fields, failing",
+    "fields, check",
     [
         ({"fps": 2}, "Model"),
         ({"throttled": True}, "Computer"),
@@ -110,21 +114,70 @@ def test_only_a_fresh_good_view_is_green(start, message, age_s, level, words):
         ({"recording": False}, "Recording"),
         ({"disk_free_mb": 200}, "Recording"),
         ({"unsaved_findings": 1}, "Recording"),
+        ({"undelivered_findings": 1}, "Findings"),
     ],
 )
-def test_each_fault_fails_its_check(start, fields, failing):
+def test_each_fault_fails_its_check(start, fields, check):
     station = start()
     station.start_visit("T1")
     station.hear(health("a", 1, **fields), 0.0)
     station.hear(mask("a", 1), 0.0)
-    assert [check.name for check in station.page_state()["checks"] if not check.ok] == [failing]
+    assert failing(station) == [check]
+
+
+def test_a_thermal_picture_is_not_ready(start):
+    station = start()
+    station.start_visit("T1")
+    station.hear(health("a", 1), 0.0)
+    station.hear(mask("a", 1, ("no_hub",)), 0.0)
+    assert failing(station) == []
+    station.hear(mask("a", 1, ("thermal",)), 0.0)
+    assert failing(station) == ["Video"]
+
+
+def test_a_second_aircraft_is_never_under_a_green_banner(start):
+    station = start()
+    station.link = LinkStatus("A second aircraft (bravo) is calling.", True, ("bravo",))
+    station.hear(health("a", 1), 0.0)
+    station.hear(mask("a", 1), 0.0)
+    state = station.state()
+    assert (state.banner.level, state.banner.title) == ("advice", "Second aircraft calling")
+    assert "bravo" in state.notice and failing(station) == ["Link", "Turbine"]
+
+
+def fly(station, clocks, messages):
+    for message in messages:
+        clocks.now_s = message.sent_s
+        station.hear(message, 0.0)
+
+
+def test_a_link_that_drops_for_good_leaves_the_visit_short_of_green(start, clocks):
+    station = start()
+    station.start_visit("T1")
+    fly(station, clocks, [*flying("a", 1, 3), *looks_round("a", 3), *flying("a", 6, 8)])
+    assert [(one["result"], one["shortfalls"]) for one in visits(station)] == [("being_flown", [])]
+    clocks.now_s += 60
+    (visit,) = visits(station)
+    assert (visit["result"], visit["shortfalls"][0].cause) == ("partly_inspected", "unheard_end")
+
+
+def test_telemetry_names_each_visit_and_one_left_half_seen_is_to_be_flown_again(start, clocks):
+    station = start()
+    station.logbook.set_farm([listed("T1", spot(0), 4.0), listed("T2", spot(500), 4.0)])
+    for name, east_m, from_s in ("T1", 0, 0), ("T2", 500, 20):
+        frames = flying("a", from_s, from_s + 20, track_id=from_s + 1, pose=aimed(spot(east_m)))
+        fly(station, clocks, [*frames, *looks_round("a", from_s + 19.7, [0], track_id=from_s + 1)])
+        assert station.state().checks[-1].text == name
+    assert station.state().banner.detail == "Defects of 60 mm and larger can be seen."
+    content = Site(station.logbook, station).view("flight", {})["content"]
+    assert content["fly_again"] == ["T1"]
 
 
 def test_a_preview_keeps_its_own_outline(start):
     station = start()
     station.hear(preview(mask("a", 1, hub_px=11)), 0.1)
     station.hear(mask("a", 1.1, hub_px=99), 0.0)
-    assert station.page_state()["picture"].outline == "M0 0 10 0 10 10 0 10Z"
+    assert station.state().picture.outline == "M0 0 10 0 10 10 0 10Z"
 
 
 def test_late_findings_go_to_the_visit_of_their_capture(start, clocks):
@@ -152,7 +205,7 @@ def test_a_step_of_the_laptops_clock_moves_no_finding(start, clocks, step_s):
     station.start_visit("T1")
     clocks.now_s, clocks.wall_lead_s = 50, NOON + step_s
     station.hear(health("a", 50), 0.0)
-    assert station.page_state()["checks"][-1].text == "T1"
+    assert station.state().checks[-1].text == "T1"
     station.start_visit("T2")
     assert [turbine_of(station, finding("a", at_s, at_s)) for at_s in (49, 51)] == ["T1", "T2"]
 
@@ -164,7 +217,9 @@ def test_a_flight_never_heard_goes_by_utc_or_waits_for_a_name(start, clocks):
     station.start_visit("T2")
     assert turbine_of(station, finding("a", 1, 7, utc_s=NOON + 50)) == "T1"
     assert turbine_of(station, finding("b", 1, 7)) == ""
-    station.rename_visit(visits(station)[-1]["id"], "T9")
+    assert [visit["name"] for visit in visits(station)] == ["T2", "Unnamed 1", "T1"]
+    assert Site(station.logbook, station).view("flight", {})["tally"]["to_review"] == 2
+    station.logbook.edit.rename(visits(station)[1]["id"], "T9")
     assert turbine_of(start(), finding("b", 2, 8)) == "T9"
 
 
@@ -174,15 +229,7 @@ def test_yesterdays_visit_takes_none_of_todays_findings(start, clocks):
     station = start()
     station.hear(health("a", 30), 0.0)
     assert turbine_of(station, finding("a", 1, 29)) == ""
-    assert not station.page_state()["checks"][-1].ok
-
-
-def test_a_visit_started_in_a_replay_starts_at_the_moment_shown(start):
-    station = start(replay=True)
-    for at_s, name in (10, "T1"), (20, "T2"):
-        station.hear(mask("a", at_s), 0.0)
-        station.start_visit(name)
-    assert [turbine_of(station, finding("a", at_s, at_s)) for at_s in (9, 19, 21)] == ["", "T1", "T2"]
+    assert not station.state().checks[-1].ok
 
 
 def test_a_failing_disk_loses_no_finding(start, tmp_path):
@@ -192,17 +239,18 @@ def test_a_failing_disk_loses_no_finding(start, tmp_path):
             "CREATE TRIGGER full BEFORE INSERT ON inputs BEGIN SELECT RAISE(FAIL, 'disk is full'); END"
         )
         station.hear(finding("a", 1, 5), None)
-        assert not station.all_saved and station.evidence("a-1") == JPEG
-        assert [visit["name"] for visit in visits(station)] == ["Not saved yet"]
+        assert not station.all_saved and station.logbook.evidence("a-1") == JPEG
+        view = Site(station.logbook, station).view("flight", {})
+        assert [one["id"] for one in view["content"]["unsaved"]] == ["a-1"]
         other.execute("DROP TRIGGER full")
     station.hear(health("a", 6), 0.0)
     assert station.all_saved
-    assert start().evidence("a-1") == JPEG
+    assert start().logbook.evidence("a-1") == JPEG
     assert [one["verdict"] for one in visits(start())[0]["findings"]] == ["unreviewed"]
 
 
 def test_findings_after_a_gap_are_asked_for_again(start, tmp_path):
-    station = start(replay=True)
+    station = start()
     for boot, seq in ("a", 1), ("a", 2), ("a", 4), ("b", 2):
         station.hear(finding(boot, seq, 1), None)
     with closing(Logbook(tmp_path / "logbook.sqlite")) as logbook:

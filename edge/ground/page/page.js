@@ -1,101 +1,136 @@
 // Asks for the station's state in a loop. Nothing queues up on slow Wi-Fi, and, as the station paces
 // the loop, a browser that slows a hidden tab's timers does not delay the alarm.
-import { $, fromTemplate, setChildren, setText } from "./dom.js";
-import { drawLogbook } from "./logbook.js";
-import { setAlarm, soundIsOn } from "./sound.js";
+import { $, h, render } from "./dom.js";
+import { drawFlight } from "./flight.js";
+import { showKeys } from "./keys.js";
+import { drawBanner, drawPicture, drawReadiness } from "./live.js";
+import { noteProblems, retryNotes } from "./notes.js";
+import { retryImages } from "./parts.js";
+import { drawReview, reviewVisit } from "./review.js";
+import { closeSheet } from "./sheet.js";
+import { chime } from "./sound.js";
+import { address, ask, go, inTurn, onRedraw, read, reason, redo, redraw, store, undo } from "./store.js";
+import { drawTurbines } from "./turbines.js";
 
-const STATION_LOST_MS = 1500;
+const LOST_LIVE_MS = 1500;
+const LOST_OTHERWISE_MS = 8000;
 const GIVE_UP_MS = 6000;
 const RETRY_MS = 300;
-const held = { picture: "", logbook: "" };
+const VIEWS = { flight: drawFlight, turbines: drawTurbines, review: drawReview };
+const held = { picture: "", revision: "", findings: Infinity };
+let isFlying = true;
+let isReading = false;
 let watchdog;
 let refusal = null;
 
-function drawBanner({ level, title, detail }) {
-  document.body.dataset.level = level;
-  document.title = `${title} · hubwatch`;
-  setText($("#title"), title);
-  setText($("#detail"), detail);
-  // An old picture is never left on show.
-  setText($("#cover"), level === "alarm" || level === "waiting" ? title : "");
-  setAlarm(level === "alarm" ? title : null);
+const lostAfterMs = () => (isFlying ? LOST_LIVE_MS : LOST_OTHERWISE_MS);
+
+function placeInAddress() {
+  const place = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  const views = store.mode === "desk" ? ["turbines", "review"] : Object.keys(VIEWS);
+  return views.includes(place.view) ? place : { view: views[0] };
 }
 
-function drawChecks(checks) {
-  const faults = checks.filter(({ ok }) => !ok).map(({ name }) => name.toLowerCase());
-  setText($("#ready"), faults.length ? `Not ready: ${faults.join(", ")}` : "All ready");
-  $("#ready").classList.toggle("ok", !faults.length);
-  setChildren($("#checks"), checks.map(({ name, ok, text }, index) => {
-    const tile = $("#checks").children[index] ?? fromTemplate("check");
-    tile.classList.toggle("ok", ok);
-    setText($("b", tile), name);
-    setText($("span", tile), text);
-    return tile;
-  }));
+function drawTabs() {
+  const { mode, place, tally, done, undone, lastEdit } = store;
+  const tab = (view, name) => h("button.tab", { "aria-current": place.view === view, onclick: () => go({ view }) }, name);
+  const startReview = () => (tally.first ? reviewVisit(tally.first) : go({ view: "flight" }));
+  render($("#tabs"),
+    h("b.brand", null, "hubwatch"),
+    mode !== "desk" && tab("flight", mode === "live" ? "Flight" : "Replay"),
+    tab("turbines", "Turbines"),
+    tally.to_review > 0 && h("button#news", { onclick: startReview }, `${tally.to_review} to review`),
+    h("span#last-edit", { role: "status" }, lastEdit),
+    undone.length > 0 && h("button.wide", { onclick: redo }, "Redo"),
+    done.length > 0 && h("button", { title: done.at(-1).words, onclick: undo }, "Undo"),
+    place.view === "review" && h("button.wide", { onclick: showKeys }, "Keys"),
+    h("a.button", { href: "report", target: "_blank" }, "Report"));
 }
 
-function drawFigures(figures) {
-  const cell = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
-  $("#figures").replaceChildren(...figures.flatMap(([name, text]) => [cell("dt", name), cell("dd", text)]));
+function drawMessages() {
+  const onclick = () => {
+    store.refusal = "";
+    redraw();
+  };
+  render($("#messages"),
+    store.refusal && h("div.message#refusal", { role: "alert" }, h("p", null, store.refusal), h("button", { onclick }, "Close")),
+    noteProblems());
 }
 
-/** The picture is decoded out of sight, so that it and its outline change in the same paint. */
-async function drawPicture({ key, jpeg, width, height, outline, caption }) {
-  const image = Object.assign(new Image(), { id: "preview", alt: $("#preview").alt, hidden: !jpeg });
-  if (jpeg) {
-    await new Promise((resolve) => {
-      image.onload = image.onerror = resolve;
-      image.src = `data:image/jpeg;base64,${jpeg}`;
-    });
+onRedraw(() => {
+  drawMessages();
+  if (!store.content) return;
+  drawTabs();
+  if ($(`#${store.place.view}`).hidden) {
+    for (const view of Object.keys(VIEWS)) $(`#${view}`).hidden = view !== store.place.view;
+    closeSheet();
+    scrollTo(0, 0);
   }
-  $("#preview").replaceWith(image);
-  $("#overlay").setAttribute("viewBox", `0 0 ${width} ${height}`);
-  for (const path of $("#overlay").children) path.setAttribute("d", outline);
-  setText($("#caption"), caption);
-  held.picture = key;
+  VIEWS[store.place.view](store.content);
+});
+
+/** Beside the loop, so that a long list never holds up an alarm. */
+async function readView(revision) {
+  isReading = true;
+  try {
+    await inTurn(() => read(store.content ? store.place : placeInAddress()));
+    held.revision = revision;
+  } catch (error) {
+    if (error.status) store.refusal = reason(error);
+    redraw();
+  } finally {
+    isReading = false;
+  }
 }
 
 async function update() {
   const askedAt = performance.now();
-  const response = await fetch(`state?${new URLSearchParams(held)}`, { signal: AbortSignal.timeout(GIVE_UP_MS) });
-  if (!response.ok) throw new Error(await response.text(), { cause: "refused" });
-  const state = await response.json();
-  if (state.logbook) {
-    drawLogbook(state.logbook);
-    held.logbook = state.logbook.key;
+  const state = await ask(address("state", { picture: held.picture }), { signal: AbortSignal.timeout(GIVE_UP_MS) });
+  store.mode = document.body.dataset.mode = state.mode;
+  isFlying = state.mode === "live" && state.banner.level !== "done";
+  if (state.revision !== held.revision && !isReading) readView(state.revision);
+  if (state.findings_heard > held.findings) chime();
+  held.findings = state.findings_heard;
+  if (state.picture) {
+    await drawPicture(state.picture);
+    held.picture = state.picture.key;
   }
-  if (state.picture) await drawPicture(state.picture);
-  if (performance.now() - askedAt > STATION_LOST_MS) return; // too late to pass for live
-  drawBanner(state.banner);
-  drawChecks([...state.checks, { name: "Sound", ok: soundIsOn(), text: soundIsOn() ? "On" : "Tap the page" }]);
-  if ($("#health").open) drawFigures(state.figures);
+  if (performance.now() - askedAt > lostAfterMs()) return; // too late to pass for live
+  drawBanner(state.banner ?? { level: "none", title: "", detail: "" }, state.notice);
+  if (state.banner) drawReadiness(state);
+  retryNotes();
+  retryImages();
   refusal = null;
   expectAnswer();
 }
 
 function expectAnswer() {
   clearTimeout(watchdog);
-  watchdog = setTimeout(drawStationLost, STATION_LOST_MS);
+  watchdog = setTimeout(drawStationLost, lostAfterMs());
 }
 
 function drawStationLost() {
   const detail = refusal ?? "This page cannot reach edge ground. Is it running, and in Wi-Fi range?";
-  drawBanner({ level: "alarm", title: "GROUND STATION LOST", detail });
-  drawChecks([{ name: "Ground station", ok: false, text: "No answer" }]);
-  drawFigures([]);
+  if (isFlying) {
+    drawBanner({ level: "alarm", title: "GROUND STATION LOST", detail });
+    drawReadiness({ checks: [{ name: "Ground station", ok: false, text: "No answer" }], figures: [] });
+  } else drawBanner({ level: "waiting", title: "Not connected", detail });
   expectAnswer();
 }
 
-const stayAwake = () => navigator.wakeLock?.request().catch(() => {});
+const stayAwake = () => isFlying && navigator.wakeLock?.request().catch(() => {});
 addEventListener("visibilitychange", stayAwake);
-stayAwake();
+addEventListener("click", stayAwake, { once: true });
+addEventListener("popstate", () => go(placeInAddress()));
+// A sheet starts below the banner, whose height varies.
+new ResizeObserver(() => document.body.style.setProperty("--top", `${$("#top").offsetHeight}px`)).observe($("#top"));
 
 expectAnswer();
 for (;;) {
   try {
     await update();
   } catch (error) {
-    if (error.cause === "refused") refusal = error.message;
+    if (error.status) refusal = error.message;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }

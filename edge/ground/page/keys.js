@@ -1,0 +1,57 @@
+// The review's keys. One table both acts and makes the help.
+import { grade, setKind } from "./defect.js";
+import { $, h } from "./dom.js";
+import { judge, merge, openDefect, reviewVisit, step, stepPicture, tick, tools, useTool } from "./review.js";
+import { closeSheet, openSheet, sheetIsOpen } from "./sheet.js";
+import { go, redo, store, undo } from "./store.js";
+import { toggleWhole, zoom } from "./viewer.js";
+
+const onDefect = (act) => (key, event) => openDefect() && act(openDefect(), key, event);
+
+function nextKind(defect, _, { shiftKey }) {
+  const kinds = Object.keys(store.words.kinds).sort();
+  setKind(defect, kinds.at((kinds.indexOf(defect.kind) + (shiftKey ? -1 : 1)) % kinds.length));
+}
+
+function leave() {
+  if (tools.drawing) useTool({ drawing: false });
+  else go({ view: store.mode === "desk" ? "turbines" : "flight" });
+}
+
+/** The keys, how the help shows them, what they do, and the act. Only those that just look may repeat. */
+const KEYS = [
+  [["c"], "C", "Confirm, and open the next finding", () => judge("confirmed")],
+  [["d"], "D", "Dismiss, and open the next finding", () => judge("dismissed")],
+  [[..."12345"], "1 to 5", "Grade it", onDefect((defect, key) => grade(defect, Number(key)))],
+  [["0"], "0", "Take the grade away", onDefect((defect) => grade(defect, null))],
+  [["k"], "K", "Change the kind; backwards with Shift", onDefect(nextKind)],
+  [["n"], "N", "Write a note; Enter saves it", onDefect(() => $("#panel textarea").focus())],
+  [["z"], "Z", "Undo; redo with Shift", (_, { shiftKey }) => (shiftKey ? redo() : undo())],
+  [["arrowup", "arrowdown"], "↑ ↓", "The defect before or after", (key) => step(key === "arrowup" ? -1 : 1), true],
+  [["arrowleft", "arrowright"], "← →", "Its other sightings, or the visit's pictures", (key) => stepPicture(key === "arrowleft" ? -1 : 1), true],
+  [["r"], "R", "The next turbine to review", () => store.content.following && reviewVisit(store.content.following)],
+  [["f"], "F", "The whole picture, and back", toggleWhole],
+  [["+", "=", "-"], "+ −", "Zoom", (key) => zoom(key === "-" ? 1 / 1.6 : 1.6), true],
+  [["h"], "H", "Hide the boxes, and back", () => useTool({ marks: !tools.marks })],
+  [["b"], "B", "Draw a box round a missed defect", () => useTool({ drawing: !tools.drawing })],
+  [["x"], "X", "Tick the defect", onDefect(({ id }) => tick("defects", id))],
+  [["m"], "M", "Merge the ticked defects, or one ticked with the open one", merge],
+  [["escape"], "Esc", "Leave the review", leave],
+  [["?"], "?", "Show these keys", () => showKeys()],
+];
+
+export function showKeys() {
+  openSheet("Keys", h("dl.keys", null, KEYS.map(([, shown, does]) => [h("dt", null, h("kbd", null, shown)), h("dd", null, does)])));
+}
+
+addEventListener("keydown", (event) => {
+  const key = event.key?.toLowerCase();
+  if (sheetIsOpen()) return key === "escape" && closeSheet();
+  const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
+  const isChord = event.altKey || ((event.ctrlKey || event.metaKey) && key !== "z");
+  if (isTyping || isChord || !(store.place.view === "review" || key === "z")) return;
+  const [, , , act, mayRepeat] = KEYS.find(([keys]) => keys.includes(key)) ?? [];
+  if (!act) return;
+  event.preventDefault();
+  if (mayRepeat || !event.repeat) act(key, event);
+});

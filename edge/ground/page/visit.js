@@ -1,0 +1,40 @@
+// The review's panel for a whole visit: what is missing, the earlier defects, and renaming, merging or deleting it.
+import { h } from "./dom.js";
+import { earlierDefect, nameForm, sentence, shortfalls, ticks } from "./parts.js";
+import { chooseVisit, closeSheet, openSheet } from "./sheet.js";
+import { go, send } from "./store.js";
+
+export function visitPanel(visit) {
+  const unseen = visit.open_defects.filter(({ state }) => state !== "seen_again");
+  const inspection_id = visit.id;
+  const merge = async ({ into }) => (await send("merge-visits", { inspection_id, into })) && go({ view: "review", visit: into });
+  return [
+    h("h2", null, "This visit"),
+    shortfalls(visit),
+    ticks(visit),
+    h("dl.facts#sides", null, visit.coverage.map((side) => [h("dt", null, sentence(side.side)), h("dd", null, howSeen(side))])),
+    unseen.length > 0 && h("div#unseen", null, h("h3", null, "Earlier defects that were not found again"),
+      unseen.map((one) => earlierDefect(one, () => go({ view: "review", visit: one.visit, defect: one.id })))),
+    h("h3", null, "Wrong turbine, or flown twice?"),
+    nameForm("New name", "Rename", (name) => send("rename", { inspection_id, name })),
+    h("div.row.wrap", null,
+      h("button", { onclick: () => chooseVisit(`Merge ${visit.name} into`, false, merge) }, "Merge into another visit"),
+      h("button", { onclick: () => askToDelete(visit) }, "Delete this visit")),
+  ];
+}
+
+function howSeen({ state, required, smallest_defect_mm: mm, smallest_defect_share: share }) {
+  const finest = mm ? `${Math.round(mm)} mm` : share && `${(100 * share).toFixed(1)}% of the hub`;
+  const more = finest ? `, down to ${finest}` : required ? "" : ", and not required";
+  return sentence(state.replace("_", " ")) + more;
+}
+
+function askToDelete({ id, name }) {
+  const onclick = () => {
+    closeSheet();
+    send("delete-visit", { inspection_id: id });
+  };
+  openSheet(`Delete this visit to ${name}?`,
+    h("p", null, "Its pictures and findings leave the page and the report. No file is removed, and Undo brings it back."),
+    h("button.danger", { onclick }, "Delete"));
+}

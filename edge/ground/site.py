@@ -1,0 +1,113 @@
+"""What the page can ask for and do, apart from how HTTP carries it."""
+
+from __future__ import annotations
+
+import secrets
+import threading
+import time
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from edge.errors import HubwatchError
+from edge.ground.edits import EDITS, KINDS, Name, apply_edit
+from edge.ground.listing import Listing
+from edge.ground.originals import original_jpeg
+from edge.ground.replay import Replay
+from edge.ground.station import Flying, Station
+from edge.logbook.book import Logbook
+from edge.logbook.wording import GRADE_WORDS, RESULT_WORDS, SCORE_WORDS, in_words
+from edge.report.html import report_html
+
+FLIGHT_POLL_S = 0.08
+DESK_POLL_S = 0.4
+WORDS = {
+    "kinds": {kind: in_words(kind) for kind in KINDS},
+    "grades": GRADE_WORDS,
+    "results": list(RESULT_WORDS),
+    "score": SCORE_WORDS,
+}
+
+
+class StartVisit(msgspec.Struct, forbid_unknown_fields=True):
+    name: Name
+
+
+class ControlReplay(msgspec.Struct, forbid_unknown_fields=True):
+    position_s: Annotated[float, Meta(ge=0)] | None = None
+    speed: Annotated[float, Meta(ge=0.1, le=32)] | None = None
+    paused: bool | None = None
+
+
+class Site:
+    """With no `flight` it is a desk. Each method gives None or nothing for what is not there."""
+
+    def __init__(self, logbook: Logbook, flight: Station | Replay | None = None) -> None:
+        self.logbook, self.flight = logbook, flight
+        self.opened = threading.Event()
+        self._run_id = secrets.token_hex(4)
+
+    def state(self, held_picture: str = "") -> dict[str, Any]:
+        """The page asks in a loop, which this paces. It reads its view again when `revision` changes."""
+        self.opened.set()
+        time.sleep(FLIGHT_POLL_S if self.flight else DESK_POLL_S)
+        state: dict[str, Any] = {"mode": "desk"}
+        if self.flight:
+            flight = self.flight.state()
+            if flight.picture and flight.picture.key == held_picture:
+                flight.picture = None
+            state = msgspec.structs.asdict(flight) | {"mode": "live"}
+        if isinstance(self.flight, Replay):
+            state |= {"mode": "replay", "playback": self.flight.playback}
+        inspection, is_heard, recent = self._flying()
+        facts = self._run_id, self.logbook.revision, inspection and inspection.id, is_heard, recent[-1:]
+        return state | {"revision": str(facts)}
+
+    def view(self, name: str, query: dict[str, str]) -> dict[str, Any] | None:
+        if name not in ("flight", "turbines", "review"):
+            return None
+        listing = Listing(self.logbook, self._flying())
+        if name == "review":
+            content = listing.review(query.get("visit", ""), query.get("defect", ""))
+        else:
+            content = listing.flight() if name == "flight" else listing.turbines()
+        return {"content": content, "tally": listing.tally(), "words": WORDS}
+
+    def jpeg(self, name: str, key: str) -> bytes:
+        """By id alone: no request names a file."""
+        if name == "evidence":
+            return self.logbook.evidence(key)
+        if name in ("picture", "original") and (picture := self.logbook.picture(key)):
+            is_reduced = name == "picture"
+            return self.logbook.picture_jpeg(picture) if is_reduced else original_jpeg(self.logbook, picture)
+        return b""
+
+    def report(self) -> bytes:
+        if not self.logbook.inspections():
+            raise HubwatchError("Nothing has been inspected yet, so there is no report.")
+        return b"".join(report_html(self.logbook))
+
+    def act(self, name: str, body: bytes) -> dict[str, Any] | None:
+        if name == "visit":
+            visit = msgspec.json.decode(body, type=StartVisit)
+            if not self.flight:
+                raise HubwatchError("Nothing is being flown. Rename a visit instead.")
+            self.flight.start_visit(visit.name.strip())
+            return {}
+        if name == "replay" and isinstance(self.flight, Replay):
+            self.flight.control(**msgspec.structs.asdict(msgspec.json.decode(body, type=ControlReplay)))
+            return {}
+        if name not in EDITS:
+            return None
+        done = apply_edit(self.logbook.edit, name, body)
+        if (
+            name == "note"
+            and (defect := self.logbook.defect(done["defect_id"]))
+            and defect.note == done["note"]
+        ):
+            done["revision"] = defect.note_revision
+        return done
+
+    def _flying(self) -> Flying:
+        return self.flight.flying() if self.flight else Flying()
