@@ -81,17 +81,17 @@ def desk(turbines: int = 200, years: int = 1) -> None:
     """CPU time of the station for each request, and of Chromium's page for each view and verdict."""
     with tempfile.TemporaryDirectory() as name:
         farm, start_s = _farm(Path(name), turbines, years), time.process_time()
-        with ground_station(Path(name), farm=farm) as (url, _, _, site), sync_playwright() as playwright:
+        with ground_station(Path(name), farm=farm) as (url, _, _, api), sync_playwright() as playwright:
             count = 10 * turbines * years
             print(f"station, first start with {count} defects: {time.process_time() - start_s:.1f} s")
-            visit = site.logbook.inspections()[-1].id
+            visit = api.logbook.inspections()[-1].id
             verdict = msgspec.json.encode(
-                {"defect_id": site.logbook.defects(visit)[0].id, "verdict": "confirmed"}
+                {"defect_id": api.logbook.defects(visit)[0].id, "verdict": "confirmed"}
             )
             for what, job in {
-                "the list of turbines": lambda: site.view("turbines", {}),
-                "a visit": lambda: site.view("review", {"visit": visit}),
-                "a verdict": lambda: site.act("verdict", verdict),
+                "the list of turbines": lambda: api.view("turbines", {}),
+                "a visit": lambda: api.view("review", {"visit": visit}),
+                "a verdict": lambda: api.act("verdict", verdict),
             }.items():
                 start_s = time.process_time()
                 size_kb = sum(len(msgspec.json.encode(job())) for _ in range(5)) / 5000

@@ -36,11 +36,11 @@ def fly_demo(out: Path, run_options: list[str], browser: bool) -> None:
         endpoint, aircraft, ground = f"ipc://{folder}/link", Path(folder, "aircraft"), Path(folder, "ground")
         options = ["--source", str(CLIP), "--publish", endpoint, "--state-dir", str(aircraft), *run_options]
         with (
-            ground_station(endpoint, ground) as (url, _, _, site),
+            ground_station(endpoint, ground) as (url, _, _, api),
             Subscriber(endpoint, previews=False) as subscriber,
             _daemon(options) as daemon,
         ):
-            site.act("visit", b'{"name": "Demo turbine"}')
+            api.act("visit", b'{"name": "Demo turbine"}')
             typer.echo(f"Flying past a rendered turbine. The live page is at {url}")
             if browser:
                 webbrowser.open(url)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from edge.ground.cards import Card, defect_card, picture_card, sighting_card
+from edge.ground.descriptions import Description, describe_defect, describe_picture, describe_sighting
 from edge.ground.station import Flying
 from edge.logbook.book import Logbook
 from edge.logbook.change import last_seen
@@ -32,7 +32,7 @@ class Listing:
         self._latest = {one.turbine: one for one in sorted(self._inspections, key=_age, reverse=True)}
         self._waiting = sorted((one for one in self._inspections if one.unreviewed), key=_by_name)
 
-    def tally(self) -> Card:
+    def tally(self) -> Description:
         first = min(self._waiting, key=lambda one: one.id != self._current_id, default=None)
         return {
             "to_review": sum(one.unreviewed for one in self._waiting) + len(self._logbook.unsaved),
@@ -40,7 +40,7 @@ class Listing:
             "first": first and first.id,
         }
 
-    def flight(self) -> Card:
+    def flight(self) -> Description:
         """The current visit, then those with news or with no date, then the newest."""
         logbook, current = self._logbook, self._flying.inspection
         news = {one.inspection for one in map(logbook.defect, self._flying.recent_findings) if one}
@@ -65,7 +65,8 @@ class Listing:
             "current": self._visit(current, logbook.defects(current.id)) if current else None,
             "diagram": hub_diagram(()),
             "visits": [
-                self._row(one) | {"findings": [defect_card(each) for each in logbook.defects(one.id)[::-1]]}
+                self._row(one)
+                | {"findings": [describe_defect(each) for each in logbook.defects(one.id)[::-1]]}
                 for one in shown
             ],
             "unsaved": [{"id": one.id, "name": in_words(one.kind)} for one in logbook.unsaved],
@@ -76,7 +77,7 @@ class Listing:
             ],
         }
 
-    def turbines(self) -> Card:
+    def turbines(self) -> Description:
         rows = []
         for inspection in sorted(self._inspections, key=_by_name):
             row = self._row(inspection)
@@ -92,7 +93,7 @@ class Listing:
             "problems": self._logbook.problems(),
         }
 
-    def review(self, inspection_id: str, defect_id: str) -> Card | None:
+    def review(self, inspection_id: str, defect_id: str) -> Description | None:
         """An edit can change an inspection's id, and then one of its defects leads to it."""
         logbook = self._logbook
         inspection = logbook.inspection(inspection_id)
@@ -111,9 +112,9 @@ class Listing:
         following = min(waiting, key=lambda one: _by_name(one) < _by_name(inspection), default=None)
         return self._visit(inspection, defects) | {
             "defects": [self._in_full(defect, earlier) for defect in defects],
-            "pictures": [picture_card(one) for one in own],
+            "pictures": [describe_picture(one) for one in own],
             "other_pictures": [
-                picture_card(found) for one in filter(None, others) if (found := logbook.picture(one))
+                describe_picture(found) for one in filter(None, others) if (found := logbook.picture(one))
             ],
             "best_picture": inspection.views[0].id if inspection.views else None,
             "earlier_defects": [self._dated(one) for one in last_seen(earlier).values()],
@@ -121,15 +122,15 @@ class Listing:
             "following": following and following.id,
         }
 
-    def _in_full(self, defect: Defect, earlier: list[tuple[Inspection, list[Defect]]]) -> Card:
+    def _in_full(self, defect: Defect, earlier: list[tuple[Inspection, list[Defect]]]) -> Description:
         history = [one for _, held in earlier for one in held if one.history == defect.history]
         return self._dated(defect) | {
-            "sightings": [sighting_card(one) for one in defect.sightings],
+            "sightings": [describe_sighting(one) for one in defect.sightings],
             "history": [self._dated(one) for one in history],
         }
 
-    def _dated(self, defect: Defect) -> Card:
-        return defect_card(defect) | {"utc_s": self._dates.get(defect.inspection)}
+    def _dated(self, defect: Defect) -> Description:
+        return describe_defect(defect) | {"utc_s": self._dates.get(defect.inspection)}
 
     def _row(self, inspection: Inspection) -> dict[str, Any]:
         is_open = self._is_being_flown(inspection) and inspection.result in UNFINISHED
@@ -149,7 +150,7 @@ class Listing:
             "fly_again": self._fly_again(inspection),
         }
 
-    def _visit(self, inspection: Inspection, defects: list[Defect]) -> Card:
+    def _visit(self, inspection: Inspection, defects: list[Defect]) -> Description:
         states = {one.history: one.state for one in inspection.unseen}
         states |= dict.fromkeys((one.history for one in defects), "seen_again")  # type: ignore[arg-type]
         return self._row(inspection) | {

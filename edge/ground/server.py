@@ -14,7 +14,7 @@ import msgspec
 
 from edge.errors import HubwatchError
 from edge.ground.access import Access
-from edge.ground.site import Site
+from edge.ground.page_api import PageApi
 from edge.logbook.editing import NoteConflict
 
 log = logging.getLogger(__name__)
@@ -40,8 +40,8 @@ class PageServer(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64
 
-    def __init__(self, address: tuple[str, int], site: Site, access: Access) -> None:
-        self.site, self.access = site, access
+    def __init__(self, address: tuple[str, int], api: PageApi, access: Access) -> None:
+        self.api, self.access = api, access
         self.stopped = False
         try:
             super().__init__(address, _Request)
@@ -86,17 +86,17 @@ class _Request(BaseHTTPRequestHandler):
             self._refuse(HTTPStatus.CONFLICT, str(error))
 
     def _get(self, name: str, query: dict[str, str]) -> None:
-        site, access = self.server.site, self.server.access
+        api, access = self.server.api, self.server.access
         if access.token and "token" in query:
             headers = {"Location": "/", "Set-Cookie": access.cookie(self.server.server_address[1])}
             self._send(b"", "text/plain", HTTPStatus.SEE_OTHER, headers)
         elif name == "state":
-            self._send_json(site.state(query.get("picture", "")))
+            self._send_json(api.state(query.get("picture", "")))
         elif name == "report":
-            self._send(site.report(), "text/html; charset=utf-8", headers=REPORT_HEADERS)
-        elif view := site.view(name, query):
+            self._send(api.report(), "text/html; charset=utf-8", headers=REPORT_HEADERS)
+        elif view := api.view(name, query):
             self._send_json(view)
-        elif jpeg := site.jpeg(name, query.get("id", "")):
+        elif jpeg := api.jpeg(name, query.get("id", "")):
             self._send(jpeg, "image/jpeg", headers=KEEP)
         elif file := PAGE_FILES.get(name or "index.html"):
             self._send(file.read_bytes(), f"{MEDIA_TYPES[file.suffix]}; charset=utf-8")
@@ -107,7 +107,7 @@ class _Request(BaseHTTPRequestHandler):
         length = int(self.headers.get("Content-Length", 0))
         if not 0 <= length <= MAX_BODY_BYTES:
             self._refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"The limit is {MAX_BODY_BYTES} bytes.")
-        elif (done := self.server.site.act(name, self.rfile.read(length))) is None:
+        elif (done := self.server.api.act(name, self.rfile.read(length))) is None:
             self._refuse(HTTPStatus.NOT_FOUND, "There is no such action.")
         else:
             self._send_json(done)

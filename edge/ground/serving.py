@@ -16,9 +16,9 @@ from edge.flight.record.recorder import Recorder
 from edge.ground import DEFAULT_FOLDER
 from edge.ground.access import Access, network_addresses, stored_token
 from edge.ground.link_feed import follow_link
+from edge.ground.page_api import PageApi
 from edge.ground.replay import Replay
 from edge.ground.server import PageServer
-from edge.ground.site import Site
 from edge.ground.station import Station
 from edge.link.subscriber import Subscriber
 from edge.logbook.book import Logbook
@@ -31,7 +31,7 @@ class GroundStation(NamedTuple):
     url: str
     tablet_urls: list[str]
     folder: Path
-    site: Site
+    api: PageApi
 
 
 @contextmanager
@@ -56,9 +56,9 @@ def ground_station(
     with ExitStack() as stack:
         stack.enter_context(closing(_claim(folder)))
         logbook = stack.enter_context(Logbook(folder / FILE_NAME))
-        site, token = Site(logbook), stored_token(folder) if tablet else None
+        api, token = PageApi(logbook), stored_token(folder) if tablet else None
         address = "0.0.0.0" if tablet else "127.0.0.1", port
-        server = stack.enter_context(PageServer(address, site, Access(token)))
+        server = stack.enter_context(PageServer(address, api, Access(token)))
         if farm is not None:
             logbook.set_farm(farm)
         if requirements:
@@ -67,11 +67,11 @@ def ground_station(
         if desk:
             logbook.add([desk])
         elif isinstance(source, Path):
-            site.flight = Replay(logbook, source)
+            api.flight = Replay(logbook, source)
         else:
-            site.flight, stop = Station(logbook), threading.Event()
+            api.flight, stop = Station(logbook), threading.Event()
             subscriber = stack.enter_context(Subscriber(source, cursors=logbook.cursors(), **link))
-            feed = subscriber, stack.enter_context(Recorder(folder / "flights")), site.flight, stop
+            feed = subscriber, stack.enter_context(Recorder(folder / "flights")), api.flight, stop
             feeder = threading.Thread(target=follow_link, args=feed, name="ground feed")
             feeder.start()
             stack.callback(feeder.join)
@@ -82,7 +82,7 @@ def ground_station(
         hosts = ["127.0.0.1", *(network_addresses() if tablet else [])]
         query = f"?token={token}" if token else ""
         own, *others = (f"http://{host}:{server.server_address[1]}/{query}" for host in hosts)
-        yield GroundStation(own, others, folder, site)
+        yield GroundStation(own, others, folder, api)
 
 
 def _is_for_the_desk(path: Path) -> bool:

@@ -31,7 +31,7 @@ def desk(page, tmp_path):
     ]
     farm = [listed(f"T{number}", spot(500 * number)) for number in (1, 2, 3, 10)]
     with ground_station(card(tmp_path / "results", files), farm=farm) as station:
-        logbook = station.site.logbook
+        logbook = station.api.logbook
         logbook.edit.set_verdict(logbook.defects(logbook.inspections()[0].id)[0].id, "confirmed")
         page.goto(station.url)
         yield station
@@ -90,7 +90,7 @@ def test_a_review_by_keyboard(page, desk):
 
 
 def test_drawing_merging_and_moving(page, desk):
-    logbook, entries = desk.site.logbook, page.locator(".entry[data-verdict]")
+    logbook, entries = desk.api.logbook, page.locator(".entry[data-verdict]")
     page.locator("button.line", has_text="T2").click()
     for side in "Front", "Left", "Right":
         page.locator(".ticks").get_by_text(side, exact=True).click()

@@ -48,9 +48,9 @@ def tones(page, wave):
 
 def test_a_pilot_from_not_ready_to_each_loss(page, address, aircraft, tmp_path):
     page.add_init_script(LISTEN_TO_TONES)
-    with ground_station(address, tmp_path / "ground") as (url, _, _, site):
-        site.logbook.add([card(tmp_path / "june", [photo("a.jpg", 0, found(NOSE), pose=Pose(utc_s=1.7e9))])])
-        site.logbook.edit.rename(site.logbook.inspections()[0].id, "WTG 7")
+    with ground_station(address, tmp_path / "ground") as (url, _, _, api):
+        api.logbook.add([card(tmp_path / "june", [photo("a.jpg", 0, found(NOSE), pose=Pose(utc_s=1.7e9))])])
+        api.logbook.edit.rename(api.logbook.inspections()[0].id, "WTG 7")
         page.goto(url)
         expect(page.locator("#title")).to_have_text("Inspecting the hub")
         expect(page.locator("#ready")).to_contain_text("Not ready: turbine")
@@ -104,9 +104,9 @@ def test_notes_and_evidence_outlast_another_screen_and_an_outage(page, address, 
     first, field = page.locator(".finding").last, page.locator(".finding").last.get_by_label("Note")
 
     def write_on_the_tablet(text):
-        site.logbook.edit.set_note(key, text, site.logbook.defect(key).note_revision)
+        api.logbook.edit.set_note(key, text, api.logbook.defect(key).note_revision)
 
-    with ground_station(address, tmp_path / "ground") as (url, _, _, site):
+    with ground_station(address, tmp_path / "ground") as (url, _, _, api):
         page.goto(url)
         expect(page.locator("#title")).to_have_text("Inspecting the hub")
         page.get_by_label("Turbine's name").fill("WTG 1")
@@ -119,16 +119,18 @@ def test_notes_and_evidence_outlast_another_screen_and_an_outage(page, address, 
         first.get_by_role("button", name="Confirm").click()
         expect(first.locator(".verdict")).to_have_text("confirmed")
 
-        field.fill(note)
+        page.route("**/note", lambda route: route.abort())  # The laptop's Wi-Fi drops for a moment.
         page.route("**/evidence?*", lambda route: route.abort())
+        field.fill(note)
         aircraft.publisher.finding(crack())
         write_on_the_tablet("very deep")
+        page.unroute("**/note")
         expect(page.locator(".finding")).to_have_count(2)
         expect(field).to_be_focused()
         field.press("Enter")
         page.get_by_role("button", name="Keep both").click()
         expect(page.locator(".note[data-saved=no]")).to_have_count(0)
-        assert site.logbook.defect(key).note == f"very deep\n{note}"
+        assert api.logbook.defect(key).note == f"very deep\n{note}"
         page.get_by_label("New name").first.fill(name)
         page.get_by_role("button", name="Rename").first.click()
         expect(page.locator("#current")).to_have_text(name)
@@ -138,9 +140,9 @@ def test_notes_and_evidence_outlast_another_screen_and_an_outage(page, address, 
     field.press("Enter")
     expect(page.locator("#messages")).to_contain_text("is not saved yet")
     page.unroute("**/evidence?*")
-    with ground_station(address, tmp_path / "ground", port=urlsplit(url).port) as (_, _, _, site):
+    with ground_station(address, tmp_path / "ground", port=urlsplit(url).port) as (_, _, _, api):
         expect(page.locator("#messages")).to_be_empty()
-        assert site.logbook.defect(key).note == "typed in the outage"
+        assert api.logbook.defect(key).note == "typed in the outage"
         expect(page.locator(".finding img").first).to_have_js_property("naturalWidth", 64)
         page.reload()
         expect(page.locator("#current")).to_have_text(name)

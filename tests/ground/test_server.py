@@ -8,8 +8,8 @@ import pytest
 from msgspec.structs import replace
 
 from edge.ground.access import Access, stored_token
+from edge.ground.page_api import PageApi
 from edge.ground.server import PageServer
-from edge.ground.site import Site
 from edge.ground.station import Station
 from edge.logbook.book import Logbook
 from tests.ground.aircraft import JPEG
@@ -20,7 +20,7 @@ from tests.logbook.made import card, photo
 def server(tmp_path):
     with (
         closing(Logbook(tmp_path / "logbook.sqlite")) as logbook,
-        PageServer(("127.0.0.1", 0), Site(logbook, Station(logbook)), Access()) as server,
+        PageServer(("127.0.0.1", 0), PageApi(logbook, Station(logbook)), Access()) as server,
     ):
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
@@ -60,7 +60,7 @@ def test_a_site_that_points_its_name_at_loopback_is_refused(server):
 )
 def test_bad_requests_change_nothing(server, path, body, headers, status):
     assert ask(server, path, body, **{"Origin": "http://localhost:1"} | headers).status == status
-    assert server.site.logbook.inspections() == []
+    assert server.api.logbook.inspections() == []
 
 
 def test_with_a_token_every_request_needs_it(server, tmp_path):
@@ -72,7 +72,9 @@ def test_with_a_token_every_request_needs_it(server, tmp_path):
     assert ask(server, "/visit", '{"name": "T"}', Origin="http://localhost:1").status == 403
 
     cookie = ask(server, f"/?token={token}", Host="laptop").headers["Set-Cookie"].split(";")[0]
-    tablet = {"Host": "laptop", "Cookie": f"other=1; {cookie}"}
+    other_station = Access("other").cookie(server.server_address[1] + 1)
+    assert other_station.partition("=")[0] != cookie.partition("=")[0], "a browser would keep just one"
+    tablet = {"Host": "laptop", "Cookie": f"{other_station.split(';')[0]}; {cookie}"}
     assert ask(server, "/visit", '{"name": "T"}', Origin="http://site.example", **tablet).status == 403
     assert ask(server, "/visit", '{"name": "T"}', Origin="http://laptop", **tablet).status == 200
 
@@ -89,7 +91,7 @@ def test_an_original_is_served_only_if_it_is_the_photo_that_was_inspected(server
     if case == "replaced":
         path.write_bytes(JPEG[:-3] + b"new")
         os.utime(path, ns=(entry.modified_ns, entry.modified_ns))
-    logbook = server.site.logbook
+    logbook = server.api.logbook
     logbook.add([card(tmp_path / "results", [(entry, [replace(line, digest=entry.digest)])])])
     (picture,) = logbook.pictures(logbook.inspections()[0].id)
     assert ask(server, f"/original?id={picture.id}").status == status

@@ -7,7 +7,7 @@ import pytest
 
 from edge.errors import HubwatchError
 from edge.ground import station as station_module
-from edge.ground.site import Site
+from edge.ground.page_api import PageApi
 from edge.ground.station import LinkStatus, Station
 from edge.logbook.book import Logbook
 from tests.ground.aircraft import JPEG
@@ -51,7 +51,7 @@ def title(station):
 
 
 def visits(station):
-    return Site(station.logbook, station).view("flight", {})["content"]["visits"]
+    return PageApi(station.logbook, station).view("flight", {})["content"]["visits"]
 
 
 def turbine_of(station, message):
@@ -169,7 +169,7 @@ def test_telemetry_names_each_visit_and_one_left_half_seen_is_to_be_flown_again(
         fly(station, clocks, [*frames, *looks_round("a", from_s + 19.7, [0], track_id=from_s + 1)])
         assert station.state().checks[-1].text == name
     assert station.state().banner.detail == "Defects of 60 mm and larger can be seen."
-    content = Site(station.logbook, station).view("flight", {})["content"]
+    content = PageApi(station.logbook, station).view("flight", {})["content"]
     assert content["fly_again"] == ["T1"]
 
 
@@ -218,7 +218,7 @@ def test_a_flight_never_heard_goes_by_utc_or_waits_for_a_name(start, clocks):
     assert turbine_of(station, finding("a", 1, 7, utc_s=NOON + 50)) == "T1"
     assert turbine_of(station, finding("b", 1, 7)) == ""
     assert [visit["name"] for visit in visits(station)] == ["T2", "Unnamed 1", "T1"]
-    assert Site(station.logbook, station).view("flight", {})["tally"]["to_review"] == 2
+    assert PageApi(station.logbook, station).view("flight", {})["tally"]["to_review"] == 2
     station.logbook.edit.rename(visits(station)[1]["id"], "T9")
     assert turbine_of(start(), finding("b", 2, 8)) == "T9"
 
@@ -240,7 +240,7 @@ def test_a_failing_disk_loses_no_finding(start, tmp_path):
         )
         station.hear(finding("a", 1, 5), None)
         assert not station.all_saved and station.logbook.evidence("a-1") == JPEG
-        view = Site(station.logbook, station).view("flight", {})
+        view = PageApi(station.logbook, station).view("flight", {})
         assert [one["id"] for one in view["content"]["unsaved"]] == ["a-1"]
         other.execute("DROP TRIGGER full")
     station.hear(health("a", 6), 0.0)

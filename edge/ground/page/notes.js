@@ -2,11 +2,10 @@
 import { h } from "./dom.js";
 import { inTurn, post, read, reason, redraw, remember, store } from "./store.js";
 
-const RETRY_MS = 2000;
+const PAUSE_MS = 3000;
 /** By defect: the `note`, the `revision` that it was begun from, and any `problem` or other screen's `theirs`. */
 const drafts = new Map(JSON.parse(localStorage.drafts ?? "[]"));
-for (const draft of drafts.values()) draft.problem ??= "It is being sent.";
-let retriedAt = 0;
+let lastActAt = 0;
 
 function keep() {
   localStorage.drafts = JSON.stringify([...drafts]);
@@ -14,14 +13,13 @@ function keep() {
 }
 
 function save(id) {
-  const place = { ...store.place };
   return inTurn(async () => {
     const draft = drafts.get(id);
     if (!draft || draft.theirs) return;
     const { note, revision } = draft;
     try {
       const edit = await post("note", { defect_id: id, note, revision });
-      remember(edit, place);
+      remember(edit, draft.place);
       Object.assign(draft, { revision: edit.revision, problem: null });
       await read().catch(() => {});
       if (draft.note === note) drafts.delete(id);
@@ -33,18 +31,20 @@ function save(id) {
   });
 }
 
-/** Called whenever the station answers. */
-export function retryNotes() {
-  if (performance.now() - retriedAt < RETRY_MS) return;
-  retriedAt = performance.now();
-  for (const [id, draft] of drafts) if (draft.problem) save(id);
+/** Called whenever the station answers: for notes that failed, and those left with the cursor in them. */
+export function saveNotes() {
+  if (performance.now() - lastActAt < PAUSE_MS) return;
+  lastActAt = performance.now();
+  for (const id of drafts.keys()) save(id);
 }
 
 export function noteField(defect) {
   const draft = drafts.get(defect.id);
   const oninput = ({ target }) => {
-    const begun = drafts.get(defect.id) ?? { revision: defect.note_revision, name: `${defect.name} ${defect.number}` };
+    const begun = drafts.get(defect.id)
+      ?? { revision: defect.note_revision, name: `${defect.name} ${defect.number}`, place: { ...store.place } };
     drafts.set(defect.id, Object.assign(begun, { note: target.value }));
+    lastActAt = performance.now();
     keep();
   };
   const onkeydown = (event) => {

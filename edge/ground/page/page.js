@@ -4,7 +4,7 @@ import { $, h, render } from "./dom.js";
 import { drawFlight } from "./flight.js";
 import { showKeys } from "./keys.js";
 import { drawBanner, drawPicture, drawReadiness } from "./live.js";
-import { noteProblems, retryNotes } from "./notes.js";
+import { noteProblems, saveNotes } from "./notes.js";
 import { retryImages } from "./parts.js";
 import { drawReview, reviewVisit } from "./review.js";
 import { closeSheet } from "./sheet.js";
@@ -98,7 +98,7 @@ async function update() {
   if (performance.now() - askedAt > lostAfterMs()) return; // too late to pass for live
   drawBanner(state.banner ?? { level: "none", title: "", detail: "" }, state.notice);
   if (state.banner) drawReadiness(state);
-  retryNotes();
+  saveNotes();
   retryImages();
   refusal = null;
   expectAnswer();

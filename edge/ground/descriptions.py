@@ -8,10 +8,10 @@ from edge.logbook.entries import Defect, HubPicture, Sighting
 from edge.logbook.scale import hub_diameter_px
 from edge.logbook.wording import in_words
 
-Card = dict[str, Any]
+Description = dict[str, Any]
 
 
-def defect_card(defect: Defect) -> Card:
+def describe_defect(defect: Defect) -> Description:
     size = f"{defect.size_mm:.0f} mm" if defect.size_mm else f"{defect.size_share:.1%} of the hub"
     return {
         "id": defect.id,
@@ -29,11 +29,11 @@ def defect_card(defect: Defect) -> Card:
         "place": defect.place_words,
         "change": defect.change,
         "earlier": defect.earlier,
-        "best": sighting_card(defect.best),
+        "best": describe_sighting(defect.best),
     }
 
 
-def sighting_card(sighting: Sighting) -> Card:
+def describe_sighting(sighting: Sighting) -> Description:
     """`region` is what the evidence shows, in the same pixels as `box`."""
     box, (x, y, across, down) = sighting.box, sighting.mark
     width, height = max(1, box.width) / (across or 1), max(1, box.height) / (down or 1)
@@ -53,7 +53,7 @@ def sighting_card(sighting: Sighting) -> Card:
     }
 
 
-def picture_card(picture: HubPicture) -> Card:
+def describe_picture(picture: HubPicture) -> Description:
     return {
         "id": picture.id,
         "source": picture.source,

@@ -40,7 +40,7 @@ class ControlReplay(msgspec.Struct, forbid_unknown_fields=True):
     paused: bool | None = None
 
 
-class Site:
+class PageApi:
     """With no `flight` it is a desk. Each method gives None or nothing for what is not there."""
 
     def __init__(self, logbook: Logbook, flight: Station | Replay | None = None) -> None:
