@@ -96,7 +96,7 @@ class Channel:
                 self._redial_s = None
             elif event == zmq.EVENT_HANDSHAKE_SUCCEEDED:
                 changed, self.refused, self.failed_handshakes = True, False, 0
-                self.connections += 1
+                self.connections = min(self.connections + 1, len(self._opened_s))
             elif event == zmq.EVENT_DISCONNECTED:
                 # ZeroMQ doesn't say whether this one had passed its handshake.
                 self._opened_s.pop(descriptor, None)
