@@ -22,12 +22,28 @@ TOLERANCES = 0.05, 0.036, 0.026, 0.018, 0.012
 """How far a ring may stray, as shares of area over perimeter. The first that is faithful enough is used."""
 MAX_LOSS = 0.01
 """The IoU that simplifying may cost."""
+SKETCH_SIDE, SKETCH_RINGS, SKETCH_TOLERANCE_CELLS = 64, 4, 1.5
 
 
 def trace_outline(mask: HubMask, most_points: int = MAX_POINTS) -> Outline:
     box = mask.box
     columns, rows = min(box.width, GRID_SIDE), min(box.height, GRID_SIDE)
-    rings = _within_limit(_simple_rings(mask.pixels((columns, rows))), most_points)
+    return _stretched(
+        _within_limit(_simple_rings(mask.pixels((columns, rows))), most_points), box, columns, rows
+    )
+
+
+def sketch_outline(mask: HubMask) -> Outline:
+    """A few corners for each of the largest pieces, at a fraction of the bytes and the time."""
+    box = mask.box
+    columns, rows = min(box.width, SKETCH_SIDE), min(box.height, SKETCH_SIDE)
+    rings = cv2.findContours(mask.pixels((columns, rows)), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    largest = sorted(rings, key=cv2.contourArea)[-SKETCH_RINGS:]
+    corners = [cv2.approxPolyDP(ring, SKETCH_TOLERANCE_CELLS, closed=True) for ring in largest]
+    return _stretched(_within_limit(corners, MAX_POINTS), box, columns, rows)
+
+
+def _stretched(rings: list[Pixels], box: Box, columns: int, rows: int) -> Outline:
     # Rings join the centres of edge cells. Stretched to the box's edge pixels, they don't shrink the hub.
     scale = (box.width - 1) / max(columns - 1, 1), (box.height - 1) / max(rows - 1, 1)
     return tuple(_steps(np.rint(ring * scale).astype(int).ravel()) for ring in rings)

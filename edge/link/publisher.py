@@ -31,7 +31,7 @@ from edge.link.messages import (
     PreviewMessage,
     encode,
 )
-from edge.link.outline import MAX_POINTS, trace_outline
+from edge.link.outline import MAX_POINTS, sketch_outline, trace_outline
 from edge.link.responder import Responder
 from edge.link.security import SocketOptions, ZapHandler, aircraft_keys, aircraft_options
 from edge.link.stamper import GpsClock, Stamper
@@ -45,7 +45,6 @@ LOCAL_FEED: SocketOptions = {zmq.SNDHWM: 10_000}
 MAX_REQUEST_BYTES = 2**14
 CLOSE_S = 1.0
 TURN_S = 0.1
-ROOT_POINTS = MAX_POINTS // 4
 
 
 class Publisher:
@@ -103,7 +102,7 @@ class Publisher:
         outline = trace_outline(mask) if mask else ()
         traced_parts = UNSET if parts is None else _traced(parts)
         roots = mask.roots if mask else None
-        traced_roots = Part("roots", roots.box, trace_outline(roots, ROOT_POINTS)) if roots else None
+        traced_roots = Part("roots", roots.box, sketch_outline(roots)) if roots else None
         preview, smallest_px = self._responder.preview, view.smallest_defect_px
         with self._feed_lock:
             now_s = time.monotonic()

@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from edge.imaging.box import Box
 from edge.imaging.frame import Frame
 from edge.vision.finding import View, ViewFlag
-from edge.vision.inspection.quality import Quality, measure_quality
+from edge.vision.inspection.haze import Levels
+from edge.vision.inspection.quality import THUMBNAIL, Quality, measure_quality
 from edge.vision.inspection.scanner import level_scales
 from edge.vision.inspection.thermal import is_thermal
 from edge.vision.mask import HubMask
@@ -45,14 +46,12 @@ def judge_hub(
     bounds: Box,
     hub: HubMask | None,
     quality: Quality | None,
-    thermal: bool,
+    unusable: tuple[ViewFlag, ...],
     raised: Collection[ViewFlag] = (),
 ) -> View:
-    """The view of one picture. `raised` are the flags that stand already."""
-    if thermal:
-        return View((ViewFlag.THERMAL,), None)
-    if hub is None or quality is None:
-        return View((ViewFlag.NO_HUB,), None)
+    """The view of one picture. `unusable` are the whole picture's flags, and `raised` those that stand."""
+    if unusable or hub is None or quality is None:
+        return View(unusable or (ViewFlag.NO_HUB,), None)
     excess = {
         flag: ratio
         for flag, ratio in _over_limits(bounds, hub, quality).items()
@@ -96,17 +95,21 @@ def judge_photo(frame: Frame, hubs: Sequence[HubMask]) -> list[View]:
     return [judge_hub(frame.picture.box, hub, *_measure(frame, hub)) for hub in subjects]
 
 
-def _measure(frame: Frame, hub: HubMask | None) -> tuple[Quality | None, bool]:
-    """The hub's quality, and whether the picture is thermal."""
+def _measure(frame: Frame, hub: HubMask | None) -> tuple[Quality | None, tuple[ViewFlag, ...]]:
+    """The hub's quality, and any flags that rule out the whole picture."""
     picture = frame.picture
     quality = measure_quality(picture, hub) if hub else None
     if frame.pose and frame.pose.lens == "thermal":
-        return quality, True
+        return quality, (ViewFlag.THERMAL,)
     if hub and quality:
         ratios = _over_limits(picture.box, hub, quality)
         if max(ratios[ViewFlag.HAZY], ratios[ViewFlag.COMPRESSED]) > 1:  # These drain the colours too.
-            return quality, False
-    return quality, is_thermal(picture, hub.box if hub else None)
+            return quality, ()
+    if is_thermal(picture, hub.box if hub else None):
+        return quality, (ViewFlag.THERMAL,)
+    if not hub and Levels.of(picture.bgr(picture.box, THUMBNAIL)).brightest < DARKEST_PAINT:
+        return None, (ViewFlag.UNDEREXPOSED, ViewFlag.NO_HUB)  # Pointing the camera would not help.
+    return quality, ()
 
 
 class ViewJudge:
@@ -123,7 +126,7 @@ class ViewJudge:
         self.good_since_s = -math.inf
         """When the hub last could not be inspected."""
         self._quality: Quality | None = None
-        self._thermal = False
+        self._unusable: tuple[ViewFlag, ...] = ()
         self._measured_s = -math.inf
         self._track_id: int | None = None
         self._flagged_s: dict[ViewFlag, float] = {}
@@ -132,10 +135,10 @@ class ViewJudge:
         is_new = hub is not None and (self._quality is None or hub.track_id != self._track_id)
         self.measured = is_new or time_s - self._measured_s >= MEASURE_EVERY_S
         if self.measured:
-            self._quality, self._thermal = _measure(frame, hub)
+            self._quality, self._unusable = _measure(frame, hub)
             self._measured_s, self._track_id = time_s, hub.track_id if hub else None
         standing = [flag for flag, when_s in self._flagged_s.items() if time_s - when_s < CLEARING_S]
-        view = judge_hub(frame.picture.box, hub, self._quality, self._thermal, standing)
+        view = judge_hub(frame.picture.box, hub, self._quality, self._unusable, standing)
         self._flagged_s |= {flag: time_s for flag in view.flags if flag is not ViewFlag.NO_HUB}
         if hub and view.quality and not set(standing) <= set(view.flags):
             view = _searched(

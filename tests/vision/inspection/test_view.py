@@ -167,3 +167,11 @@ def test_a_real_hub_is_flagged_for_what_spoils_it(real_hub, name):
     spoil, flag = SPOILED[name]
     view = first_view(PackedPicture(spoil(real_hub[0])), real_hub[1])
     assert (flag in view.flags, view.smallest_defect_px is None) == (bool(flag), bool(flag)), view
+
+
+def test_a_picture_too_dark_to_show_any_hub_says_so():
+    picture, _ = drawn_hub()
+    assert first_view(PackedPicture(picture.pixels // 14), None).flags == (
+        ViewFlag.UNDEREXPOSED,
+        ViewFlag.NO_HUB,
+    )
