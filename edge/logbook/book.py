@@ -142,16 +142,19 @@ class Logbook:
             if captured_utc_s is not None and isinstance(message, MaskMessage | HealthMessage):
                 is_news = self._hear_live(message, captured_utc_s)
             if is_finding or is_news or isinstance(message, HealthMessage):
-                self.save()
+                self._save(in_passing=not (is_finding or is_news))
             self.revision += is_finding and self.problem is not None
 
     def save(self) -> None:
         """Write what has been heard. `hear` does so at each finding and each health, so once a second."""
+        self._save(in_passing=False)
+
+    def _save(self, in_passing: bool) -> None:
         with self._lock:
-            if not self._heard:
+            if not (self._heard or self._store.uncut):
                 return
             try:
-                with self._writing():
+                with self._writing(in_passing):
                     self._write_heard()
             except HubwatchError as error:
                 self.problem = str(error)
@@ -174,9 +177,14 @@ class Logbook:
     def start_visit_at(
         self, name: str, boot: str, at_s: float, later: Mapping[str, float] | None = None
     ) -> None:
-        """The same at a moment of a replayed flight. `later` has that moment on the next boots' clocks."""
+        """The same at a moment of a replay. `later` has that moment on each following boot's clock."""
         with self._editing():
-            start_visit_at(self._store, self._station, name, flight_id(boot), at_s, later or {})
+            starts_s = {flight_id(boot): at_s} | {
+                flight_id(one): moment_s
+                for one, moment_s in (later or {}).items()
+                if not CLOCKS.select(self._database, "WHERE input = ?", flight_id(one))
+            }
+            start_visit_at(self._store, self._station, name, starts_s)
 
     def cursors(self) -> dict[str, int]:
         """For each boot, how many findings are held without a gap, with their evidence."""
@@ -390,13 +398,13 @@ class Logbook:
                 yield
 
     @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def _writing(self, in_passing: bool = False) -> Iterator[None]:
         """One transaction, at whose end all that went stale has been worked out again."""
         with self._lock, self._faults("write"):
             self._database.execute("BEGIN IMMEDIATE")
             try:
                 yield
-                (refresh := Refresh(self._store)).run()
+                (refresh := Refresh(self._store)).run(in_passing)
                 self._database.execute("COMMIT")
                 self.revision += refresh.changed_listing
             finally:

@@ -69,7 +69,7 @@ class SideCoverage(Struct, frozen=True, kw_only=True):
 class Shortfall(Struct, frozen=True):
     """One thing that keeps an inspection from "nothing found"."""
 
-    cause: Literal["findings", "input", "unheard_end", "view", "side", "other_hub"]
+    cause: Literal["findings", "input", "unheard_end", "view", "side", "other_hub", "strayed"]
     text: str
     """A whole sentence, with what to do about it."""
     input: str | None = None

@@ -29,7 +29,7 @@ from edge.logbook.schema import (
     standing,
 )
 from edge.logbook.table import Database
-from edge.logbook.timeline import NOT_AT_HUB, NOT_RECORDED, WHOLE, hub_arrivals, read_frames, spent
+from edge.logbook.timeline import NOT_AT_HUB, NOT_RECORDED, SETTLING_S, WHOLE, hub_spells, read_frames, spent
 from edge.logbook.visits import Visits
 from edge.vision.finding import Look
 
@@ -61,40 +61,43 @@ class Material:
         self.inputs: dict[str, Input] = {}
         self.pictures: list[HubPicture] = []
         self.sightings: list[Sighting] = []
-        self.looks_by_hub: dict[int, list[Look]] = defaultdict(list)
+        self.looks_by_hub: defaultdict[int, list[Look]] = defaultdict(list)
         """Apart wherever nothing shows that two looks are of the same hub."""
         self.hub_of_sighting: dict[str, int] = {}
+        """Negative for a smaller hub in a photo."""
         self.amounts: defaultdict[Unit, Counter[str]] = defaultdict(Counter)
-        self.has_undelivered = self.has_unheard_end = self.has_unlooked_hub = False
+        self.has_undelivered = self.has_unheard_end = self.has_unlooked_hub = self.has_strayed = False
         self.unplaced_folders: set[str] = set()
         self._hub = 0
         self._looks: list[tuple[int, StoredLook]] = []
         stretches = stretches_of(database, inspection_id)
         self.ticks = self._ticks(inspection_id, stretches)
-
-        runs: list[Stretch] = []
-        for stretch in stretches:
-            last = runs[-1] if runs else None
-            if last and (last.subject, last.to_s, last.visit, last.aim is None) == (
-                stretch.subject,
-                stretch.from_s,
-                stretch.visit,
-                stretch.aim is None,
-            ):
-                runs[-1] = replace(last, to_s=stretch.to_s)
-            else:
-                runs.append(stretch)
-        for stretch in runs:
+        for stretch in _joined(stretches):
             if stretch.kind == "sighting":
                 self._add_moved(stretch)
             elif source := INPUTS.get(database, stretch.subject):
                 self._add(source, stretch)
-        for (hub, _), look in zip(self._looks, steadied([row for _, row in self._looks]), strict=True):
-            self.looks_by_hub[hub].append(look)
+        self._count_looks()
 
     @property
     def looks(self) -> list[Look]:
         return [look for looks in self.looks_by_hub.values() for look in looks]
+
+    def _count_looks(self) -> None:
+        """A defect is raised once for each track, so a look vouches only with its track's findings."""
+        own = {sighting.id for sighting in self.sightings}
+        query = "SELECT id, track_id FROM sightings WHERE input = ? AND drawn_by IS NULL"
+        strayed = {
+            (source.id, track_id)
+            for source in self.inputs.values()
+            for sighting_id, track_id in self._database.execute(query, [source.id])
+            # Track 0 of a flight is a row of photos, each of which stands alone.
+            if sighting_id not in own and (track_id or source.kind == "photo")
+        }
+        counted = [(hub, row) for hub, row in self._looks if (row.input, row.look.track_id) not in strayed]
+        self.has_strayed = len(counted) < len(self._looks)
+        for (hub, _), look in zip(counted, steadied([row for _, row in counted]), strict=True):
+            self.looks_by_hub[hub].append(look)
 
     def _ticks(self, inspection_id: str, stretches: Sequence[Stretch]) -> set[str]:
         clause = standing("ticks", "subject IN (SELECT subject FROM members WHERE inspection = ?)")
@@ -132,53 +135,85 @@ class Material:
         if source.kind == "video":  # No frame is skipped, so a hole is a slow video's.
             seconds.pop(NOT_RECORDED, None)
         self.amounts[source.unit].update(seconds if source.unit == "seconds" else counts)
+        was_at_hub = any(
+            stretch.from_s - 2 <= row.at_s <= stretch.from_s - 1 and row.outcome not in NOT_AT_HUB
+            for row in frames
+        )
         frames = [row for row in frames if stretch.from_s < row.at_s + 1 and row.at_s < stretch.to_s]
 
-        # Only telemetry, or the inspector, can say that the hub which came back is the one that left.
-        is_tied = source.kind == "photo" or stretch.aim is not None or "one_hub" in self.ticks
-        arrivals = [] if is_tied else hub_arrivals(frames, across_outages=True)
-        first_hub, self._hub = self._hub, self._hub + len(arrivals)
-
-        def hub_at(at_s: float) -> int:
-            return 0 if is_tied else first_hub + bisect_right(arrivals, at_s)
-
-        others = set()
-        for sighting in SIGHTINGS.select(database, WITHIN + ", seq, id", *span):
-            if STRETCHES.get(database, sighting_subject(sighting.id), -EVER_S):
-                others.add(sighting.track_id)
-            else:
-                is_behind = source.kind == "photo" and sighting.track_id
-                self._add_sighting(
-                    source, sighting, -sighting.track_id if is_behind else hub_at(sighting.at_s)
-                )
         looks = LOOKS.select(database, WITHIN + ", slot", *span)
         if source.has_no_looks and not looks:
             looks = _old_looks(source, pictures, counts.get(WHOLE, 0))
+        if source.kind == "flight":
+            self._note_losses(source, stretch, frames, looks)
+
+        # Only telemetry, or the inspector, can say that the hub which came back is the one that left.
+        is_tied = source.kind == "photo" or stretch.aim is not None or "one_hub" in self.ticks
+        spells = [] if is_tied else hub_spells(frames, across_outages=True)
+        if was_at_hub and spells[1:] and spells[0][1] < stretch.from_s + SETTLING_S:
+            left_s = spells.pop(0)[1] + 1  # The last turbine was still in view.
+            looks, frames = (
+                [one for one in looks if one.at_s >= left_s],
+                [one for one in frames if one.at_s >= left_s],
+            )
+        arrivals, first_hub = [first_s for first_s, _ in spells[1:]], 0 if is_tied else self._hub
+        self._hub += len(arrivals)
+        for hub, (first_s, last_s) in enumerate(spells, first_hub):
+            if last_s - first_s >= GLIMPSE_S:
+                self.looks_by_hub.setdefault(hub, [])
+        if not is_tied and not source.has_no_looks:
+            self.has_unlooked_hub |= _has_unlooked_hub(frames, looks)
+
+        for sighting in SIGHTINGS.select(database, WITHIN + ", seq, id", *span):
+            if not STRETCHES.get(database, sighting_subject(sighting.id), -EVER_S):
+                is_behind = source.kind == "photo" and sighting.track_id
+                hub = -sighting.track_id if is_behind else first_hub + bisect_right(arrivals, sighting.at_s)
+                self._add_sighting(source, sighting, hub)
         self._looks += [
-            (hub_at(row.at_s), row)
+            (first_hub + bisect_right(arrivals, row.at_s), row)
             for row in looks
-            if row.look.track_id not in others and not (source.kind == "photo" and row.look.track_id)
+            if not (source.kind == "photo" and row.look.track_id)
         ]
 
-        if not is_tied and not source.has_no_looks:
-            self.has_unlooked_hub |= _has_unlooked_hub(frames, {row.look.track_id for row in looks})
-        if source.kind == "flight":
-            spans = undelivered_spans(database, source)
-            self.has_undelivered |= any(
-                start < stretch.to_s and stretch.from_s <= end for start, end in spans
-            )
-            last_hub_s = max((row.at_s for row in frames if row.outcome not in NOT_AT_HUB), default=-math.inf)
-            is_last = not source.complete and source.last_s < stretch.to_s
-            self.has_unheard_end |= is_last and source.last_s - last_hub_s < LEFT_FOR_GOOD_S
+    def _note_losses(
+        self, flight: Input, stretch: Stretch, frames: Sequence[FrameTicks], looks: Sequence[StoredLook]
+    ) -> None:
+        if spans := undelivered_spans(self._database, flight):
+            # The hub may have been followed, and its defects raised, since before the visit.
+            query = "SELECT min(at_s) FROM frames WHERE input = ? AND track_id = ?"
+            first = min(looks, key=lambda row: row.at_s).look.track_id if looks else 0
+            (followed_s,) = self._database.execute(query, [flight.id, first or None]).fetchone()
+            from_s = stretch.from_s if followed_s is None else min(followed_s, stretch.from_s)
+            self.has_undelivered |= any(start < stretch.to_s and from_s <= end for start, end in spans)
+        last_hub_s = max((row.at_s for row in frames if row.outcome not in NOT_AT_HUB), default=-math.inf)
+        last_hub_s = max([last_hub_s, *(row.at_s for row in looks)])
+        is_last = not flight.complete and flight.last_s < stretch.to_s
+        self.has_unheard_end |= is_last and flight.last_s - last_hub_s < LEFT_FOR_GOOD_S
 
 
-def _has_unlooked_hub(frames: Sequence[FrameTicks], looked_at: set[int]) -> bool:
-    """Whether a hub was followed from near, for more than a glimpse, and never looked at."""
-    seconds = {(row.track_id, row.at_s) for row in frames if row.outcome not in NOT_AT_HUB}
-    return any(
-        count > GLIMPSE_S and track not in looked_at
-        for track, count in Counter(t for t, _ in seconds).items()
+def _joined(stretches: Sequence[Stretch]) -> list[Stretch]:
+    runs: list[Stretch] = []
+    for one in stretches:
+        last = runs[-1] if runs else one
+        if (last.subject, last.to_s, last.visit, not last.aim) == (
+            one.subject,
+            one.from_s,
+            one.visit,
+            not one.aim,
+        ):
+            runs[-1] = replace(last, to_s=one.to_s)
+        else:
+            runs.append(one)
+    return runs
+
+
+def _has_unlooked_hub(frames: Sequence[FrameTicks], looks: Sequence[StoredLook]) -> bool:
+    """Whether a hub was followed from near, for more than a glimpse, and never inspected."""
+    seconds = Counter(
+        track for track, _ in {(row.track_id, row.at_s) for row in frames if row.outcome not in NOT_AT_HUB}
     )
+    inspected = {row.look.track_id for row in looks if row.look.conclusive}
+    return any(count > GLIMPSE_S and track not in inspected for track, count in seconds.items())
 
 
 def _old_looks(source: Input, pictures: Sequence[HubPicture], good_frames: float) -> list[StoredLook]:

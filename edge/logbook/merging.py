@@ -10,6 +10,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations, product
 
 import numpy as np
@@ -29,6 +30,7 @@ from edge.logbook.surface import (
     turns_between,
     vector,
 )
+from edge.vision.geometry import Place
 
 SAME_BOX_IOU = 0.4
 NEAR_RADII = 0.75
@@ -39,6 +41,7 @@ PLAIN_RADII, PLAIN_IN_BOX = 0.45, 0.1
 SAME_PLACE_RADII = 0.35
 SIZE_RATIO = 2.5
 ALIKE = 0.53
+ALL_BUT_EQUAL = 0.9
 ALIKE_TURNED = 0.6
 UNLIKE = 0.4
 SAME_VIEW_DEGREES = 25
@@ -59,9 +62,19 @@ class _Cluster:
 
     def add(self, sighting: Sighting, review: ReviewState) -> None:
         self.sightings.append(sighting)
+        for outdated in "place", "rotor_angle":
+            vars(self).pop(outdated, None)
         self.boxes[sighting.input, sighting.frame] = sighting.box
         self.is_settled |= review.group is not None
         self.is_dismissed |= review.verdict == "dismissed"
+
+    @cached_property
+    def place(self) -> Place | None:
+        return usual_place(self.sightings)
+
+    @cached_property
+    def rotor_angle(self) -> float | None:
+        return mean_rotor_angle(one.viewpoint for one in self.sightings)
 
     def is_beside(self, other: _Cluster) -> bool:
         """Whether one picture shows both, apart."""
@@ -163,6 +176,11 @@ class Merger:
         likeness = self._comparer.likeness(first, second)
         if likeness.correlation < ALIKE or likeness.is_distinctive:
             return likeness.correlation >= ALIKE
+        is_doubtful = self._hubs[first.id] != self._hubs[second.id] or (
+            self._cluster[first.id].is_dismissed != self._cluster[second.id].is_dismissed
+        )
+        if is_doubtful and likeness.correlation < ALL_BUT_EQUAL:
+            return False
         if first.place and second.place:
             is_close = math.dist(vector(first.place), vector(second.place)) <= PLAIN_RADII
         else:
@@ -254,38 +272,26 @@ class Merger:
         )
 
 
-def _rotor_angle(cluster: _Cluster) -> float | None:
-    return mean_rotor_angle(one.viewpoint for one in cluster.sightings)
-
-
 def _has_turned(one: _Cluster, other: _Cluster) -> bool | None:
     """Whether a turn of the rotor carries one onto the other. None where nothing says how it stood."""
-    place, other_place = usual_place(one.sightings), usual_place(other.sightings)
-    if not (place and other_place):
+    if not (one.place and other.place):
         return None
-    angle, other_angle = _rotor_angle(one), _rotor_angle(other)
-    turns = turns_between(angle, other_angle)
-    if min(math.dist(vector(turned(place, turn)), vector(other_place)) for turn in turns) > NEAR_RADII:
+    turns = turns_between(one.rotor_angle, other.rotor_angle)
+    if min(math.dist(vector(turned(one.place, turn)), vector(other.place)) for turn in turns) > NEAR_RADII:
         return False
-    has_moved = (
-        angle is not None
-        and other_angle is not None
-        and abs(rotor_step(angle, other_angle)) > ROTOR_MOVED_DEGREES
-    )
-    return has_moved or None
+    return _has_moved(one, other)
+
+
+def _has_moved(one: _Cluster, other: _Cluster) -> bool | None:
+    if one.rotor_angle is None or other.rotor_angle is None:
+        return None
+    return abs(rotor_step(one.rotor_angle, other.rotor_angle)) > ROTOR_MOVED_DEGREES
 
 
 def _apart(one: _Cluster, other: _Cluster) -> float:
-    place, other_place = usual_place(one.sightings), usual_place(other.sightings)
-    angle, other_angle = _rotor_angle(one), _rotor_angle(other)
-    has_moved = (
-        angle is not None
-        and other_angle is not None
-        and abs(rotor_step(angle, other_angle)) > ROTOR_MOVED_DEGREES
-    )
-    return (
-        math.dist(vector(place), vector(other_place)) if place and other_place and not has_moved else math.inf
-    )
+    if not (one.place and other.place) or _has_moved(one, other):
+        return math.inf
+    return math.dist(vector(one.place), vector(other.place))
 
 
 class _Layout:
@@ -295,7 +301,7 @@ class _Layout:
         self._places = np.array([vector(one.place) if one.place else (np.nan,) * 3 for one in sightings])
         self._in_box = np.array([_in_box(one) for one in sightings])
         self._sizes = np.log([max(1e-3, size_share(one)) for one in sightings])
-        self._hubs = np.array([hubs[one.id] for one in sightings])
+        self._hubs = np.array([min(0, hubs[one.id]) for one in sightings])
         self._order = np.arange(len(sightings))
 
     def costs(self, index: int) -> NDArray[np.float64]:

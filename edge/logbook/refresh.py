@@ -44,6 +44,7 @@ from edge.logbook.surface import mean_rotor_angle, sure
 from edge.logbook.visits import Visits
 
 UNITS: tuple[Unit, ...] = "seconds", "frames", "photos"
+LAG_SHARE = 1 / 400
 IN_ORDER = "ORDER BY started_utc_s, id"
 
 
@@ -67,13 +68,21 @@ class Refresh:
     def _unfinished(self) -> list[Input]:
         return unfinished_files(self._database)
 
-    def run(self) -> None:
+    def run(self, in_passing: bool) -> None:
+        """`in_passing` is for the routine save of a live flight, which another will soon follow."""
         store, database = self._store, self._database
         if store.everything:
             for (input_id,) in database.execute("SELECT id FROM inputs").fetchall():
                 store.touch(input_id)
         self._spread_staleness()
-        recut = [self._recut(input_id) for input_id in store.stale_from_s]
+        uncut, store.uncut = store.uncut, {}
+        for input_id, from_s in uncut.items():
+            store.touch(input_id, from_s)
+        if in_passing:
+            store.uncut = {
+                one: from_s for one, from_s in store.stale_from_s.items() if self._can_wait(one, from_s)
+            }
+        recut = [self._recut(input_id) for input_id in store.stale_from_s if input_id not in store.uncut]
         if any(recut) or store.regroup or store.everything:
             self._regroup()
         query = """SELECT inspection FROM members JOIN stretches USING (subject, from_s)
@@ -85,6 +94,11 @@ class Refresh:
             None, (TURBINES.get(database, key) for key in {one.turbine for one in occasions})
         ):
             self._judge_turbine(turbine)
+
+    def _can_wait(self, flight_id: str, from_s: float) -> bool:
+        """Cutting reads the whole flight, so a long one is cut less often."""
+        flight = INPUTS.get(self._database, flight_id)
+        return bool(flight and flight.last_s - from_s < (flight.last_s - flight.first_s) * LAG_SHARE)
 
     def _spread_staleness(self) -> None:
         """An unfinished file bears on others in its folder, and is itself replaced by a finished one."""

@@ -24,6 +24,10 @@ OTHER_HUB = (
     "The hub was lost from view, and nothing shows that the one seen next was the same. "
     "Confirm that it was, or fly the turbine again."
 )
+STRAYED = (
+    "Findings on the hub that was looked at here are listed under another visit. "
+    "Move them here or merge the visits, or fly the turbine again."
+)
 FILES_NAMED = 5
 
 
@@ -56,17 +60,19 @@ def shortfalls_of(
     if material.has_unheard_end:
         yield Shortfall("unheard_end", UNHEARD_END)
 
-    if not any(look.conclusive for look in material.looks):
+    if material.has_strayed and not _is_complete(coverage):
+        yield Shortfall("strayed", STRAYED)
+    elif not any(look.conclusive for look in material.looks):
         yield Shortfall("view", _why_not_inspected(material))
     elif not _is_complete(coverage):
         yield from (
             Shortfall("side", f"{side.advice}.") for side in coverage if side.required and not side.done
         )
-    else:
-        first = material.looks_by_hub[min(material.looks_by_hub)]
-        own = coverage_of(first, material.ticks, requirements, material.turbine.hub_diameter_m)
-        if material.has_unlooked_hub or not _is_complete(own):
-            yield Shortfall("other_hub", OTHER_HUB)
+    elif material.has_unlooked_hub or not all(
+        _is_complete(coverage_of(looks, material.ticks, requirements, material.turbine.hub_diameter_m))
+        for looks in material.looks_by_hub.values()
+    ):
+        yield Shortfall("other_hub", OTHER_HUB)
 
 
 def _is_complete(coverage: Sequence[SideCoverage]) -> bool:

@@ -20,6 +20,8 @@ class LogbookStore:
         self.stale_from_s: dict[str, float] = {}
         """By input."""
         self.stale_inspections: set[str] = set()
+        self.uncut: dict[str, float] = {}
+        """Long flights whose stretches are behind, and since when."""
         self.regroup = False
         self.everything = False
 

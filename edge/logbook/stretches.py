@@ -27,15 +27,13 @@ from edge.logbook.schema import (
     standing,
 )
 from edge.logbook.table import Database
-from edge.logbook.timeline import NOT_AT_HUB, hub_arrivals
+from edge.logbook.timeline import NOT_AT_HUB, SETTLING_S, hub_spells
 from edge.logbook.visits import Visits, VisitSteps
 from edge.vision.finding import ViewFlag
 
 SHORTEST_STAY_S = 8
 """With no hub to inspect, hovering so long with a steady aim marks a turbine."""
 HOVER_M_S = 3.0
-SETTLING_S = 20
-"""A pilot may name the next turbine while still looking at the last."""
 ROUTE_FROM_S = 1e9
 """The unread rest of a video is laid out from here."""
 
@@ -104,10 +102,12 @@ def _cut_timed(
     notable_s = sorted([*(second + 0.5 for second in (*at_hub, *far_s)), *sighted_s])
     undelivered = undelivered_spans(database, source)
 
-    arrivals = [-EVER_S, *hub_arrivals(frames, across_outages=False)]
+    arrivals = [-EVER_S, *(first_s for first_s, _ in hub_spells(frames)[1:])]
     stays = _stays(POSES.select(database, "WHERE input = ? ORDER BY at_s", source.id), at_hub, farm)
     stay_steps = _stay_steps(stays, arrivals, source)
-    visit_steps: VisitSteps = visits.steps(source) if source.kind == "flight" else [(-EVER_S, None)]
+    visit_steps: VisitSteps = [(-EVER_S, None)]
+    if source.kind == "flight":
+        visit_steps = _from_arrival(visits.steps(source), hub_spells(frames))
     moves = MOVES.select(database, standing("moves", "subject = ? AND how IN ('move', 'delete')"), source.id)
     cuts = {*arrivals, *(step[0] for step in (*stay_steps, *visit_steps)), EVER_S}
     cuts |= {at_s for move in moves for at_s in (move.from_s, move.to_s)}
@@ -134,9 +134,23 @@ def _cut_timed(
                 **({"aim": stay.aim, "listed": stay.listed, "rival": stay.rival} if stay else {}),
             )
         )
-    if stretches:  # So that every moment has its stretch, whatever arrives next.
-        stretches[-1] = replace(stretches[-1], to_s=ROUTE_FROM_S if source.route else stretches[-1].to_s)
+    if stretches and source.route:
+        stretches[-1] = replace(stretches[-1], to_s=ROUTE_FROM_S)
     return stretches
+
+
+def _from_arrival(steps: VisitSteps, spells: list[tuple[int, int]]) -> VisitSteps:
+    """Pilots often name a turbine once its hub is in view. The visit then starts when the hub did."""
+    moved = steps[:1]
+    for (at_s, visit), (next_s, _) in pairwise([*steps[1:], (EVER_S, None)]):
+        before_s, before = moved[-1]
+        for index, (first_s, last_s) in enumerate(spells if visit else ()):
+            has_stayed = min(last_s, next_s) - at_s > min(at_s - first_s, SETTLING_S)
+            has_own_hub = not before or (index and spells[index - 1][1] > before_s)
+            if before_s < first_s < at_s and has_stayed and has_own_hub:
+                at_s = first_s
+        moved.append((at_s, visit))
+    return moved
 
 
 def _stays(poses: list[CameraPose], at_hub: set[int], farm: Farm) -> list[_Stay]:

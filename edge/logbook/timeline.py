@@ -18,6 +18,8 @@ AWAY = frozenset({ViewFlag.NO_HUB.value, ViewFlag.TOO_SMALL.value})
 NOT_AT_HUB = AWAY | {NO_VIDEO, ViewFlag.THERMAL.value}
 LONGEST_STEP_S = 1.5
 """A frame speaks for the time until the next one, unless that is longer than this."""
+SETTLING_S = 20
+"""For so long after naming the next turbine, a pilot may still be looking at the last."""
 OTHER_HUB_AFTER_S = 15
 """So long without a hub is enough to reach another turbine."""
 
@@ -70,20 +72,21 @@ def _by_name(names: Iterable[str], amounts: Iterable[float]) -> dict[str, float]
     return {name: amount for name, amount in zip(names, amounts, strict=True) if amount}
 
 
-def hub_arrivals(frames: Iterable[FrameTicks], across_outages: bool) -> list[int]:
-    """The seconds at which a hub came back after so long that it may be another.
+def hub_spells(frames: Iterable[FrameTicks], across_outages: bool = False) -> list[tuple[int, int]]:
+    """The first and last second of each spell at a hub. Between two, there was time to reach another.
 
     With `across_outages`, only time in which the camera is known to have been away counts.
     """
     outcomes: defaultdict[int, set[str]] = defaultdict(set)
     for row in frames:
         outcomes[row.at_s].add(row.outcome)
-    arrivals, last_s, away_s = [], None, 0
+    spells: list[tuple[int, int]] = []
+    away_s = 0
     for second, names in sorted(outcomes.items()):
         if names <= NOT_AT_HUB:
             away_s += bool(names & AWAY)
             continue
-        if last_s is not None and (away_s if across_outages else second - last_s) >= OTHER_HUB_AFTER_S:
-            arrivals.append(second)
-        last_s, away_s = second, 0
-    return arrivals
+        goes_on = spells and (away_s if across_outages else second - spells[-1][1]) < OTHER_HUB_AFTER_S
+        spells.append((spells.pop()[0] if goes_on else second, second))
+        away_s = 0
+    return spells

@@ -56,15 +56,11 @@ def start_visit(store: LogbookStore, station: str, name: str, utc_s: float) -> N
     store.regroup = True
 
 
-def start_visit_at(
-    store: LogbookStore, station: str, name: str, flight: str, at_s: float, later: Mapping[str, float]
-) -> None:
+def start_visit_at(store: LogbookStore, station: str, name: str, starts_s: Mapping[str, float]) -> None:
     visit = Visit(f"visit-{secrets.token_hex(8)}", station, name, None, _next_number(store.database))
     VISITS.put(store.database, visit)
-    store.add(STARTS, VisitStart(flight, at_s, visit.id))
-    for boot, start_s in later.items():
-        if not CLOCKS.select(store.database, "WHERE input = ?", flight_id(boot)):  # Or it has its visits.
-            store.add(STARTS, VisitStart(flight_id(boot), start_s, visit.id))
+    for flight, at_s in starts_s.items():
+        store.add(STARTS, VisitStart(flight, at_s, visit.id))
     store.regroup = True
 
 

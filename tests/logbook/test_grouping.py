@@ -18,7 +18,6 @@ from tests.logbook.made import (
     found,
     hear,
     listed,
-    look,
     looks_round,
     orbit,
     photo,
@@ -106,9 +105,12 @@ def test_it_says_where_nothing_tells_turbines_apart(tmp_path):
 def visit(from_s, place, findings=0, yaws=(0, 90, -90)):
     """Twenty seconds on the way, and twenty at the hub."""
     on_the_way = flying("a", from_s, from_s + 20, ("no_hub",), findings)
-    at_hub = flying("a", from_s + 20, from_s + 40, (), findings, pose=aimed(place, 90, focal_35mm=50))
+    at_hub = flying(
+        "a", from_s + 20, from_s + 40, (), findings, from_s + 1, pose=aimed(place, 90, focal_35mm=50)
+    )
     return sorted(
-        [*on_the_way, *at_hub, *looks_round("a", from_s + 25, yaws, findings)], key=lambda one: one.sent_s
+        [*on_the_way, *at_hub, *looks_round("a", from_s + 25, yaws, findings, track_id=from_s + 1)],
+        key=lambda one: one.sent_s,
     )
 
 
@@ -122,7 +124,11 @@ def test_telemetry_names_and_starts_live_visits_even_if_one_was_left_open(typed)
         assert logbook.inspection_at("a", 40).name == "T1"
         hear(
             logbook,
-            [*visit(40, spot(600)), finding("a", 1, 70, look=look()), health("a", 80, "stopped", findings=1)],
+            [
+                *visit(40, spot(600)),
+                replace(finding("a", 1, 70), track_id=41),
+                health("a", 80, "stopped", findings=1),
+            ],
         )
         assert logbook.inspection_at("a", 80).name == "T10"
         assert results(logbook) == {"T1": "nothing_found", "T10": "findings_to_review"}

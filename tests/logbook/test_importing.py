@@ -37,9 +37,13 @@ FORMAT_1 = Path(__file__).parent / "format-1"
 """Written by hubwatch 0.1, from its rendered demo."""
 
 
+def raised(boot, **fields):
+    return replace(finding(boot, 1, 12, **fields), track_id=2)
+
+
 def flight(boot, aircraft="m300"):
-    messages = [*flying(boot, 0, 8), *looks_round(boot, 2), preview(mask(boot, 3)), finding(boot, 1, 12)]
-    messages += [*flying(boot, 12, 20, findings=1), health(boot, 20, "stopped", findings=1)]
+    messages = [*flying(boot, 0, 8), *looks_round(boot, 2), preview(mask(boot, 3)), raised(boot)]
+    messages += [*flying(boot, 12, 20, findings=1, track_id=2), health(boot, 20, "stopped", findings=1)]
     return [replace(one, aircraft=aircraft) for one in messages]
 
 
@@ -53,12 +57,13 @@ def inputs(tmp_path_factory):
             station.start_visit(f"{boot}1", NOON)
             hear(station, flight(boot, boot)[:10])
             station.start_visit(f"{boot}2", NOON + 10)
-            station.hear(finding(boot, 1, 12, aircraft=boot))
+            station.hear(raised(boot, aircraft=boot))
             shutil.copytree(root / boot, root / f"{boot} before")
             station.edit.set_verdict(f"{boot}-1", "confirmed")
         record(root / f"{boot} early" / "0", flight(boot, boot)[:30])
         record(
-            root / f"{boot} late" / "0", [*flight(boot, boot)[20:], finding(boot, 1, 12, b"", aircraft=boot)]
+            root / f"{boot} late" / "0",
+            [*flight(boot, boot)[20:], raised(boot, evidence_jpeg=b"", aircraft=boot)],
         )
     rust = found((1.2, 0.5, 0.2))
     for year in 0, 1:

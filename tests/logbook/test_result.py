@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from msgspec.structs import replace
 
 from edge.link.messages import FindingMessage
 from edge.logbook.book import Logbook
@@ -92,6 +93,43 @@ def test_one_hubs_looks_do_not_answer_for_anothers(logbook):
     assert results(logbook) == {"T1": "nothing_found"}
 
 
+@pytest.mark.parametrize("is_delivered", [True, False])
+@pytest.mark.parametrize("named_s, earlier", [(34, None), (34, "T0"), (80, "T0")])
+def test_a_defect_raised_before_the_visit_was_named_keeps_it_from_green(
+    logbook, named_s, earlier, is_delivered
+):
+    if earlier:
+        logbook.start_visit(earlier, NOON)
+    hear(
+        logbook,
+        [
+            *flying("a", 0, 10, track_id=7),
+            *flying("a", 10, 30, ("no_hub",), track_id=None),
+            *flying("a", 30, 32),
+        ],
+    )
+    hear(logbook, [finding("a", 1, 31)] * is_delivered + flying("a", 32, named_s, findings=1))
+    logbook.start_visit("T1", NOON + named_s)
+    hear(
+        logbook,
+        [*flying("a", named_s, 90, findings=1), *looks_round("a", 85, findings=1), *stopped("a", 90, 1)],
+    )
+    expected = "findings_to_review" if named_s == 34 else "partly_inspected"
+    assert results(logbook)["T1"] == (expected if is_delivered else "findings_missing")
+
+
+def test_the_last_turbine_still_in_view_neither_helps_nor_hinders(logbook):
+    logbook.start_visit("T1", NOON)
+    hear(logbook, [*SOUND, finding("a", 1, 5)])
+    logbook.start_visit("T2", NOON + 10)
+    hear(logbook, [*flying("a", 10, 18, findings=1), *flying("a", 18, 40, ("no_hub",), 1, track_id=None)])
+    hear(
+        logbook, [*flying("a", 40, 50, findings=1, track_id=2), *looks_round("a", 42, findings=1, track_id=2)]
+    )
+    hear(logbook, stopped("a", 50, 1))
+    assert results(logbook) == {"T1": "findings_to_review", "T2": "nothing_found"}
+
+
 def test_a_smaller_hub_in_a_photo_does_not_count(tmp_path):
     with Logbook.of([card(tmp_path / "T1", orbit("a", track_id=1))]) as logbook:
         assert results(logbook) == {"T1": "could_not_inspect"}
@@ -152,18 +190,18 @@ def test_whatever_the_link_loses_a_damaged_hub_is_never_green(logbook, seed):
         at_s, name, defect_at = 40 * index, f"T{index}", chance.choice([None, None, 0, 1, 2, 3])
         sent += [
             (at_s, name),
-            *((one.sent_s, one) for one in flying("a", at_s, at_s + 20, ("no_hub",), raised)),
+            *((one.sent_s, one) for one in flying("a", at_s, at_s + 20, ("no_hub",), raised, None)),
         ]
         is_well_seen = True
         for step, yaw in enumerate((0, 90, -90, 0)):
             from_s, is_blurred = at_s + 20 + 5 * step, step < 3 and chance.random() < 0.1
-            messages = flying("a", from_s, from_s + 2, ("blurred",) * is_blurred, raised)
+            messages = flying("a", from_s, from_s + 2, ("blurred",) * is_blurred, raised, index + 1)
             if step == defect_at and not is_blurred:
                 raised += 1
-                messages.append(finding("a", raised, from_s + 2))
+                messages.append(replace(finding("a", raised, from_s + 2), track_id=index + 1))
             if not is_blurred and (step < 3 or is_well_seen):
-                messages += looks_round("a", from_s + 2, [yaw], raised)
-            messages += flying("a", from_s + 2, from_s + 5, findings=raised)
+                messages += looks_round("a", from_s + 2, [yaw], raised, track_id=index + 1)
+            messages += flying("a", from_s + 2, from_s + 5, (), raised, index + 1)
             sent += [(one.sent_s, one) for one in messages]
             is_well_seen &= not is_blurred
         truth[name] = defect_at is not None, is_well_seen

@@ -13,7 +13,7 @@ import msgspec
 
 from edge.batch.results import INPUTS_FILE, RESULTS_FILE
 from edge.errors import HubwatchError
-from edge.flight.record.reader import find_segments, read_record
+from edge.flight.record.reader import RecordLoss, find_segments, read_record
 from edge.link.finding_files import list_finding_files, read_finding
 from edge.logbook.database import FILE_NAME, format_of, open_to_read
 from edge.logbook.entries import InputProblem
@@ -83,12 +83,14 @@ def _import_segment(store: LogbookStore, path: Path, is_on_board: bool) -> None:
     imported = ImportedFile(short_id(path_text(path), status.st_size, status.st_mtime_ns, is_on_board))
     if IMPORTED.get(store.database, imported.stamp):
         return
-    tally = MessageTally()
+    tally, losses = MessageTally(), list[RecordLoss]()
     try:
-        for message in read_record(path):
+        for message in read_record(path, losses.append):
             tally.add(message)
     finally:
         flights = tally.write(store)
+    if losses:
+        raise HubwatchError(str(losses[0]))
     for flight in flights if is_on_board else ():
         store.add_input(Input(id=flight, kind="flight", complete=True))
     IMPORTED.put(store.database, imported)
@@ -103,5 +105,5 @@ def _noting_problems(store: LogbookStore, path: Path) -> Iterator[None]:
         if not store.database.in_transaction:  # It is this logbook's own disk that failed.
             raise
         reason = str(error).encode(errors="replace").decode()
-        log.warning("passing over %s: %s", path_text(path), reason)
+        log.warning("%s was not read in full: %s", path_text(path), reason)
         PROBLEMS.put(store.database, InputProblem(path_text(path), reason))
