@@ -26,13 +26,9 @@ OTHER_HUB_AFTER_S = 15
 
 def outcome_of(flags: Sequence[str], smallest_defect_px: float | None) -> str:
     if smallest_defect_px is None:
-        return (
-            ViewFlag.TOO_SMALL.value
-            if ViewFlag.TOO_SMALL in flags
-            else flags[0]
-            if flags
-            else "inspection_paused"
-        )
+        # A hub that is only cut off is still inspected, so that is never the reason.
+        ranks = {ViewFlag.TOO_SMALL.value: 0, ViewFlag.CUT_OFF.value: 2}
+        return min(flags, key=lambda flag: ranks.get(flag, 1), default="inspection_paused")
     return PART if flags else WHOLE
 
 

@@ -5,6 +5,7 @@ from datetime import date, datetime
 
 import openpyxl
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from edge.errors import HubwatchError
@@ -40,13 +41,15 @@ def day(tmp_path):
             for stop in range(3):
                 at_s, name = 10 * stop, f"T{3 * battery + stop + 1}"
                 logbook.start_visit(name, NOON + 1000 * battery + at_s)
-                messages += looks_round(boot, at_s + 6, findings=stop + 1)
-                messages += masks(boot, at_s, at_s + 2, ("too_small",)) + masks(boot, at_s + 2, at_s + 10)
+                messages += looks_round(boot, at_s + 6, findings=stop + 1, track_id=stop + 1)
+                flown = masks(boot, at_s, at_s + 2, ("too_small",)) + masks(boot, at_s + 2, at_s + 10)
+                messages += [replace(one, track_id=stop + 1) for one in flown]
                 messages += [
                     preview(mask(boot, at_s + 1, ("too_small",), 170)),
                     preview(mask(boot, at_s + 3)),
                 ]
-                messages += [preview(mask(boot, at_s + 4, hub_px=90)), finding(boot, stop + 1, at_s + 5)]
+                raised = replace(finding(boot, stop + 1, at_s + 5), track_id=stop + 1)
+                messages += [preview(mask(boot, at_s + 4, hub_px=90)), raised]
                 logbook.hear(messages[-1])
             messages += [mask(boot, 30), health(boot, 30, "stopped", findings=3)]
             record(tmp_path / "air" / "flights" / boot / "000000", messages)
