@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from base64 import b64encode
 from collections.abc import Iterator
 from datetime import datetime
@@ -31,22 +32,25 @@ class PictureDetail(NamedTuple):
     """Of those that are chosen to show defects."""
     thumbnails: int
     """Of a defect's other sightings."""
-    outlines: bool
+    is_large: bool
+    """Then the hub's outline is left out, and a picture loads only as it comes into view or is printed."""
 
 
 DETAIL_UP_TO = {
-    300: PictureDetail(560, 800, 82, 12, 5, outlines=True),
-    1000: PictureDetail(360, 560, 75, 6, 3, outlines=True),
-    None: PictureDetail(256, 400, 65, 4, 0, outlines=False),
+    250: PictureDetail(560, 800, 82, 12, 5, is_large=False),
+    700: PictureDetail(360, 560, 75, 6, 3, is_large=False),
+    2500: PictureDetail(256, 400, 65, 4, 0, is_large=True),
+    math.inf: PictureDetail(192, 320, 60, 4, 0, is_large=True),
 }
-"""By the number of defects and turbines together, so that a large farm's file still opens and can be sent."""
+"""By the number of turbines and pieces of evidence, so that a large farm's file can still be sent."""
 
 
 def report_html(logbook: Logbook, report: Report | None = None) -> Iterator[bytes]:
     """In pieces, as it is made. By default it covers the whole logbook."""
     report = report or Report.of(logbook, [logbook.path.parent] if logbook.path else [])
     entries = sum(1 + len(chapter.defects) + len(chapter.absences) for chapter in report.flown)
-    detail = next(detail for most, detail in DETAIL_UP_TO.items() if most is None or entries <= most)
+    entries += sum(bool(defect.earlier) for defect in report.defects)
+    detail = next(detail for most, detail in DETAIL_UP_TO.items() if entries <= most)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -83,7 +87,7 @@ def report_html(logbook: Logbook, report: Report | None = None) -> Iterator[byte
             most=detail.most_views,
             width_px=detail.view_px,
             quality=detail.quality,
-            outlines=detail.outlines,
+            outlines=not detail.is_large,
         ),
     }
     return (piece.encode() for piece in environment.get_template("report.html").generate())

@@ -59,6 +59,7 @@ def marked_views(
         if not chosen or not shown.issuperset(sides_in_view(picture.viewpoint)):
             chosen.append(picture)
     marked = {number for picture in chosen for number in spots.get(picture.id, ())}
+    looked_at = {side.side for side in inspection.coverage if side.state != "not_seen"}
 
     views = []
     for picture in sorted(
@@ -81,7 +82,7 @@ def marked_views(
         views.append(
             MarkedView(
                 picture,
-                sides_in_view(picture.viewpoint),
+                [side for side in sides_in_view(picture.viewpoint) if side in looked_at],
                 encoded(crop, quality),
                 region,
                 svg_path(logbook.picture_outline(picture), picture.hub_box) if outlines else "",
