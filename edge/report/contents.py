@@ -160,10 +160,13 @@ class Report:
         )
 
     @cached_property
+    def superseded(self) -> set[Chapter]:
+        return {earlier for chapter in self.chapters for earlier in chapter.earlier}
+
+    @cached_property
     def current(self) -> list[Chapter]:
         """Each turbine's last inspection, and any that has no date, since it may be the last."""
-        superseded = {earlier for chapter in self.chapters for earlier in chapter.earlier}
-        return [chapter for chapter in self.chapters if chapter not in superseded]
+        return [chapter for chapter in self.chapters if chapter not in self.superseded]
 
     @property
     def flown(self) -> list[Chapter]:

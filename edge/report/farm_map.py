@@ -6,6 +6,9 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from edge.imaging.box import Box
 from edge.logbook.aims import METRES_A_DEGREE
 from edge.report.contents import Chapter
@@ -52,20 +55,22 @@ def farm_map(worst_first: Sequence[Chapter]) -> FarmMap | None:
         for middle in [(min(values) + max(values)) / 2]
     )
     radius = 7 if len(placed) <= 40 else 4
-    taken = [Box.around(point, 2 * radius, 2 * radius) for point in zip(xs, ys, strict=True)]
-    dots = []
-    for (chapter, _), x, y in zip(placed, xs, ys, strict=True):
-        label = _free_label(x, y, radius + 2, LETTER_WIDTH * len(chapter.turbine.name), taken)
-        taken += [label] if label else []
-        dots.append(MapDot(chapter, x, y, label))
+    taken = np.zeros((HEIGHT, WIDTH), bool)
+    for point in zip(xs, ys, strict=True):
+        taken[Box.around(point, 2 * radius, 2 * radius).slices] = True
+    dots = [
+        MapDot(chapter, x, y, _take_label(x, y, radius + 2, LETTER_WIDTH * len(chapter.turbine.name), taken))
+        for (chapter, _), x, y in zip(placed, xs, ys, strict=True)
+    ]
     bar_m = round_length(WIDTH / 4 / scale)
     return FarmMap(dots, radius, bar_m, round(bar_m * scale, 1))
 
 
-def _free_label(x: float, y: float, gap: int, width: int, taken: Sequence[Box]) -> Box | None:
+def _take_label(x: float, y: float, gap: int, width: int, taken: NDArray[np.bool_]) -> Box | None:
     across, down = gap + width / 2, gap + LINE_HEIGHT / 2
     for centre in (x, y + down), (x, y - down), (x + across, y), (x - across, y):
         box = Box.around(centre, width, LINE_HEIGHT)
-        if box.x >= 0 and box.right <= WIDTH and not any(box.intersect(other).area for other in taken):
+        if box.x >= 0 and box.right <= WIDTH and not taken[box.slices].any():
+            taken[box.slices] = True
             return box
     return None

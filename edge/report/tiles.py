@@ -9,7 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from edge.imaging.picture import Pixels
+from edge.imaging.picture import Pixels, resample
 from edge.logbook.book import Logbook
 from edge.logbook.entries import Sighting
 from edge.logbook.evidence import CONTEXT_IN_BOXES
@@ -82,7 +82,7 @@ def _tile(
     x, y, across, down = (share * size[axis % 2] for axis, share in enumerate(sighting.mark))
     left, top = round(side / 2 - x - across / 2), round(side / 2 - y - down / 2)
     if size[0] < evidence.shape[1]:  # A warp alone would skip pixels, and with them a thin crack.
-        evidence = np.asarray(cv2.resize(evidence, size, interpolation=cv2.INTER_AREA), np.uint8)
+        evidence = resample(evidence, size)
     move = np.array([[size[0] / evidence.shape[1], 0, left], [0, size[1] / evidence.shape[0], top]])
     pixels = np.asarray(cv2.warpAffine(evidence, move, (side, side), borderValue=BACKGROUND), np.uint8)
     mark = (left + x) / side, (top + y) / side, across / side, down / side

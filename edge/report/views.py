@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-
 from edge.imaging.box import Box
+from edge.imaging.picture import PackedPicture, Pixels
 from edge.logbook.book import Logbook
 from edge.logbook.coverage import SIDES, sides_in_view
 from edge.logbook.diagram import Point, markers
@@ -73,17 +72,15 @@ def marked_views(
             for defect in defects
             if (point := own.get(defect.number) if defect.number in marked else marker_in(picture, defect))
         ]
-        scale = pixels.shape[1] / picture.width
-        region = _region(picture, [point for _, point in points], NARROWEST_PX / scale)
-        crop = pixels[Box(*(round(value * scale) for value in region)).slices]
-        if (reduced := width_px / max(crop.shape)) < 1:
-            crop = np.asarray(cv2.resize(crop, None, None, reduced, reduced, cv2.INTER_AREA), np.uint8)
+        region = _region(
+            picture, [point for _, point in points], NARROWEST_PX * picture.width / pixels.shape[1]
+        )
         bounds = region.x, region.y, region.right, region.bottom
         views.append(
             MarkedView(
                 picture,
                 [side for side in sides_in_view(picture.viewpoint) if side in looked_at],
-                encoded(crop, quality),
+                encoded(_cut(pixels, picture, region, width_px), quality),
                 region,
                 svg_path(logbook.picture_outline(picture), picture.hub_box) if outlines else "",
                 markers(points, MARKER_SHARE * max(region.width, ASPECT * region.height), bounds),
@@ -143,3 +140,11 @@ def _region(picture: HubPicture, points: Sequence[Point], narrowest: float) -> B
         needed.centre, min(wanted, whole.width), min(wanted / ASPECT, whole.height)
     )
     return Box(max(0, min(x, whole.width - width)), max(0, min(y, whole.height - height)), width, height)
+
+
+def _cut(pixels: Pixels, picture: HubPicture, region: Box, most_px: int) -> Pixels:
+    """`pixels` may be reduced, where `region` is in the picture's own size."""
+    across, down = pixels.shape[1] / picture.width, pixels.shape[0] / picture.height
+    size = math.ceil(region.width * across), math.ceil(region.height * down)
+    held = PackedPicture(pixels)
+    return held.reduced(Box(int(region.x * across), int(region.y * down), *size).intersect(held.box), most_px)

@@ -53,7 +53,7 @@ def _when(chapter: Chapter, report: Report) -> Cells:
     return {
         "Turbine": chapter.turbine.name,
         "Inspected": datetime.fromtimestamp(round(chapter.utc_s)) if chapter.utc_s else None,
-        "Latest": "Yes" if chapter in report.current else "No",
+        "Latest": "No" if chapter in report.superseded else "Yes",
     }
 
 
