@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from edge.imaging.box import Box
@@ -52,12 +52,13 @@ def marked_views(
 ) -> list[MarkedView]:
     pictures = [one for one in logbook.pictures(inspection.id) if one.has_jpeg] if defects else []
     spots = _spots(pictures, defects)
-    chosen = _covering([one for one in pictures if one.id in spots], spots, most)
+    chosen = _covering(inspection.views[:1], [one for one in pictures if one.id in spots], spots, most)
     for picture in inspection.views:
         shown = {side for one in chosen for side in sides_in_view(one.viewpoint)}
-        if not chosen or not shown.issuperset(sides_in_view(picture.viewpoint)):
+        if not shown.issuperset(sides_in_view(picture.viewpoint)):
             chosen.append(picture)
-    marked = {number for picture in chosen for number in spots.get(picture.id, ())}
+    ids = {picture.id for picture in chosen}
+    rough = {defect.number for defect in defects if ids.isdisjoint(one.picture for one in defect.sightings)}
     looked_at = {side.side for side in inspection.coverage if side.state != "not_seen"}
 
     views = []
@@ -70,7 +71,10 @@ def marked_views(
         points = [
             (defect, point)
             for defect in defects
-            if (point := own.get(defect.number) if defect.number in marked else marker_in(picture, defect))
+            if (
+                point := own.get(defect.number)
+                or (marker_in(picture, defect) if defect.number in rough else None)
+            )
         ]
         region = _region(
             picture, [point for _, point in points], NARROWEST_PX * picture.width / pixels.shape[1]
@@ -97,34 +101,34 @@ def _spots(pictures: Sequence[HubPicture], defects: Sequence[Defect]) -> dict[st
         for sighting in reversed(defect.sightings):
             if sighting.picture:
                 spots[sighting.picture][defect.number] = sighting.box.centre
-            elif near := _in_preview(sighting, pictures):
-                spots[near[0]][defect.number] = near[1]
+            else:
+                for preview, point in _in_previews(sighting, pictures):
+                    spots[preview][defect.number] = point
     return spots
 
 
-def _in_preview(sighting: Sighting, pictures: Sequence[HubPicture]) -> tuple[str, Point] | None:
-    """A live finding's frame is not kept, so the hub's box carries it to a preview of that moment."""
+def _in_previews(sighting: Sighting, pictures: Sequence[HubPicture]) -> Iterator[tuple[str, Point]]:
+    """A live finding's frame is not kept, so the hub's box carries it to the previews of that moment."""
     if not (look := sighting.look):
-        return None
-    near = [
-        (apart_s, one.id, one.hub_box)
-        for one in pictures
-        if one.input == sighting.input and (apart_s := abs(one.at_s - sighting.at_s)) <= SAME_VIEW_S
-        if one.hub_box and (ViewFlag.CUT_OFF not in one.flags + look.flags or one.frame == sighting.frame)
-    ]
-    if not near:
-        return None
-    (_, picture, now), then, (x, y) = min(near), look.hub_box, sighting.box.centre
+        return
+    then, (x, y) = look.hub_box, sighting.box.centre
     across, down = (x - then.x) / max(1, then.width), (y - then.y) / max(1, then.height)
-    return picture, (now.x + across * now.width, now.y + down * now.height)
+    for one in pictures:
+        is_near = one.input == sighting.input and abs(one.at_s - sighting.at_s) <= SAME_VIEW_S
+        is_alike = ViewFlag.CUT_OFF not in one.flags + look.flags or one.frame == sighting.frame
+        if is_near and is_alike and (now := one.hub_box):
+            yield one.id, (now.x + across * now.width, now.y + down * now.height)
 
 
-def _covering(pictures: Sequence[HubPicture], spots: dict[str, Spots], most: int) -> list[HubPicture]:
-    """Few pictures that between them show every defect."""
-    chosen: list[HubPicture] = []
-    unmarked = {number for picture in pictures for number in spots[picture.id]}
+def _covering(
+    best: Sequence[HubPicture], others: Sequence[HubPicture], spots: dict[str, Spots], most: int
+) -> list[HubPicture]:
+    """The best, and as few others as show the rest of the defects."""
+    chosen = list(best)
+    unmarked = {number for picture in others for number in spots[picture.id]}
+    unmarked -= {number for picture in best for number in spots.get(picture.id, ())}
     while unmarked and len(chosen) < most:
-        chosen.append(max(pictures, key=lambda one: (len(unmarked & spots[one.id].keys()), one.merit)))
+        chosen.append(max(others, key=lambda one: (len(unmarked & spots[one.id].keys()), one.merit)))
         unmarked -= spots[chosen[-1].id].keys()
     return chosen
 

@@ -59,11 +59,12 @@ def test_views_are_added_until_every_defect_has_a_marker(tmp_path):
         assert [view.markers.count('class="marker"') for view in views_of(logbook)] == [1, 1]
 
 
-def test_a_live_finding_is_marked_on_the_preview_of_that_moment():
+def test_a_live_finding_is_marked_on_the_best_preview_of_that_moment():
     seen = look(None, track_id=1, hub_box=Box(0, 0, 30, 30))
     with Logbook() as logbook:
         logbook.start_visit("T1", NOON)
-        hear(logbook, [*flying("a", 0, 9), preview(mask("a", 4)), finding("a", 1, 5, look=seen)])
+        previews = [preview(mask("a", 4.9, ("too_small",), 20)), preview(mask("a", 7))]
+        hear(logbook, [*flying("a", 0, 9), *previews, finding("a", 1, 5, look=seen)])
         (view,) = views_of(logbook)
     assert view.is_rough
     assert '<circle cx="5.0" cy="8.0"' in view.markers
