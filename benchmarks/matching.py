@@ -29,6 +29,7 @@ from edge.console import new_app, run_app
 from edge.imaging.box import Box
 from edge.imaging.pose import Pose
 from edge.logbook.book import Logbook
+from edge.logbook.coverage import is_whole
 from edge.logbook.entries import Defect, Inspection, Sighting
 from edge.logbook.scale import mm_per_px
 from edge.logbook.surface import vector
@@ -213,6 +214,7 @@ def _two_days(logbook: Logbook, names: Names) -> dict[str, int]:
         "in_both": len(in_both),
         "matched": len({now for now, then in pairs if now == then}),
         "wrongly": sum(now != then for now, then in pairs),
+        "wrong_merges": sum(len(of) > 1 for _, of in first + second),
         "grown": sum(one.change == "grown" for one, of in second if of),
     }
 
@@ -350,14 +352,18 @@ def _fates(logbook: Logbook, inspections: list[Inspection], names: Names) -> Ite
 def _sides(
     day: RenderedDay, lines: list[Result], folder: Path, pose_of: Callable[[Result], Pose | None]
 ) -> Iterable[str]:
-    """Over arcs of three photos. A side is truly seen from within 45 degrees."""
+    """Over arcs of three photos. A side is truly seen by a whole, good view from within 45 degrees."""
+    looked = {line.name for line in lines if any(map(is_whole, line.looks[:1]))}
     by_name = {line.name: msgspec.structs.replace(line, findings=[]) for line in lines}
     for start in range(0, len(day.photos) - 2):
         arc = day.photos[start : start + 3]
         with logbook_of(folder, [by_name[photo.path.name] for photo in arc], pose_of) as logbook:
             called = logbook.inspections()[0].sides_seen
         for side, yaw in SIDE_YAWS.items():
-            off = min(abs(math.remainder(photo.yaw - yaw, 360)) for photo in arc)
+            off = min(
+                (abs(math.remainder(photo.yaw - yaw, 360)) for photo in arc if photo.path.name in looked),
+                default=180,
+            )
             if side in called:
                 yield "called"
                 yield from ["called_but_not_seen"] * (off > 45)

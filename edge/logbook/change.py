@@ -2,31 +2,23 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from edge.logbook.comparer import Comparer
+from edge.logbook.coverage import is_whole
+from edge.logbook.defects import extents, is_clipped, squareness
 from edge.logbook.entries import Change, Defect, Inspection, Unseen
-from edge.logbook.likeness import Likeness
+from edge.logbook.pairing import SAME_PLACE_RADII, apart, pair
 from edge.logbook.reviews import ReviewState
 from edge.logbook.scale import hub_diameter_px
-from edge.logbook.surface import facing, sure, turned, turns_between, vector
+from edge.logbook.surface import WELL_FACED, facing, sure, turned, turns_between
 from edge.vision.finding import Look
+from edge.vision.geometry import Place
 
-SAME_PLACE_RADII = 0.45
-NEAR_RADII = 0.9
-UNLIKE = 0.45
-PLAIN = 0.5
-"""The most that a match of two plain marks counts for."""
-ALIKE = 0.55
-ALIKE_UNPLACED = 0.6
-CLEARLY_BETTER = 0.3
-MOST_CANDIDATES = 8
-GROWN_RATIO = 1.25
-WELL_FACED = 0.4
+GROWN_RATIO = 1.3
 AS_FINE_RATIO = 1.25
 
 Earlier = Sequence[tuple[Inspection, Sequence[Defect]]]
@@ -51,63 +43,88 @@ def open_defects(earlier: Earlier) -> list[Defect]:
     ]
 
 
-def compare(
-    defects: Sequence[Defect],
-    reviews: Mapping[str, ReviewState],
-    looks: Sequence[Look],
-    rotor_angle: float | None,
-    earlier: Earlier,
-    comparer: Comparer,
-) -> tuple[list[Defect], list[Unseen]]:
-    latest = last_seen(earlier)
-    matches = _corrected(defects, reviews, earlier, latest)
-    by_inspection: defaultdict[str, list[Defect]] = defaultdict(list)
-    for defect in latest.values():
-        by_inspection[defect.inspection].append(defect)
-
-    turns: dict[str, list[float]] = {}
-    for inspection, _ in reversed(earlier):
-        taken = {match.history for match in matches.values() if match}
-        free = [one for one in by_inspection[inspection.id] if one.history not in taken]
-        unmatched = [one for one in defects if one.id not in matches]
-        possible = turns_between(inspection.rotor_angle, rotor_angle)
-        alike = {
-            (one.id, other.id): comparer.best_turned(other.sightings, one.sightings)
-            for one in unmatched
-            for other in _candidates(one, free, possible)
-        }
-        tried = {turn: _pairs(unmatched, free, turn, alike) for turn in possible}
-        best = max(tried, key=lambda turn: tried[turn][0])
-        matches |= tried[best][1]
-        # A match near the axis fits every turn, and so settles none.
-        turns[inspection.id] = [turn for turn in tried if tried[turn][0] > tried[best][0] - CLEARLY_BETTER]
-
-    was_inspected = any(inspection.sides_seen for inspection, _ in earlier)
-    compared = []
-    for defect in defects:
-        if match := matches.get(defect.id):
-            suggested = None if match.verdict == "unreviewed" else match.verdict
-            defect = replace(
-                defect,
-                history=match.history,
-                earlier=match.id,
-                change=_growth(match, defect),
-                suggested_verdict=suggested or match.suggested_verdict,
+class Comparison:
+    def __init__(
+        self,
+        defects: Sequence[Defect],
+        reviews: Mapping[str, ReviewState],
+        rotor_angle: float | None,
+        earlier: Earlier,
+        comparer: Comparer,
+    ) -> None:
+        self._defects, self._earlier, self._latest = defects, earlier, last_seen(earlier)
+        self._matches = _corrected(defects, reviews, earlier, self._latest)
+        self._turns: dict[str, list[float]] = {}
+        """By earlier inspection: how far the rotor may have turned since."""
+        by_inspection: defaultdict[str, list[Defect]] = defaultdict(list)
+        for defect in self._latest.values():
+            by_inspection[defect.inspection].append(defect)
+        for inspection, _ in reversed(earlier):
+            taken = {match.history for match in self._matches.values() if match}
+            pairing = pair(
+                [one for one in defects if one.id not in self._matches],
+                [one for one in by_inspection[inspection.id] if one.history not in taken],
+                turns_between(inspection.rotor_angle, rotor_angle),
+                comparer,
             )
-        elif defect.id in matches or (was_inspected and (defect.place or not latest)):
-            defect = replace(defect, change="new")
-        compared.append(defect)
-    found = {defect.history for defect in compared}
-    unseen = [
-        Unseen(
-            one.id,
-            one.history,
-            "no_longer_seen" if _was_checked(one, turns[one.inspection], looks) else "not_checked",
+            self._matches |= pairing.earlier
+            self._turns[inspection.id] = pairing.turns
+
+    def defects(self, looks_of: Callable[[Inspection], Sequence[Look]]) -> list[Defect]:
+        compared = []
+        for defect in self._defects:
+            if match := self._matches.get(defect.id):
+                verdict = match.suggested_verdict if match.verdict == "unreviewed" else match.verdict
+                change = _growth(match, defect)
+                defect = replace(
+                    defect, history=match.history, earlier=match.id, change=change, suggested_verdict=verdict
+                )
+            elif defect.id in self._matches or self._is_new(defect, looks_of):
+                defect = replace(defect, change="new")
+            compared.append(defect)
+        return compared
+
+    def unseen(self, looks: Sequence[Look]) -> list[Unseen]:
+        found = {match.history for match in self._matches.values() if match}
+        return [
+            Unseen(one.id, one.history, "no_longer_seen" if self._is_gone(one, looks) else "not_checked")
+            for one in open_defects(self._earlier)
+            if one.history not in found
+        ]
+
+    def _is_new(self, defect: Defect, looks_of: Callable[[Inspection], Sequence[Look]]) -> bool:
+        """Only if an earlier inspection could have seen it."""
+        if not (place := defect.place):
+            return any(one.result == "nothing_found" and not held for one, held in self._earlier[-1:])
+        if any(self._may_be_one(defect, one) for one in self._latest.values()):
+            return False
+        return any(
+            _was_faced(turned(place, -turn), looks_of(inspection), defect.size_share)
+            for inspection, _ in reversed(self._earlier)
+            for turn in self._turns[inspection.id]
         )
-        for one in open_defects(earlier)
-        if one.history not in found
-    ]
-    return compared, unseen
+
+    def _is_gone(self, earlier: Defect, looks: Sequence[Look]) -> bool:
+        """Only if its place was looked at as finely as before, however the rotor may have turned."""
+        then = [_fineness(one.look) for one in earlier.sightings if one.look]
+        if not (earlier.place and then) or any(self._may_be_one(one, earlier) for one in self._defects):
+            return False
+        limit = AS_FINE_RATIO * max(then)
+        return all(
+            _was_faced(turned(earlier.place, turn), looks, limit) for turn in self._turns[earlier.inspection]
+        )
+
+    def _may_be_one(self, defect: Defect, earlier: Defect) -> bool:
+        """They were not matched, but lie at one place, and no picture shows them to be two."""
+        partner = self._matches.get(defect.id)
+        if (defect.id in self._matches and not partner) or (partner and _are_beside(partner, earlier)):
+            return False
+        if any(self._matches.get(one.id) is earlier and _are_beside(one, defect) for one in self._defects):
+            return False
+        distances = [apart(defect, earlier, turn) for turn in self._turns[earlier.inspection]]
+        return defect.kind == earlier.kind and any(
+            radii is None or radii <= SAME_PLACE_RADII for radii in distances
+        )
 
 
 def _corrected(
@@ -125,68 +142,24 @@ def _corrected(
     return matches
 
 
-def _apart(defect: Defect, earlier: Defect, turn: float) -> float | None:
-    return (
-        math.dist(vector(defect.place), vector(turned(earlier.place, turn)))
-        if defect.place and earlier.place
-        else None
-    )
+def _are_beside(one: Defect, other: Defect) -> bool:
+    pictures = {(sighting.input, sighting.frame) for sighting in one.sightings}
+    return any((sighting.input, sighting.frame) in pictures for sighting in other.sightings)
 
 
-def _candidates(defect: Defect, earlier: Sequence[Defect], turns: Sequence[float]) -> list[Defect]:
-    nearest = {one.id: min(_apart(defect, one, turn) or 0 for turn in turns) for one in earlier}
-    near = [one for one in earlier if nearest[one.id] <= NEAR_RADII]
-    return sorted(near, key=lambda one: (nearest[one.id], abs(one.size_share - defect.size_share)))[
-        :MOST_CANDIDATES
-    ]
+def _growth(before: Defect, now: Defect) -> Change | None:
+    """None where it looks larger, but was seen too poorly before to say."""
+    in_mm = bool(before.size_mm and now.size_mm)
+    if extents(now.sightings, in_mm)[1] < GROWN_RATIO * extents(before.sightings, in_mm)[1]:
+        return "unchanged"
+    was_clear = any(squareness(one) >= WELL_FACED and not is_clipped(one) for one in before.sightings)
+    return "grown" if was_clear else None
 
 
-def _pairs(
-    defects: Sequence[Defect],
-    earlier: Sequence[Defect],
-    turn: float,
-    alike: Mapping[tuple[str, str], Likeness],
-) -> tuple[float, dict[str, Defect]]:
-    """The matches if the rotor has turned so far, and how well they fit."""
-    by_id, fits = {one.id: one for one in (*defects, *earlier)}, []
-    for (now, then), likeness in alike.items():
-        correlation = likeness.correlation if likeness.is_distinctive else min(likeness.correlation, PLAIN)
-        apart, is_alike = _apart(by_id[now], by_id[then], turn), correlation >= ALIKE
-        if apart is None:
-            is_match, apart = correlation >= ALIKE_UNPLACED, NEAR_RADII
-        else:
-            is_match = apart <= (
-                NEAR_RADII if is_alike else SAME_PLACE_RADII * (by_id[now].kind == by_id[then].kind)
-            )
-        if is_match:
-            fits.append((1 - apart / NEAR_RADII + 4 * max(0.0, correlation - UNLIKE), now, then))
-    total, pairs = 0.0, dict[str, str]()
-    for fit, now, then in sorted(fits, reverse=True):
-        if now not in pairs and then not in pairs.values():
-            pairs[now], total = then, total + fit
-    return total, {now: by_id[then] for now, then in pairs.items()}
+def _fineness(look: Look) -> float:
+    return look.smallest_defect_px / hub_diameter_px(look)
 
 
-def _growth(before: Defect, now: Defect) -> Change:
-    sizes = (
-        (before.size_mm, now.size_mm)
-        if before.size_mm and now.size_mm
-        else (before.size_share, now.size_share)
-    )
-    return "grown" if sizes[1] >= GROWN_RATIO * sizes[0] else "unchanged"
-
-
-def _was_checked(defect: Defect, turns: Sequence[float], looks: Sequence[Look]) -> bool:
-    """Whether its place was looked at as finely as when it was found, however the rotor may have turned."""
-    then = [one.look.smallest_defect_px / hub_diameter_px(one.look) for one in defect.sightings if one.look]
-    if not (defect.place and then):
-        return False
-    viewpoints = [
-        viewpoint
-        for look in looks
-        if look.conclusive and not look.flags and (viewpoint := sure(look.viewpoint))
-        if look.smallest_defect_px / hub_diameter_px(look) <= AS_FINE_RATIO * max(then)
-    ]
-    return all(
-        any(facing(turned(defect.place, turn), one) >= WELL_FACED for one in viewpoints) for turn in turns
-    )
+def _was_faced(place: Place, looks: Sequence[Look], fineness: float) -> bool:
+    viewpoints = (sure(look.viewpoint) for look in looks if is_whole(look) and _fineness(look) <= fineness)
+    return any(viewpoint and facing(place, viewpoint) >= WELL_FACED for viewpoint in viewpoints)

@@ -8,7 +8,7 @@ from itertools import product
 
 import cv2
 
-from edge.logbook.defects import clearest
+from edge.logbook.defects import clearest, size_share
 from edge.logbook.entries import Sighting
 from edge.logbook.likeness import Likeness, Texture, likeness, texture_of
 from edge.logbook.picture_files import decoded
@@ -33,6 +33,12 @@ class Comparer:
         if first is None or second is None:
             return Likeness(0.0)
         found = likeness(first, second, ALL_TURNS if at_any_turn else (0,))
+        if not at_any_turn and found.correlation < SURE_ENOUGH:
+            # Two boxes round one defect can differ much, so both are framed as the larger is.
+            larger = max(one, other, key=size_share)
+            first, second = (self._texture(each.id, _framed_like(each, larger)) for each in (one, other))
+            if first is not None and second is not None:
+                found = max(found, likeness(first, second))
         LIKENESSES.put(self._store.database, StoredLikeness(*key, *found))
         return found
 
@@ -48,3 +54,17 @@ class Comparer:
     def _read_texture(self, sighting_id: str, mark: tuple[float, float, float, float]) -> Texture | None:
         grey = decoded(self._store.jpeg(sighting_id), cv2.IMREAD_GRAYSCALE)
         return None if grey is None else texture_of(grey, mark)
+
+
+def _framed_like(sighting: Sighting, model: Sighting) -> tuple[float, float, float, float]:
+    """Its mark, with the model's width and height on the hub."""
+    x, y, width, height = sighting.mark
+    ratio = (
+        size_share(model)
+        / max(1e-6, size_share(sighting))
+        * sighting.box.long_side
+        / max(1, model.box.long_side)
+    )
+    across = width * ratio * model.box.width / max(1, sighting.box.width)
+    down = height * ratio * model.box.height / max(1, sighting.box.height)
+    return x + (width - across) / 2, y + (height - down) / 2, across, down

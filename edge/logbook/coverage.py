@@ -24,7 +24,7 @@ SIDE_WORDS = {
     "top": "top",
     "underside": "underside",
 }
-WIDEST_YAW = 38
+WIDEST_YAW = 41
 STEEPEST_PITCH = 55
 OVERHEAD_PITCH = 35
 

@@ -15,6 +15,7 @@ from edge.logbook.scale import hub_diameter_px
 from edge.logbook.schema import Occasion
 from edge.logbook.surface import facing, place_words, sure, vector
 from edge.logbook.table import short_id
+from edge.vision.finding import ViewFlag
 from edge.vision.geometry import Place
 
 BASE_SEVERITY = {"crack": 3, "corrosion": 2, "paint_loss": 2, "stain": 1}
@@ -35,13 +36,39 @@ def squareness(sighting: Sighting) -> float:
     return max(0.1, facing(place, viewpoint)) if viewpoint and place else 1.0
 
 
+def is_clipped(sighting: Sighting) -> bool:
+    """Whether it runs off the picture, which is the only thing that cuts its evidence short."""
+    x, y, width, height = sighting.mark
+    return min(x, y, 1 - x - width, 1 - y - height) < 0.01
+
+
+def trust(sighting: Sighting) -> float:
+    """How much its place and size count, from 0 to 1."""
+    is_cut_off = sighting.look is not None and ViewFlag.CUT_OFF in sighting.look.flags
+    return squareness(sighting) * (0.2 if is_clipped(sighting) else 0.7 if is_cut_off else 1)
+
+
+def extents(sightings: Sequence[Sighting], in_mm: bool) -> tuple[float, float]:
+    """Its long side, and a length that changes less when it is turned. In millimetres, or hub diameters."""
+    scaled = [
+        (one, scale)
+        for one in sightings
+        if (scale := one.mm_per_px if in_mm else size_share(one) / max(1, one.box.long_side))
+    ]
+    best = max((trust(one) for one, _ in scaled), default=0)
+    sides = [
+        (one.box.width * scale, one.box.height * scale) for one, scale in scaled if trust(one) >= 0.6 * best
+    ]
+    return _upper(list(map(max, sides))), _upper([(width**4 + height**4) ** 0.25 for width, height in sides])
+
+
 def clearest(sightings: Sequence[Sighting], count: int) -> list[Sighting]:
-    return sorted(sightings, key=lambda one: -squareness(one) * math.sqrt(one.box.area))[:count]
+    return sorted(sightings, key=lambda one: -trust(one) * math.sqrt(one.box.area))[:count]
 
 
 def usual_place(sightings: Sequence[Sighting]) -> Place | None:
     """The middle of those that agree best: a few may be wrong, or from before the rotor turned."""
-    placed = [(vector(one.place), squareness(one)) for one in clearest(sightings, 30) if one.place]
+    placed = [(vector(one.place), trust(one)) for one in clearest(sightings, 30) if one.place]
     if not placed:
         return None
     places, weights = map(np.array, zip(*placed, strict=True))
@@ -76,11 +103,7 @@ def describe(
     kind = next((state.kind for state in states if state.kind), max(scores, key=scores.__getitem__))
     part = Counter(one.part for one in sightings).most_common(1)[0][0]
     place = usual_place(sightings)
-    sizes_mm = [size_mm for one in sightings if (size_mm := one.size_mm)]
-    size_mm, share = (
-        round(_size(sizes_mm), 1) if sizes_mm else None,
-        _size([size_share(one) for one in sightings]),
-    )
+    size_mm, share = round(extents(sightings, in_mm=True)[0], 1) or None, extents(sightings, in_mm=False)[0]
     return Defect(
         id=sightings[0].id,
         inspection=occasion.id,
@@ -98,12 +121,15 @@ def describe(
         place=place,
         place_words=place_words(place, part, rotor_angle),
         sightings=tuple(
-            sorted(sightings, key=lambda one: (one.kind != kind, -one.score * one.box.long_side**0.25))
+            sorted(
+                sightings,
+                key=lambda one: (one.kind != kind, -one.score * (trust(one) * one.box.long_side) ** 0.25),
+            )
         ),
         history=sightings[0].id,
     )
 
 
-def _size(sizes: list[float]) -> float:
+def _upper(sizes: list[float]) -> float:
     """A slanting view only ever shortens a defect, so the larger half speaks."""
-    return median(sorted(sizes)[len(sizes) // 2 :])
+    return median(sorted(sizes)[len(sizes) // 2 :] or [0])

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from edge.logbook.entries import HubPicture, Sighting, Turbine, Unit
 from edge.logbook.gaps import undelivered_spans
 from edge.logbook.gimbal import steadied
-from edge.logbook.scale import mm_per_px
+from edge.logbook.scale import measured_diameter_m, mm_per_px
 from edge.logbook.schema import (
     EDITS,
     EVER_S,
@@ -57,7 +57,7 @@ def is_undone(database: Database, sighting: Sighting) -> bool:
 
 class Material:
     def __init__(self, database: Database, inspection_id: str, turbine: Turbine, visits: Visits) -> None:
-        self._database, self._visits, self.turbine = database, visits, turbine
+        self._database, self._visits = database, visits
         self.inputs: dict[str, Input] = {}
         self.pictures: list[HubPicture] = []
         self.sightings: list[Sighting] = []
@@ -78,10 +78,25 @@ class Material:
             elif source := INPUTS.get(database, stretch.subject):
                 self._add(source, stretch)
         self._count_looks()
+        self.hub_diameter_m = measured_diameter_m(self.looks, turbine.hub_diameter_m)
+        self.sightings = [
+            replace(
+                one,
+                mm_per_px=mm_per_px(
+                    one.look, self.hub_diameter_m if self.hub_of_sighting[one.id] >= 0 else None
+                ),
+            )
+            for one in self.sightings
+        ]
 
     @property
     def looks(self) -> list[Look]:
         return [look for looks in self.looks_by_hub.values() for look in looks]
+
+    @property
+    def vouching_looks(self) -> list[Look]:
+        """Those that show a defect to be absent, as none does while findings may be missing."""
+        return [] if self.has_undelivered or self.has_unheard_end else self.looks
 
     def _count_looks(self) -> None:
         """A defect is raised once for each track, so a look vouches only with its track's findings."""
@@ -117,9 +132,8 @@ class Material:
     def _add_sighting(self, source: Input, sighting: Sighting, hub: int) -> None:
         if not is_undone(self._database, sighting):
             zero_utc_s = self._visits.zero_utc_s(source)
-            scale = mm_per_px(sighting.look, self.turbine.hub_diameter_m)
             utc_s = None if zero_utc_s is None else zero_utc_s + sighting.at_s
-            self.sightings.append(replace(sighting, utc_s=utc_s, mm_per_px=scale))
+            self.sightings.append(replace(sighting, utc_s=utc_s))
             self.hub_of_sighting[sighting.id] = hub
 
     def _add(self, source: Input, stretch: Stretch) -> None:

@@ -18,10 +18,11 @@ from numpy.typing import NDArray
 
 from edge.imaging.box import Box
 from edge.logbook.comparer import Comparer
-from edge.logbook.defects import clearest, size_share, usual_place
+from edge.logbook.defects import clearest, size_share, trust, usual_place
 from edge.logbook.entries import Sighting
 from edge.logbook.reviews import ReviewState
 from edge.logbook.surface import (
+    WELL_FACED,
     angle_between,
     mean_rotor_angle,
     rotor_step,
@@ -32,7 +33,7 @@ from edge.logbook.surface import (
 )
 from edge.vision.geometry import Place
 
-SAME_BOX_IOU = 0.4
+SAME_BOX_IOU = 0.5
 NEAR_RADII = 0.75
 NEAR_IN_BOX = 0.3
 """With no places: as a share of the hub's box."""
@@ -41,10 +42,13 @@ PLAIN_RADII, PLAIN_IN_BOX = 0.45, 0.1
 SAME_PLACE_RADII = 0.35
 SIZE_RATIO = 2.5
 ALIKE = 0.53
+VERY_ALIKE = 0.65
 ALL_BUT_EQUAL = 0.9
 ALIKE_TURNED = 0.6
 UNLIKE = 0.4
 SAME_VIEW_DEGREES = 25
+OTHER_SIDE_DEGREES = 95
+"""Few places show in two views so far apart, so one of the two is probably misplaced."""
 ROTOR_MOVED_DEGREES = 25
 ROUNDS = 3
 TRIES_A_ROUND = 3
@@ -173,19 +177,24 @@ class Merger:
                 return
 
     def _is_one(self, first: Sighting, second: Sighting) -> bool:
+        """The less their evidence proves, the closer they must lie."""
         likeness = self._comparer.likeness(first, second)
-        if likeness.correlation < ALIKE or likeness.is_distinctive:
-            return likeness.correlation >= ALIKE
-        is_doubtful = self._hubs[first.id] != self._hubs[second.id] or (
-            self._cluster[first.id].is_dismissed != self._cluster[second.id].is_dismissed
-        )
-        if is_doubtful and likeness.correlation < ALL_BUT_EQUAL:
+        if likeness.correlation < ALIKE:
             return False
-        if first.place and second.place:
-            is_close = math.dist(vector(first.place), vector(second.place)) <= PLAIN_RADII
-        else:
-            is_close = math.dist(_in_box(first), _in_box(second)) <= PLAIN_IN_BOX
-        return is_close and first.kind == second.kind
+        is_all_but_equal = likeness.correlation >= ALL_BUT_EQUAL
+        radii = math.dist(vector(first.place), vector(second.place)) if first.place and second.place else None
+        if likeness.is_distinctive:
+            reach = NEAR_RADII if likeness.correlation >= VERY_ALIKE else PLAIN_RADII
+            return radii is None or radii <= reach or is_all_but_equal
+        is_close = (
+            math.dist(_in_box(first), _in_box(second)) <= PLAIN_IN_BOX
+            if radii is None
+            else radii <= PLAIN_RADII
+        )
+        facts = [
+            (one.kind, self._hubs[one.id], self._cluster[one.id].is_dismissed) for one in (first, second)
+        ]
+        return is_close and (facts[0] == facts[1] or is_all_but_equal)
 
     def _nearest_open(
         self, index: int, cluster: _Cluster, costs: NDArray[np.float64], of: NDArray[np.int64]
@@ -222,7 +231,7 @@ class Merger:
         for (one, other), has_turned in candidates[:MOST_TURNED_PAIRS]:
             if has_turned or (beside[one] and beside[other]):
                 likeness = self._comparer.best_turned(one.sightings, other.sightings)
-                if likeness.correlation >= ALIKE_TURNED and (likeness.is_distinctive or has_turned):
+                if likeness.correlation >= ALIKE_TURNED and likeness.is_distinctive:
                     alike.append((likeness.correlation, one, other, has_turned))
         for _, one, other, has_turned in sorted(alike, key=lambda entry: -entry[0]):
             # Two neighbours that both match are proof enough.
@@ -257,6 +266,8 @@ class Merger:
             return False
         kinds, other_kinds = ({sighting.kind for sighting in cluster.sightings} for cluster in (one, other))
         smaller, larger = sorted(max(map(size_share, cluster.sightings)) for cluster in (one, other))
+        if min(max(map(trust, cluster.sightings)) for cluster in (one, other)) < WELL_FACED:
+            return False
         if kinds.isdisjoint(other_kinds) or larger > 2 * smaller:
             return False
         views = [
@@ -267,6 +278,8 @@ class Merger:
         if not views:
             return False
         angle, first, second = min(views, key=lambda view: view[0])
+        if angle > OTHER_SIDE_DEGREES:
+            return False
         return (
             angle > SAME_VIEW_DEGREES or not 0 < self._comparer.likeness(first, second).correlation < UNLIKE
         )

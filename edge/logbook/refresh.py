@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from edge.logbook.change import Earlier, compare
+from edge.logbook.change import Comparison, Earlier
 from edge.logbook.comparer import Comparer
 from edge.logbook.coverage import coverage_of, is_whole, sides_in_view
 from edge.logbook.defects import describe
@@ -42,6 +42,7 @@ from edge.logbook.store import LogbookStore
 from edge.logbook.stretches import cut
 from edge.logbook.surface import mean_rotor_angle, sure
 from edge.logbook.visits import Visits
+from edge.vision.finding import Look
 
 UNITS: tuple[Unit, ...] = "seconds", "frames", "photos"
 LAG_SHARE = 1 / 400
@@ -52,6 +53,7 @@ class Refresh:
     def __init__(self, store: LogbookStore) -> None:
         self._store, self._database = store, store.database
         self._stale = set(store.stale_inspections)
+        self._vouching_looks = lru_cache(maxsize=32)(self._read_vouching_looks)
         self._comparer = Comparer(store)
         self.changed_listing = False
         """Whether anything changed beyond the time spent and the pictures."""
@@ -191,6 +193,9 @@ class Refresh:
             if occasion.started_utc_s:
                 earlier.append((inspection, defects))
 
+    def _read_vouching_looks(self, inspection_id: str, turbine: Turbine) -> list[Look]:
+        return Material(self._database, inspection_id, turbine, self._visits).vouching_looks
+
     def _write_defects(self, occasion: Occasion, defects: Sequence[Defect]) -> None:
         self.changed_listing = True
         for table in DEFECTS, DEFECT_SIGHTINGS:
@@ -211,9 +216,11 @@ class Refresh:
         defects = [
             describe(group, reviews, occasion, number, rotor_angle) for number, group in enumerate(groups, 1)
         ]
-        defects, unseen = compare(defects, reviews, looks, rotor_angle, earlier, self._comparer)
+        comparison = Comparison(defects, reviews, rotor_angle, earlier, self._comparer)
+        defects = comparison.defects(lambda one: self._vouching_looks(one.id, turbine))
+        unseen = comparison.unseen(material.vouching_looks)
 
-        coverage = coverage_of(looks, material.ticks, requirements, turbine.hub_diameter_m)
+        coverage = coverage_of(looks, material.ticks, requirements, material.hub_diameter_m)
         shortfalls = tuple(shortfalls_of(material, coverage, requirements, self._unfinished))
         views = _views(material.pictures)
         finest = min(
@@ -222,7 +229,7 @@ class Refresh:
             default=None,
         )
         hub_box = finest.hub_box if finest else views[0].hub_box if views else None
-        scale = mm_per_px(finest, turbine.hub_diameter_m)
+        scale = mm_per_px(finest, material.hub_diameter_m)
         units = [unit for unit in UNITS if unit in material.amounts]
         unit = max(units or UNITS, key=lambda unit: bool(material.amounts.get(unit)))
         verdicts = Counter(defect.verdict for defect in defects)

@@ -69,7 +69,7 @@ def shortfalls_of(
             Shortfall("side", f"{side.advice}.") for side in coverage if side.required and not side.done
         )
     elif material.has_unlooked_hub or not all(
-        _is_complete(coverage_of(looks, material.ticks, requirements, material.turbine.hub_diameter_m))
+        _is_complete(coverage_of(looks, material.ticks, requirements, material.hub_diameter_m))
         for looks in material.looks_by_hub.values()
     ):
         yield Shortfall("other_hub", OTHER_HUB)

@@ -1,4 +1,7 @@
-"""Millimetres: from the range and focal length, else from the hub's listed size, else unknown."""
+"""Millimetres: from the range and focal length, else from the hub's measured or listed size, else unknown."""
+
+from collections.abc import Iterable
+from statistics import median
 
 from edge.logbook.aims import PLAUSIBLE_HUB_M
 from edge.vision.finding import Look, ViewFlag
@@ -8,6 +11,16 @@ def hub_diameter_px(look: Look) -> float:
     """Without the network's word, the box's short side: a spinner is seldom shorter than it is wide."""
     box = look.hub_box
     return look.hub_diameter_px or max(1, box.long_side if ViewFlag.CUT_OFF in look.flags else min(box[2:]))
+
+
+def measured_diameter_m(looks: Iterable[Look], listed_m: float | None) -> float | None:
+    """From the looks that have a range, so that it gives a scale to those that have none."""
+    sizes_m = [
+        look.mm_per_px * look.hub_diameter_px / 1000
+        for look in looks
+        if look.mm_per_px and look.hub_diameter_px and mm_per_px(look, listed_m) == look.mm_per_px
+    ]
+    return median(sizes_m) if sizes_m else listed_m
 
 
 def mm_per_px(look: Look | None, hub_diameter_m: float | None) -> float | None:

@@ -15,6 +15,8 @@ from edge.vision.geometry import NOSE_FORWARD, Place, Viewpoint
 
 BLADE_STEP = 120
 SURE_OF_VIEWPOINT = 0.5
+WELL_FACED = 0.35
+"""A surface that faces the camera less than this is too foreshortened to judge."""
 NOSE_TIP_RADIUS = 0.3
 Vector = tuple[float, float, float]
 """Forward, right and up."""
