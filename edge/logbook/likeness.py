@@ -21,6 +21,7 @@ MOST_SHIFT_PX = 9
 BLANK = 0.02
 DISTINCTIVE_BY = 0.2
 _ECC_STOP = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 2e-3
+_ALL_PIXELS = np.ones((PATCH_PX, PATCH_PX), np.uint8)
 _RIM = (PATCH_PX - CORE_PX) // 2
 
 Texture = NDArray[np.float32]
@@ -83,15 +84,15 @@ def likeness(one: Texture, other: Texture, turns: Sequence[float] = (0,)) -> Lik
         return Likeness(0.0)
     starts, plainness = [], (_plainness(one) + _plainness(other)) / 2
     for turn in turns:
-        rotation = cv2.getRotationMatrix2D(((PATCH_PX - 1) / 2,) * 2, turn, 1)
+        rotation = np.asarray(cv2.getRotationMatrix2D(((PATCH_PX - 1) / 2,) * 2, turn, 1), np.float32)
         turned = cv2.warpAffine(other, rotation, other.shape, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
-        best, corner = _best_shift(core, turned)
+        best, corner = _best_shift(core, np.asarray(turned, np.float32))
         rotation[:, 2] += rotation[:, :2] @ corner
         starts.append((best, rotation))
     best, start = max(starts, key=lambda start: start[0])
     try:
         correlation, warp = cv2.findTransformECC(
-            core, other, start.astype(np.float32), cv2.MOTION_AFFINE, _ECC_STOP, None, 1
+            core, other, start, cv2.MOTION_AFFINE, _ECC_STOP, _ALL_PIXELS, 1
         )
     except cv2.error:  # It did not converge.
         return Likeness(best, plainness)

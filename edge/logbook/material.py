@@ -178,7 +178,8 @@ class Material:
         if not is_tied and not source.has_no_looks:
             self.has_unlooked_hub |= _has_unlooked_hub(frames, looks)
 
-        for sighting in SIGHTINGS.select(database, WITHIN + ", seq, id", *span):
+        sightings = SIGHTINGS.rows(database, WITHIN, *span)
+        for sighting in sorted(sightings, key=lambda one: (one.at_s, one.seq or 0, one.box, one.id)):
             if not STRETCHES.get(database, sighting_subject(sighting.id), -EVER_S):
                 is_behind = source.kind == "photo" and sighting.track_id
                 hub = -sighting.track_id if is_behind else first_hub + bisect_right(arrivals, sighting.at_s)

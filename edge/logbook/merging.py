@@ -151,7 +151,7 @@ class Merger:
             clusters = self._clusters()
             numbers = {cluster: number for number, cluster in enumerate(clusters)}
             of = np.array([numbers[self._cluster[one.id]] for one in self._sightings])
-            pairs = []
+            pairs: list[tuple[float, int, int]] = []
             for number, cluster in enumerate(clusters):
                 is_barred = of == number
                 for index in np.flatnonzero(is_barred).tolist():

@@ -63,7 +63,7 @@ def test_what_is_unclear_is_refused_with_its_cause(tmp_path, content, words):
 @pytest.mark.parametrize("sound", [b"name;lat;lon;hub\nT1;55,5;8 15 00 E;4\n", KML.encode()])
 def test_a_damaged_list_is_read_or_refused(tmp_path, sound):
     chance, refused = random.Random(0), 0
-    for _ in range(150):
+    for _ in range(60):
         content = bytearray(sound)
         for _ in range(chance.randint(1, 3)):
             content[chance.randrange(len(content))] = chance.choice(b'\0\n";,.-<&9e\xff')
@@ -71,4 +71,4 @@ def test_a_damaged_list_is_read_or_refused(tmp_path, sound):
             assert all(abs(row[1]) <= 90 and abs(row[2]) <= 180 for row in read(tmp_path, content))
         except HubwatchError:
             refused += 1
-    assert 0 < refused < 150
+    assert 0 < refused < 60

@@ -1,20 +1,25 @@
 """Any input, any number of times, in any order; and those that hubwatch 0.1 wrote."""
 
 import random
+import re
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
 from edge.batch.results import UNLISTED_FILE
 from edge.errors import HubwatchError
 from edge.link.finding_files import FindingFolder
+from edge.link.messages import BadMessage, decode, encode
 from edge.logbook.book import Logbook
 from edge.logbook.schema import TABLES
 from edge.logbook.table import short_id
+from edge.vision.geometry import Place
 from tests.ground.aircraft import JPEG
 from tests.ground.flown import finding, health, mask, preview, record
 from tests.logbook.made import (
@@ -26,6 +31,8 @@ from tests.logbook.made import (
     flying,
     found,
     hear,
+    listed,
+    look,
     looks_round,
     orbit,
     photo,
@@ -33,6 +40,7 @@ from tests.logbook.made import (
     spot,
 )
 
+PATTERN = cv2.imencode(".jpg", np.random.default_rng(0).integers(0, 255, (96, 96), np.uint8))[1].tobytes()
 FORMAT_1 = Path(__file__).parent / "format-1"
 """Written by hubwatch 0.1, from its rendered demo."""
 
@@ -97,6 +105,45 @@ def test_hearing_a_flight_gives_what_its_record_does(tmp_path):
         for message in flight("a"):
             live.hear(message)
         assert everything(live) == everything(recorded)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_number_that_the_link_accepts_stops_the_station(seed):
+    chance, pose = (
+        random.Random(seed),
+        aimed(SITE, gimbal_pitch=-5.0, utc_s=NOON, focal_35mm=90.0),
+    )
+    seen = {
+        "pose": pose,
+        "look": look(mm_per_px=5.0),
+        "place": Place(1.0, 0.5, 0.5),
+        "evidence_jpeg": PATTERN,
+    }
+    sound = [
+        mask("a", 1, pose=pose),
+        health("a", 2),
+        replace(looks_round("a", 3)[0], pose=pose),
+        finding("a", 1, 3, **seen),
+    ]
+    with Logbook() as logbook:
+        logbook.set_farm([listed("T1", SITE, 4.0)] * (seed % 2))
+        for number in range(1, 150):
+            text = (
+                encode(chance.choice(sound))
+                .decode()
+                .replace('"a-1"', f'"a-{number}"')
+                .replace('"frame":90', f'"frame":{number}')
+            )
+            text = text.replace('"boot":"a"', f'"boot":"b{number // 10}"')
+            start, end = chance.choice(
+                [one.span() for one in re.finditer(r"(?<=[:,\[])-?[\d.]+(?=[,}\]])", text)]
+            )
+            with suppress(BadMessage):
+                odd = chance.choice(["0", "-1", "1e-300", "1e300", "-1e300", "30000", str(2**63)])
+                logbook.hear(decode((text[:start] + odd + text[end:]).encode()), NOON)
+                logbook.save()
+            assert logbook.problem is None
+        assert everything(logbook)[1]
 
 
 def test_a_copied_folder_counts_once_and_folders_keep_their_names(tmp_path):

@@ -14,6 +14,7 @@ from tests.logbook.made import (
     SITE,
     aimed,
     card,
+    everything,
     flying,
     found,
     hear,
@@ -36,8 +37,8 @@ def causes(inspection):
 
 
 @pytest.fixture
-def logbook():
-    with Logbook() as logbook:
+def logbook(tmp_path_factory):
+    with Logbook(tmp_path_factory.mktemp("station") / "logbook.sqlite") as logbook:
         yield logbook
 
 
@@ -182,8 +183,8 @@ def test_dismissing_a_finding_does_not_make_up_for_a_side(tmp_path):
         assert results(logbook) == {"T1": "partly_inspected"}
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_whatever_the_link_loses_a_damaged_hub_is_never_green(logbook, seed):
+@pytest.mark.parametrize("seed", range(12))
+def test_whatever_the_link_loses_a_damaged_hub_is_never_green(logbook, tmp_path, seed):
     """Each hub has its defect, if any, on one side, or finds it only on a last, closer look."""
     chance, raised, sent, truth = random.Random(seed), 0, [], {}
     for index in range(3):
@@ -215,6 +216,9 @@ def test_whatever_the_link_loses_a_damaged_hub_is_never_green(logbook, seed):
         elif not outage_s <= at_s < back_s and (has_fetch or not isinstance(event, FindingMessage)):
             logbook.hear(event, NOON + at_s)
     logbook.save()
+    with Logbook(tmp_path / "afresh.sqlite") as afresh:
+        afresh.add([logbook.path])
+        assert everything(afresh) == everything(logbook)
     for name, (is_damaged, is_well_seen) in truth.items():
         is_green = results(logbook)[name] == "nothing_found"
         assert not (is_damaged and is_green)

@@ -101,7 +101,7 @@ def _noting_problems(store: LogbookStore, path: Path) -> Iterator[None]:
     PROBLEMS.delete(store.database, "WHERE path = ?", path_text(path))
     try:
         yield
-    except (HubwatchError, OSError, sqlite3.DatabaseError, msgspec.DecodeError) as error:
+    except (HubwatchError, OSError, OverflowError, sqlite3.DatabaseError, msgspec.DecodeError) as error:
         if not store.database.in_transaction:  # It is this logbook's own disk that failed.
             raise
         reason = str(error).encode(errors="replace").decode()

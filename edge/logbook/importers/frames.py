@@ -9,6 +9,7 @@ from edge.imaging.box import Box
 from edge.imaging.pose import Pose
 from edge.logbook.coverage import sides_in_view
 from edge.logbook.gimbal import gimbal_of
+from edge.logbook.importers.plausible import plausible
 from edge.logbook.schema import FRAMES, LOOKS, POSES, TICKS_A_SECOND, CameraPose, FrameTicks, StoredLook
 from edge.logbook.store import LogbookStore
 from edge.vision.finding import Look
@@ -23,10 +24,10 @@ class FrameTally:
 
     def add_frame(self, at_s: float, outcome: str, track_id: int | None = None) -> None:
         second, tick = divmod(round(at_s * TICKS_A_SECOND), TICKS_A_SECOND)
-        self._ticks[second, outcome, track_id or 0] |= 1 << tick
+        self._ticks[second, outcome, (track_id or 0) % 2**53] |= 1 << tick
 
     def add_pose(self, at_s: float, pose: Pose | None, hub_box: Box | None, width: int, height: int) -> None:
-        if pose and (pose.position or pose.target):
+        if pose and plausible(pose) and (pose.position or pose.target):
             diagonal, second = math.hypot(width, height), math.floor(at_s)
             share = round(hub_box.long_side / diagonal, 4) if hub_box else None
             offset = round((hub_box.centre[0] - width / 2) / diagonal, 3) if hub_box else 0.0
@@ -34,9 +35,11 @@ class FrameTally:
             self._poses[second] = POSES.settle(self._poses.get(second, row), row)
 
     def add_look(self, at_s: float, look: Look, pose: Pose | None) -> None:
+        if not plausible(look):
+            return
         kind = look.track_id, int(look.conclusive), *look.flags, *sides_in_view(look.viewpoint)
         slot = " ".join(map(str, (math.floor(at_s), *kind)))
-        self._looks.append(StoredLook(self._input, at_s, slot, look, gimbal_of(pose)))
+        self._looks.append(StoredLook(self._input, at_s, slot, look, gimbal_of(plausible(pose))))
 
     def write(self, store: LogbookStore) -> None:
         for key, ticks in self._ticks.items():

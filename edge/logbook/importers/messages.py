@@ -21,6 +21,7 @@ from edge.link.messages import (
 from edge.logbook.entries import HubPicture, Sighting
 from edge.logbook.evidence import mark_in, region_by_shape
 from edge.logbook.importers.frames import FrameTally
+from edge.logbook.importers.plausible import plausible, plausible_sighting
 from edge.logbook.schema import COUNTS, EVER_S, JPEGS, PICTURES, SIGHTINGS, FindingCount, Input
 from edge.logbook.store import LogbookStore
 from edge.logbook.timeline import NO_VIDEO, outcome_of
@@ -67,7 +68,7 @@ class _FlightTally:
     def add(self, message: Message) -> None:
         at_s = message.sent_s if isinstance(message, HealthMessage) else message.captured_s
         self._first_s, self._last_s = min(self._first_s, at_s), max(self._last_s, at_s)
-        pose = getattr(message, "pose", None)
+        pose = plausible(getattr(message, "pose", None))
         for utc_s, moment_s in (message.utc_s, message.sent_s), (pose and pose.utc_s, at_s):
             if utc_s and utc_s > EARLIEST_UTC_S:
                 self._zero_utc_s = min(self._zero_utc_s, round(utc_s - moment_s, 1))
@@ -95,7 +96,7 @@ class _FlightTally:
         self._counts[findings] = min(first_s, at_s), max(last_s, at_s)
 
     def _add_health(self, health: HealthMessage) -> None:
-        self._count(health.findings, health.sent_s)
+        self._count(min(max(0, health.findings), 2**53), health.sent_s)
         if health.state not in (State.RUNNING, State.STOPPED):
             self.frames.add_frame(health.sent_s, NO_VIDEO)
         made_with = f"hubwatch {health.release or '0.1'}, {health.model}" if health.model else None
@@ -120,8 +121,8 @@ class _FlightTally:
                 hub_box=mask.hub_box,
                 flags=mask.flags,
                 smallest_defect_px=mask.smallest_defect_px,
-                viewpoint=mask.viewpoint,
-                pose=mask.pose,
+                viewpoint=plausible(mask.viewpoint),
+                pose=plausible(mask.pose),
                 outline=mask.outline,
             )
             held = self._previews.get(picture.id)
@@ -151,7 +152,7 @@ def add_sighting(store: LogbookStore, sighting: Sighting, jpeg: bytes) -> None:
     if jpeg and not has_evidence:
         SIGHTINGS.delete(store.database, "WHERE id = ?", sighting.id)
     if jpeg or not has_evidence:
-        store.add(SIGHTINGS, sighting)
+        store.add(SIGHTINGS, plausible_sighting(sighting))
         store.add_jpeg(sighting.id, sighting.input, jpeg)
 
 

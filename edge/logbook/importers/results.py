@@ -20,6 +20,7 @@ from edge.logbook.evidence import evidence_region, mark_in
 from edge.logbook.farm import natural_order
 from edge.logbook.importers.frames import FrameTally
 from edge.logbook.importers.messages import EARLIEST_UTC_S, add_sighting
+from edge.logbook.importers.plausible import plausible
 from edge.logbook.schema import (
     COPIES,
     INPUTS,
@@ -104,7 +105,7 @@ def _input(entry: InputFile, folder: str) -> Input:
         unit="seconds" if entry.is_video else "photos",
         complete=not entry.is_missing,
         reason=entry.reason,
-        route=tuple(entry.route or filter(None, [entry.pose])) if entry.is_missing else (),
+        route=tuple(filter(plausible, entry.route or filter(None, [entry.pose]))) if entry.is_missing else (),
         shot=entry.shot,
         zero_utc_s=_utc_s(entry.pose),
         made_with=f"hubwatch {entry.release}, {entry.bundle}" if entry.release else None,
@@ -117,7 +118,7 @@ def _utc_s(pose: Pose | None) -> float | None:
     if pose and pose.local_time and utc_s is None:
         with suppress(ValueError, OverflowError, OSError):
             utc_s = datetime.fromisoformat(pose.local_time).timestamp()
-    return utc_s if utc_s and utc_s > EARLIEST_UTC_S else None
+    return utc_s if utc_s and EARLIEST_UTC_S < utc_s < 1e11 else None
 
 
 def _neighbours(entries: Sequence[InputFile], sources: Sequence[Input]) -> list[tuple[str, ...]]:
