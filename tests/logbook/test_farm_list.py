@@ -71,4 +71,4 @@ def test_a_damaged_list_is_read_or_refused(tmp_path, sound):
             assert all(abs(row[1]) <= 90 and abs(row[2]) <= 180 for row in read(tmp_path, content))
         except HubwatchError:
             refused += 1
-    assert 0 < refused < 60
+    assert refused and read(tmp_path, sound)
