@@ -27,7 +27,8 @@ from edge.vision.geometry import Viewpoint
 from edge.vision.pipeline import Pipeline
 from tests.vision.inspection.hubs import SKY, drawn_hub, drawn_pipeline
 
-SEEDS = range(16)
+SEEDS = *range(10), 23, 50, 86, 116
+"""The last four have a finding just before a visit starts, or a second turbine in one visit."""
 NOON = 1_800_000_000
 SIZE, YAWS = (320, 180), (-90, 0, 90)
 SIDE_S, BETWEEN_TURBINES_S = 2.5, 25
