@@ -1,4 +1,4 @@
-"""The figures of docs/findings.md: `python -m benchmarks.findings ../shared/data/hubs --footage DIR`."""
+"""The figures of docs/findings.md: `python -m benchmarks.findings ../shared/data`."""
 
 import tempfile
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from benchmarks.verdicts import verdict_trial
 from edge.bench.trials import Benchmark
 from edge.console import new_app, run_app
 from edge.errors import HubwatchError
@@ -20,16 +21,20 @@ from edge.vision.inspection.detector import Detector
 from edge.vision.pipeline import Pipeline
 from edge.vision.segmenter import Segmenter
 from train.defects.filter import RidgeAndColourFilter
+from train.defects.trials.bolts import bolt_trials
 from train.defects.trials.flybys import clean_trials, damaged_trials
-from train.defects.trials.painted import painted_trials
-from train.defects.trials.photos import photo_trials
+from train.defects.trials.photos import leak_trials, real_trials, stability_trials, transplant_trials
 
-app = new_app("Measure findings on real photos, painted defects and rendered fly-bys.")
+app = new_app("Measure findings on real photos, transplanted and painted defects, and rendered fly-bys.")
 
 
 class Trial(str, Enum):
-    PHOTOS = "photos"
-    PAINTED = "painted"
+    REAL = "real"
+    LEAKS = "leaks"
+    TRANSPLANTS = "transplants"
+    STABILITY = "stability"
+    BOLTS = "bolts"
+    VERDICTS = "verdicts"
     DAMAGED = "damaged"
     CLEAN = "clean"
     RATE = "rate"
@@ -48,15 +53,14 @@ def rate_trial(video: Path, bundle: Bundle) -> Iterator[str]:
 
 @app.command()
 def findings(
-    data: Annotated[Path, typer.Argument(help="The labelled photos, with train/ and val/.")],
-    footage: Annotated[Path, typer.Option(help="Where rendered video is kept for the next run.")],
+    data: Annotated[Path, typer.Argument(help="The photos: hubs/, defects/ and clips/.")],
+    footage: Annotated[Path, typer.Option(help="Where rendered video is kept.")] = Path("footage"),
     only: Annotated[list[Trial] | None, typer.Option(help="Default: all.")] = None,
     model: ModelOption = None,
     precision: Precision | None = None,
     baseline: Annotated[bool, typer.Option(help="The ridge-and-colour filter, not the network.")] = False,
     threshold: Annotated[float | None, typer.Option(help="For every kind. Default: the bundle's.")] = None,
 ) -> None:
-    footage.mkdir(parents=True, exist_ok=True)
     with open_model(model, precision=precision) as opened:
         segmenter, bundled = Segmenter(opened.runners, opened.hub_class), Detector.of(opened)
         if bundled is None:
@@ -66,14 +70,19 @@ def findings(
         detector = Detector(
             RidgeAndColourFilter() if baseline else bundled.runner,
             bundled.thresholds if threshold is None else dict.fromkeys(FindingKind, threshold),
+            None if baseline else bundled.checker,
         )
         pipeline = Pipeline(segmenter, detector)
         trials = {
-            Trial.PHOTOS: photo_trials(data, pipeline),
-            Trial.PAINTED: painted_trials(data, footage, pipeline),
+            Trial.REAL: real_trials(data, pipeline),
+            Trial.LEAKS: leak_trials(data, pipeline),
+            Trial.TRANSPLANTS: transplant_trials(data, pipeline),
+            Trial.STABILITY: stability_trials(data, pipeline),
+            Trial.BOLTS: bolt_trials(data, pipeline),
+            Trial.VERDICTS: verdict_trial(data, opened.bundle),
             Trial.DAMAGED: damaged_trials(footage, pipeline),
             Trial.CLEAN: clean_trials(footage, pipeline),
-            Trial.RATE: rate_trial(data.parent / "clips" / "approach-1080p.mp4", opened.bundle),
+            Trial.RATE: rate_trial(data / "clips" / "approach-1080p.mp4", opened.bundle),
         }
         for trial in only or Trial:
             for line in trials[trial]:

@@ -21,8 +21,8 @@ from edge.runtime.model import open_model
 from edge.scoring.labels import read_split
 from edge.vision.pipeline import FrameResult, Pipeline
 from train.defects.marks import read_marks
-from train.defects.trials.matching import share
-from train.defects.trials.photos import JUDGED_HUB_PX
+from train.defects.scores import share
+from train.defects.trials.cases import JUDGED_HUB_PX
 from train.sampling.stills import hub_boxes
 
 SAME_MARK_OVERLAP = 0.3

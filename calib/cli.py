@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from calib.frames import DEFAULT_COUNT, MAX_COUNT, choose_frames
+from calib.learn import learn
 from calib.sheet import write_contact_sheet
 from calib.thresholds import thresholds
 from edge.console import new_app, run_app
@@ -14,8 +15,9 @@ from edge.options import ModelOption
 from edge.runtime.model import open_model
 from edge.vision.segmenter import Segmenter
 
-app = new_app("Choose calibration frames, and set finding thresholds from clean footage.")
+app = new_app("Choose calibration frames, set thresholds from clean footage, and learn from verdicts.")
 app.command()(thresholds)
+app.command()(learn)
 
 
 @app.command()

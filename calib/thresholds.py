@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -17,10 +17,10 @@ from edge.runtime.bundle_writer import bundle_at, write_bundle
 from edge.runtime.model import open_model
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.detector import INSPECT, Thresholds, as_settings
-from edge.vision.inspection.scanner import Mark
+from edge.vision.inspection.scanner import KINDS, Mark
 from edge.vision.pipeline import Pipeline
 
-LOWEST_THRESHOLD = 0.6
+LOWEST_THRESHOLD = 0.5
 """Footage that fools the network nowhere says nothing about marks fainter than this."""
 NEARLY_BLIND = 0.99
 
@@ -33,13 +33,13 @@ class FalseMark:
     where: str
 
 
-def choose_thresholds(marks: Iterable[Mark], allowed: int) -> Thresholds:
+def choose_thresholds(marks: Iterable[Mark], allowed: int, kinds: Iterable[FindingKind]) -> Thresholds:
     """The lowest thresholds that let at most `allowed` of the marks through.
 
     The kinds take turns at the allowance, so that a logo which looks like lost paint costs no cracks.
     """
     ranked = sorted((mark for mark in marks if mark.score > LOWEST_THRESHOLD), key=lambda mark: mark.score)
-    barred = {kind: [mark.score for mark in ranked if mark.kind is kind] for kind in FindingKind}
+    barred = {kind: [mark.score for mark in ranked if mark.kind is kind] for kind in kinds}
     while allowed and any(barred.values()):
         for scores in sorted(filter(None, barred.values()), key=max, reverse=True)[:allowed]:
             scores.pop()
@@ -71,11 +71,17 @@ def thresholds(
     bundle_at(out)
     with open_model(model, backend) as opened:
         bundle = opened.bundle
-        if INSPECT not in opened.networks:
+        pipeline = Pipeline.of(opened)
+        if pipeline.detector is None:
             raise HubwatchError(
                 f"{bundle.folder} has no defect network. Add one with edge-export bundle --inspect."
             )
-        inspected, false_marks = scan_footage(sources, Pipeline.of(opened))
+        kinds = [
+            kind for kind, threshold in pipeline.detector.thresholds.items() if kind in KINDS or threshold < 1
+        ]
+        lowest = pipeline.detector.thresholds | dict.fromkeys(kinds, LOWEST_THRESHOLD)
+        pipeline = replace(pipeline, detector=replace(pipeline.detector, thresholds=lowest))
+        inspected, false_marks = scan_footage(sources, pipeline)
     allowed = math.floor(round(rate * inspected, 6))
     if not allowed:
         raise HubwatchError(
@@ -83,7 +89,7 @@ def thresholds(
             f"{math.ceil(1 / rate)}. Give more footage (video yields two pictures a second), or raise --rate."
         )
 
-    chosen = choose_thresholds((false.mark for false in false_marks), allowed)
+    chosen = choose_thresholds((false.mark for false in false_marks), allowed, kinds)
     network = bundle.manifest.networks[INSPECT]
     network = msgspec.structs.replace(network, settings=network.settings | as_settings(chosen))
     write_bundle(out, bundle.manifest.name, {INSPECT: network}, {}, bundle)

@@ -41,6 +41,8 @@ class Source:
     attachments: dict[str, bytes] = field(default_factory=dict)
     """More files for the bundle, by name."""
     settings: dict[str, float] = field(default_factory=dict)
+    batches: dict[str, int] = field(default_factory=dict)
+    """For some passes, how many pictures a GPU is to take at once."""
 
 
 def simplified(model: ModelProto) -> ModelProto:

@@ -9,11 +9,15 @@ import onnx
 import torch
 
 from edge.runtime.bundle import HUB_NETWORK
-from edge.vision.inspection.detector import INSPECT, as_settings, from_settings
+from edge.vision.inspection.detector import CHECK, INSPECT, as_settings, from_settings
 from export.flight_graph import OPSET, Normalisation, Source, flight_graph
 from train.checkpoint import load_network, save_network
-from train.defects import network as defects
+from train.defects.check_network import CROP_PX
+from train.defects.checkpoint import load_defect_networks
 from train.network.hubnet import MEAN, STD
+
+DEFECT_BATCHES = {INSPECT: 4, CHECK: 8}
+"""About what one look at a hub of a few hundred pixels takes."""
 
 
 def trace(network: torch.nn.Module, size: tuple[int, int], channels: int = 3) -> onnx.ModelProto:
@@ -44,8 +48,11 @@ def hub_source(checkpoint: Path) -> Source:
 
 
 def defect_source(checkpoint: Path) -> Source:
-    network, design = defects.load_network(checkpoint)
-    graphs = {INSPECT: trace(network, design.size)}
-    half = _checkpoint_attachment(INSPECT, lambda path: defects.save_network(path, network, design))
-    settings = as_settings(from_settings(design.settings))
-    return Source(INSPECT, design.classes, graphs, hub_class=0, settings=settings, attachments=half)
+    networks = load_defect_networks(checkpoint)
+    design = networks.design
+    graphs = {INSPECT: trace(networks.proposer, design.size)}
+    if networks.checker:
+        graphs[CHECK] = trace(networks.checker, (2 * CROP_PX, CROP_PX))
+    half = _checkpoint_attachment(INSPECT, networks.save)
+    settings = design.settings | as_settings(from_settings(design.settings))
+    return Source(INSPECT, design.classes, graphs, 0, half, settings, DEFECT_BATCHES)

@@ -14,6 +14,7 @@ from edge.runtime.runner import Logits, Runner
 from edge.scoring.labels import Sample
 from edge.scoring.metrics import Scores, evaluate
 from edge.video.photo import read_photo
+from edge.vision.inspection.scanner import CLASSES, chances_of
 from edge.vision.mask import HubMask, union
 from edge.vision.segmenter import Segmenter
 
@@ -32,11 +33,6 @@ class Gate(NamedTuple):
     baseline: float
     """The float network's score."""
     floor: float
-
-
-def probabilities(logits: Logits) -> Logits:
-    odds = np.exp(logits - logits.max(0))
-    return odds / odds.sum(0)
 
 
 def photo_and_video(segmenter: Segmenter, picture: Picture) -> tuple[list[HubMask], list[HubMask]]:
@@ -111,22 +107,25 @@ def hub_agreement_gate(exact: Runners, hub_class: int, photos: list[Path]) -> Ga
     return Gate("hub_agreement", score, 1.0, MIN_HUB_AGREEMENT)
 
 
-def mark_agreement_gate(exact: Runners, tiles: Iterable[Pixels]) -> Gate:
-    """A soft IoU over the cells where either network suspects a mark, since nearly all cells are clean."""
+def mark_agreement_gate(exact: Runners, inputs: Mapping[str, Iterable[Pixels]]) -> Gate:
+    """A soft IoU wherever either network suspects a mark, since nearly all is clean: the worse pass's."""
 
-    def damage(runners: Runners, tile: Pixels) -> Logits:
-        (runner,) = runners.values()
-        runner.picture[:] = tile
-        return 1 - probabilities(runner.infer())[0]
+    def damage(runner: Runner, pictures: Iterable[Pixels]) -> Logits:
+        chances = []
+        for picture in pictures:
+            runner.picture[:] = picture
+            chances.append(1 - chances_of(runner.infer()[: len(CLASSES)])[0])
+        return np.stack(chances)
+
+    expected = {name: damage(exact[name], pictures) for name, pictures in inputs.items()}
+    if not all((chances > MARK_PROBABILITY).any() for chances in expected.values()):
+        raise HubwatchError("The defect network sees no mark to gate on. Add footage of a marked hub.")
+
+    def agreement(runner: Runner, name: str) -> float:
+        low, high = np.sort([expected[name], damage(runner, inputs[name])], axis=0)
+        return float(low[high > MARK_PROBABILITY].sum() / high[high > MARK_PROBABILITY].sum())
 
     def score(runners: Runners) -> float:
-        common = either = 0.0
-        for tile in tiles:
-            low, high = np.sort([damage(exact, tile), damage(runners, tile)], axis=0)
-            common += float(low[high > MARK_PROBABILITY].sum())
-            either += float(high[high > MARK_PROBABILITY].sum())
-        if not either:
-            raise HubwatchError("The defect network sees no mark to gate on. Add footage of a marked hub.")
-        return common / either
+        return min(agreement(runner, name) for name, runner in runners.items())
 
     return Gate("mark_agreement", score, 1.0, MIN_MARK_AGREEMENT)

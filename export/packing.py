@@ -3,6 +3,7 @@
 import hashlib
 import io
 from collections.abc import Mapping
+from itertools import cycle, islice
 
 import numpy as np
 import onnx
@@ -11,8 +12,9 @@ from onnx.external_data_helper import set_external_data
 
 from edge.errors import HubwatchError
 from edge.imaging.picture import Pixels
-from edge.runtime.bundle import Graph, Network, Pass, graph_file, reference_file, weights_file
+from edge.runtime.bundle import Graph, Network, Pass, batched_pass, graph_file, reference_file, weights_file
 from edge.runtime.onnx_runner import OnnxRunner
+from export.batching import batched
 from export.flight_graph import Source
 from export.graphs import GraphIndex, copied
 from export.rules import violations
@@ -72,12 +74,19 @@ def pack(
     """The manifest's entry, and the files by name."""
     weights = _Weights(weights_file(source.name))
     files, passes = dict(source.attachments), {}
-    for name in source.graphs:
-        forms = {form: outcome.graphs[form][name] for form in Graph}
+
+    def add(name: str, forms: Mapping[Graph, ModelProto], pictures: list[Pixels]) -> None:
         for form, graph in forms.items():
             check_rules(graph)
             files[graph_file(name, form)] = weights.take_from(graph)
-        files[reference_file(name)], passes[name] = _references(references[name], forms)
+        files[reference_file(name)], passes[name] = _references(pictures, forms)
+
+    for name in source.graphs:
+        forms = {form: outcome.graphs[form][name] for form in Graph}
+        add(name, forms, references[name])
+        if count := source.batches.get(name):
+            stack = np.concatenate(list(islice(cycle(references[name]), count)))
+            add(batched_pass(name), {form: batched(graph, count) for form, graph in forms.items()}, [stack])
     files[weights.file] = bytes(weights.content)
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in sorted(files.items())}
     entry = Network(

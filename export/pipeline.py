@@ -17,7 +17,7 @@ from edge.runtime.bundle_writer import bundle_at, write_bundle
 from edge.runtime.onnx_runner import OnnxRunner
 from edge.scoring.labels import read_split
 from edge.video.photo import list_photos, read_photo
-from edge.vision.inspection.detector import Detector, from_settings
+from edge.vision.inspection.detector import Detector
 from edge.vision.pipeline import Pipeline
 from edge.vision.segmenter import Segmenter
 from export.flight_graph import Source
@@ -78,8 +78,7 @@ def export_bundle(out: Path, hub: Source | None, defects: Source | None, options
             files.update(packed)
 
         def inspect(runners: Runners, picture: Picture) -> None:
-            (runner,) = runners.values()
-            Pipeline(segmenter, Detector(runner, from_settings({}))).photo(picture)
+            Pipeline(segmenter, Detector.running(runners, {})).photo(picture)
 
         if hub:
             export(
@@ -93,8 +92,8 @@ def export_bundle(out: Path, hub: Source | None, defects: Source | None, options
                 ),
             )
         if defects:
-            (tiles,) = _record(defects, inspect, photos, scratch).values()
-            export(defects, inspect, lambda exact: mark_agreement_gate(exact, tiles))
+            seen = _record(defects, inspect, photos, scratch)
+            export(defects, inspect, lambda exact: mark_agreement_gate(exact, seen))
     return write_bundle(out, out.resolve().name, networks, files, base)
 
 

@@ -14,8 +14,9 @@ from edge.errors import HubwatchError
 from edge.runtime.bundle import Graph
 from edge.runtime.onnx_runner import OnnxRunner
 from edge.runtime.runner import Logits, Runner
+from edge.vision.inspection.scanner import chances_of
 from export.flight_graph import Source
-from export.gate import Gate, probabilities
+from export.gate import Gate
 from export.half import rounding_in_float, to_half
 from export.quantize import Quantizer
 
@@ -77,7 +78,7 @@ class CalibratedPass:
         runner, outputs = OnnxRunner(graph.SerializeToString()), []
         for probe in self._probes:
             runner.picture[:] = probe
-            outputs.append(probabilities(runner.infer()[: self._classes]))
+            outputs.append(chances_of(runner.infer()[: self._classes]))
         return np.stack(outputs)
 
 

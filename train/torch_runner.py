@@ -10,7 +10,7 @@ from train.network.hubnet import HubNet, normalised
 
 
 class TorchRunner:
-    def __init__(self, network: HubNet, shape: tuple[int, int, int]) -> None:
+    def __init__(self, network: torch.nn.Module, shape: tuple[int, int, int]) -> None:
         self._network = network.eval()
         self.picture = np.zeros(shape, np.uint8)
 

@@ -14,7 +14,7 @@ from edge.errors import HubwatchError
 from edge.formats import check_json_format
 
 FORMAT_VERSION = 2
-"""2 adds the pass `track`, and channels after the classes, which a reader of 1 would take for classes."""
+"""2 adds passes, and channels after the classes, which a reader of 1 would take for classes."""
 MANIFEST = "manifest.json"
 SHIPPED_BUNDLE = Path(__file__).resolve().parents[1] / "models" / "hub"
 HUB_NETWORK = "hub"
@@ -85,6 +85,11 @@ def graph_file(pass_name: str, graph: Graph) -> str:
     return f"{pass_name}.{graph.value}.onnx"
 
 
+def batched_pass(pass_name: str) -> str:
+    """The same pass for several pictures, one above the other."""
+    return f"{pass_name}-batch"
+
+
 def reference_file(pass_name: str) -> str:
     return f"{pass_name}.reference.npz"
 
@@ -102,6 +107,11 @@ class Bundle:
     def passes(self) -> dict[str, Pass]:
         networks = self.manifest.networks.values()
         return {name: entry for network in networks for name, entry in network.passes.items()}
+
+    def passes_on(self, *, gpu: bool) -> list[str]:
+        """A GPU gains from a pass's batched twin. A CPU would only spend time on the empty places."""
+        twins = {name: batched_pass(name) for name in self.passes if batched_pass(name) in self.passes}
+        return [name for name in self.passes if name not in (twins.keys() if gpu else twins.values())]
 
     @property
     def checksums(self) -> dict[str, str]:

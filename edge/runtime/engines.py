@@ -23,7 +23,9 @@ MAX_FAILURES = 3
 
 def slots_by_recipe(bundle: Bundle, wanted: Precision) -> list[list[EngineSlot]]:
     gpu, recipes = find_gpu(), recipes_for(import_tensorrt(), wanted)
-    return [[EngineSlot(bundle, name, recipe, gpu) for name in bundle.passes] for recipe in recipes]
+    return [
+        [EngineSlot(bundle, name, recipe, gpu) for name in bundle.passes_on(gpu=True)] for recipe in recipes
+    ]
 
 
 def all_built(slots: list[EngineSlot]) -> bool:

@@ -77,7 +77,9 @@ def open_model(
 
         model.precision = precision or Precision.FP32
         graph = Graph(model.precision.value)
-        model.runners = {name: OnnxRunner(bundle.graph_path(name, graph), threads) for name in bundle.passes}
+        model.runners = {
+            name: OnnxRunner(bundle.graph_path(name, graph), threads) for name in bundle.passes_on(gpu=False)
+        }
     if model.notice:
         log.warning("%s", model.notice)
     return model

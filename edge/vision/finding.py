@@ -16,6 +16,8 @@ class FindingKind(str, Enum):
     CORROSION = "corrosion"
     PAINT_LOSS = "paint_loss"
     STAIN = "stain"
+    LIGHTNING = "lightning"
+    MISSING_BOLT = "missing_bolt"
 
 
 class ViewFlag(str, Enum):

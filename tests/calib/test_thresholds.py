@@ -16,20 +16,20 @@ from edge.vision.inspection.scanner import Mark
 from edge.vision.pipeline import Pipeline
 
 BOX = Box(0, 0, 8, 8)
-MARKS = st.builds(Mark, st.sampled_from(FindingKind), st.floats(0.5, 1), st.just(BOX))
+MARKS = st.builds(Mark, st.sampled_from(FindingKind), st.floats(0.3, 1), st.just(BOX))
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(MARKS, max_size=30, unique_by=lambda mark: mark.score), st.integers(0, 12))
 def test_the_allowance_is_used_and_never_exceeded(marks, allowed):
-    thresholds = choose_thresholds(marks, allowed)
+    thresholds = choose_thresholds(marks, allowed, FindingKind)
     passing = sum(mark.score > thresholds[mark.kind] for mark in marks)
     assert passing == min(allowed, sum(mark.score > LOWEST_THRESHOLD for mark in marks))
 
 
 def test_a_persistent_lookalike_costs_no_other_kind():
     logo = [Mark(FindingKind.PAINT_LOSS, 0.95 + n / 1000, BOX) for n in range(20)]
-    thresholds = choose_thresholds([*logo, Mark(FindingKind.CRACK, 0.9, BOX)], 2)
+    thresholds = choose_thresholds([*logo, Mark(FindingKind.CRACK, 0.9, BOX)], 2, FindingKind)
     assert thresholds[FindingKind.PAINT_LOSS] > 0.96
     assert thresholds[FindingKind.CRACK] == LOWEST_THRESHOLD
 

@@ -9,8 +9,10 @@ from typer.testing import CliRunner
 from calib.histogram import Method
 from edge.errors import HubwatchError
 from edge.options import Backend
-from edge.runtime.bundle import Precision, read_bundle
+from edge.runtime.batching import infer_each
+from edge.runtime.bundle import Graph, Precision, read_bundle
 from edge.runtime.model import open_model
+from edge.runtime.onnx_runner import OnnxRunner
 from edge.runtime.references import disagreement
 from edge.scoring.labels import read_split
 from edge.scoring.metrics import evaluate
@@ -89,7 +91,9 @@ def test_labels_that_the_float_network_misses_cannot_pass_the_gate(tmp_path, spl
         export_bundle(old, blob_source(tmp_path), None, Options([split / "images"], blank))
 
 
-def test_each_network_can_be_exported_without_touching_the_other(tmp_path, old):
+def test_each_network_can_be_exported_without_touching_the_other(tmp_path, old, monkeypatch):
+    monkeypatch.setattr("edge.vision.inspection.view.is_thermal", lambda *_: False)  # Blobs look so.
+
     def checksums(name):
         return read_bundle(old).manifest.networks[name].checksums
 
@@ -104,6 +108,16 @@ def test_each_network_can_be_exported_without_touching_the_other(tmp_path, old):
     inspect_before, entry = checksums("inspect"), read_bundle(old).manifest.networks["inspect"]
     assert entry.settings == {"crack_threshold": 0.8}
     assert entry.figures["mark_agreement_int8"] > 0.9
+    assert {*read_bundle(old).passes_on(gpu=True)} ^ {*read_bundle(old).passes_on(gpu=False)} == {
+        *entry.passes
+    }
+    tiles = list(enumerate(np.random.default_rng(0).integers(0, 255, (4, 256, 256, 3), np.uint8)))
+    for form in Graph.FP32, Graph.INT8:
+        runners = (
+            OnnxRunner(read_bundle(old).graph_path(name, form)) for name in ("inspect", "inspect-batch")
+        )
+        alone, together = ([logits.copy() for _, logits in infer_each(runner, tiles)] for runner in runners)
+        np.testing.assert_allclose(together, alone, atol=1e-4)
 
     export_bundle(old, blob_source(tmp_path), None, options)
     assert checksums("inspect") == inspect_before and checksums("hub") != hub_before
@@ -113,7 +127,7 @@ def defect_source():
     torch.manual_seed(0)
     network = torch.nn.Sequential(torch.nn.Conv2d(3, 8, 8, 8), torch.nn.Conv2d(8, len(CLASSES), 1))
     graphs = {"inspect": trace(network, (256, 256))}
-    return Source("inspect", CLASSES, graphs, 0, settings={"crack_threshold": 0.8})
+    return Source("inspect", CLASSES, graphs, 0, settings={"crack_threshold": 0.8}, batches={"inspect": 3})
 
 
 def test_a_folder_of_other_things_is_never_replaced(tmp_path, split):

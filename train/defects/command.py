@@ -1,5 +1,6 @@
 """edge-train defects."""
 
+import tempfile
 from pathlib import Path
 from typing import Annotated
 
@@ -9,35 +10,47 @@ from edge.errors import HubwatchError
 
 
 def defects(
-    data: Annotated[Path, typer.Argument(help="A folder with train/: images/, masks/ and annotations.json.")],
+    data: Annotated[Path, typer.Argument(help="A folder with train/ and val/, as edge-train import writes.")],
     out: Annotated[Path, typer.Option(help="The checkpoint to write, for edge-export bundle --inspect.")],
     start_from: Annotated[
-        Path | None, typer.Option(help="A checkpoint to fine-tune, or `shipped`. Default: an ImageNet stem.")
+        Path | None, typer.Option(help="A checkpoint to fine-tune, or `shipped`. Default: ImageNet weights.")
     ] = None,
     leave_out: Annotated[list[str] | None, typer.Option(help="A site not to train on.")] = None,
-    renders: Annotated[int, typer.Option(min=0, max=20_000, help="Sound hubs to render first.")] = 600,
+    renders: Annotated[int, typer.Option(min=0, max=20_000, help="Sound hubs to render first.")] = 500,
     steps: Annotated[int, typer.Option(min=1)] = 5000,
     learning_rate: Annotated[float, typer.Option(min=0)] = 3e-3,
+    examples: Annotated[int, typer.Option(min=20, max=50_000, help="For the second look.")] = 8000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
-    """Fit the defect network to the labelled marks, and to defects painted on photos and renders."""
+    """Fit the defect networks to the labelled marks and to painted ones, and score them on val."""
     import numpy as np
-    import torch
 
     from edge.runtime.bundle import SHIPPED_BUNDLE
-    from train.defects.fitting import fit
-    from train.defects.network import DefectDesign, DefectNet, load_network, save_network
+    from train.defects.checkpoint import load_defect_networks
     from train.defects.patches import PatchSampler
     from train.defects.surfaces import photographed_surfaces, rendered_surfaces
+    from train.defects.training import DefectRecipe, train_defects
+    from train.defects.validation import score_on_split
 
     if out.exists():
         raise HubwatchError(f"{out} exists: name a new file, such as defects-2.safetensors")
-    photos = photographed_surfaces(data / "train", leave_out or ())
+    photos, val = photographed_surfaces(data / "train", leave_out or ()), data / "val"
     out.parent.mkdir(parents=True, exist_ok=True)
-    torch.manual_seed(seed)
-    start_from = SHIPPED_BUNDLE / "inspect.safetensors" if start_from == Path("shipped") else start_from
-    network = load_network(start_from)[0] if start_from else DefectNet(pretrained=True)
-    sampler = PatchSampler(photos, rendered_surfaces(range(renders)), np.random.default_rng(seed))
-    fit(network, sampler, steps, learning_rate)
-    save_network(out, network, DefectDesign())
+    shipped = SHIPPED_BUNDLE / "inspect.safetensors"
+    before = load_defect_networks(start_from if start_from and start_from != Path("shipped") else shipped)
+    scores_before = score_on_split(before, val) if val.is_dir() else None
+    with tempfile.TemporaryDirectory() as folder:
+        sampler = PatchSampler(
+            photos, rendered_surfaces(range(renders), Path(folder)), np.random.default_rng(seed)
+        )
+    after = train_defects(
+        sampler, DefectRecipe(steps, learning_rate, examples, seed), before if start_from else None
+    )
+    after.save(out)
     typer.echo(f"wrote {out}")
+    if scores_before:
+        typer.echo(f"On {val}, within the labelled outlines:")
+        typer.echo(f"  {'before' if start_from else 'shipped'}: {scores_before}")
+        typer.echo(f"  after: {score_on_split(after, val)}")
+    else:
+        typer.echo(f"There is no {val} to score it on.")

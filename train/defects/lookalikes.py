@@ -1,26 +1,55 @@
 """Paints what a sound hub carries and a detector mistakes for damage. All of it is regular in shape."""
 
+from __future__ import annotations
+
 import string
+from collections.abc import Callable
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from edge.imaging.picture import Pixels
-from train.defects.decal import Field, layered
+from edge.imaging.picture import Pixels, resample
+from train.defects.decal import Field, layered, log_uniform, noise
 
 CANVAS_PX = 256
 FIXED_POINT_BITS = 3
 
 
-def paint_lookalike(size_px: int, rng: Generator) -> Pixels:
-    """One BGRA decal, seen at a random slant."""
-    painters = (_seam, _seam, _seam, _hatch, _hatch, _bolt_ring, _logo, _plate, _sensor, _shadow, _glare)
-    unit = CANVAS_PX / size_px
-    layers = painters[rng.integers(len(painters))](rng, unit)
+def paint_seam(size_px: int, rng: Generator) -> Pixels:
+    """A BGRA decal of something long: a joint, a seal, a ring of bolts or a shadow."""
+    painters = (_seam,) * 5 + (_hatch, _hatch, _flange, _flange, _shadow, _recess, _recess, _glare)
+    return _painted(painters[rng.integers(len(painters))], size_px, rng)
+
+
+def paint_fitting(size_px: int, rng: Generator) -> Pixels:
+    """A BGRA decal of something small."""
+    painters = (
+        _hatch,
+        _bolt_ring,
+        _bolt,
+        _bolt,
+        _logo,
+        _logo,
+        _plate,
+        _label,
+        _sensor,
+        _sensor,
+        _gear,
+        _gear,
+    )
+    return _painted(painters[rng.integers(len(painters))], size_px, rng)
+
+
+def _painted(painter: Callable[[Generator, float], Layers], size_px: int, rng: Generator) -> Pixels:
+    """Seen at a random slant, and unevenly lit."""
     slant = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), 1)[:, :2] * [1, rng.uniform(0.45, 1)]
     turn = np.c_[slant, (np.eye(2) - slant) @ (CANVAS_PX / 2, CANVAS_PX / 2)]
-    return layered(*((colour, opacity * _placed(shape, turn, size_px)) for colour, opacity, shape in layers))
+    uneven = np.clip(1 + rng.choice([0, 0.1, 0.25]) * noise(size_px, rng, 4, 0.6), 0, 1)
+    layers = painter(rng, CANVAS_PX / size_px)
+    return layered(
+        *((colour, cover * uneven * _placed(shape, turn, size_px)) for colour, cover, shape in layers)
+    )
 
 
 Layers = list[tuple[Field, float, Pixels]]
@@ -29,7 +58,7 @@ Layers = list[tuple[Field, float, Pixels]]
 
 def _placed(shape: Pixels, turn: Field, size_px: int) -> Field:
     turned = cv2.warpAffine(shape, turn, shape.shape)
-    return cv2.resize(turned, (size_px, size_px), interpolation=cv2.INTER_AREA).astype(np.float32) / 255
+    return resample(turned, (size_px, size_px)).astype(np.float32) / 255
 
 
 def _blank() -> Pixels:
@@ -78,8 +107,8 @@ def _outline(rng: Generator) -> Field:
 def _seam(rng: Generator, unit: float) -> Layers:
     x = np.linspace(-0.97, 0.97, 97)
     path = x + 1j * rng.normal(0, 0.2) * (x * x - 0.5)
-    width = unit * np.exp(rng.uniform(-0.5, 1.7))
-    layers = [(_grey(rng), rng.uniform(0.3, 1), _line(path, width))]
+    width = unit * log_uniform(rng, 0.6, rng.choice([2, 5, 12]))
+    layers = [(_grey(rng), log_uniform(rng, 0.18, 1), _line(path, width))]
     if rng.random() < 0.3:
         layers.append((_grey(rng, 60, 250), 0.7, _line(path + 1j * width / 100, width)))
     if rng.random() < 0.35:
@@ -100,8 +129,8 @@ def _hatch(rng: Generator, unit: float) -> Layers:
         (_grey(rng, 150, 210), rng.random(), _filled(outline)),
         (
             _grey(rng),
-            rng.uniform(0.3, 1),
-            _line(outline[: rng.choice([50, 97, 97])], unit * rng.uniform(0.7, 3)),
+            log_uniform(rng, 0.2, 1),
+            _line(outline[: rng.choice([30, 50, 97, 97])], unit * rng.uniform(0.7, 3)),
         ),
         (_grey(rng), rng.random(), _dots(bolts, unit * rng.uniform(0.7, 2.5))),
     ]
@@ -117,9 +146,74 @@ def _bolt_ring(rng: Generator, unit: float) -> Layers:
     ]
 
 
+def _flange(rng: Generator, unit: float) -> Layers:
+    """A row of studs or teeth beside a dark gap."""
+    x = np.linspace(-0.95, 0.95, int(np.clip(240 / unit / rng.uniform(5, 22), 5, 60)))
+    row, pitch = x + 1j * rng.normal(0, 0.3) * (x * x - 0.5), 240 / len(x)
+    length = 1j * pitch / 128 * rng.uniform(0.1, 1.6)
+    studs = np.maximum.reduce([_dots(row + step * length, 0.3 * pitch) for step in np.linspace(0, 1, 5)])
+    return [
+        (
+            _grey(rng),
+            rng.choice([0, 0.9]) * rng.random(),
+            _line(row + length / 2, pitch * rng.uniform(0.5, 2)),
+        ),
+        (_grey(rng), rng.random(), _line(row + length * rng.uniform(1, 2), unit * rng.uniform(1, 4))),
+        (_grey(rng, 10, rng.choice([80, 240])), rng.uniform(0.6, 1), studs),
+    ]
+
+
+def _bolt(rng: Generator, unit: float) -> Layers:
+    """One bolt's head, hole or lifting eye, with its shadow and its glint."""
+    radius, sun = rng.uniform(0.25, 0.55), np.exp(2j * np.pi * rng.random())
+    outline = radius * np.exp(2j * np.pi * np.linspace(0, 1, rng.choice([5, 7, 40, 40])))
+    head = _line(outline, 128 * radius * rng.uniform(0.2, 0.6)) if rng.random() < 0.35 else _filled(outline)
+    return [
+        (
+            _grey(rng, 30, 110),
+            rng.uniform(0, 0.7),
+            _line(np.array([0, -sun * rng.uniform(0, 0.6)]), 200 * radius),
+        ),
+        (_grey(rng, 10, rng.choice([70, 200])), 1.0, head),
+        (_grey(rng, 100, 255), rng.random(), _dots(np.array([0.4 * radius * sun]), 50 * radius)),
+    ]
+
+
+def _label(rng: Generator, unit: float) -> Layers:
+    """A type plate or a warning, with lines of print."""
+    print_ = _blank()
+    for y in range(90, 180, int(rng.integers(18, 50))):
+        cv2.putText(print_, "".join(rng.choice(list(string.ascii_letters), 7)), (58, y), 0, 1.1, 255, 3)
+    outline = 0.65 * np.array([-1 - 0.8j, 1 - 0.8j, 1 + 0.8j, -1 + 0.8j, -1 - 0.8j])
+    return [
+        (
+            _livery(rng) if rng.random() < 0.4 else _grey(rng, 90, 250),
+            rng.choice([0, 1, 1]),
+            _filled(outline),
+        ),
+        (_grey(rng), rng.choice([0, 0.8]), _line(outline, unit * rng.uniform(0.7, 2))),
+        (_grey(rng), rng.uniform(0.5, 1), print_),
+    ]
+
+
+def _gear(rng: Generator, unit: float) -> Layers:
+    """Hinges, brackets, lamps, cables and climbers: a heap of blocks, bars and discs."""
+    layers: Layers = []
+    is_bright, square = rng.random() < 0.25, rng.random() < 0.6
+    for _ in range(rng.integers(2, 7)):
+        centre = rng.normal(0, 0.22, 2) @ [1, 1j]
+        turn = 1j ** (rng.integers(4) if square else rng.uniform(0, 4))
+        block = _filled(centre + turn * _outline(rng) * rng.uniform(0.15, 0.7))
+        bar = _line(centre + turn * np.array([-1, 1]) * rng.uniform(0.2, 0.6), rng.uniform(unit, unit + 25))
+        colour = _livery(rng) if is_bright and rng.random() < 0.5 else _grey(rng, 10, 230)
+        shape = block if rng.random() < 0.6 else bar
+        layers += [(_grey(rng), rng.uniform(0, 0.7), np.roll(shape, (7, 5), (0, 1))), (colour, 1.0, shape)]
+    return layers
+
+
 def _logo(rng: Generator, unit: float) -> Layers:
-    word = "".join(rng.choice(list(string.ascii_letters + string.digits), rng.integers(1, 8)))
-    scale = min(4.0, 10 / len(word))
+    word = "".join(rng.choice(list(string.ascii_letters + string.digits), rng.choice([1, 1, 2, 4, 7])))
+    scale = min(7.0, 10 / len(word))
     origin = round(128 - 9 * scale * len(word)), round(128 + 10 * scale)
     letters = cv2.putText(_blank(), word, origin, int(rng.choice([0, 2, 3, 4])), scale, 255, 2)
     bold = cv2.dilate(letters, np.ones((rng.integers(1, 8),) * 2, np.uint8))
@@ -138,7 +232,7 @@ def _plate(rng: Generator, unit: float) -> Layers:
 def _sensor(rng: Generator, unit: float) -> Layers:
     """A foot with a rod or a bent handle, and its shadow."""
     along = np.linspace(0, 1, 20)
-    rod = 0.8 * along * np.exp(1j * rng.choice([0, 1]) * rng.normal() * along)
+    rod = 0.8 * along * np.exp(1j * rng.choice([0, 1, 2]) * rng.normal() * along)
     width = max(unit, rng.uniform(2, 12))
     return [
         (_grey(rng), rng.uniform(0, 0.5), _line(rod * np.exp(1j * rng.normal()), width)),
@@ -152,6 +246,14 @@ def _shadow(rng: Generator, unit: float) -> Layers:
     band = band.real * 0.9 + 1j * band.imag * rng.uniform(0.03, 0.4, 2)[[0, 1, 1, 0]]
     soft = cv2.blur(_filled(band), (int(rng.integers(1, 12)),) * 2)
     return [(np.array([rng.uniform(60, 110), 65, 55]), rng.uniform(0.2, 0.6), soft)]
+
+
+def _recess(rng: Generator, unit: float) -> Layers:
+    """A black collar, a gap or deep shade: dark and even, with one crisp edge and perhaps a soft one."""
+    shape = _filled(_outline(rng) * rng.uniform(0.5, 1.2))
+    soft = cv2.blur(shape, (int(log_uniform(rng, 1, 70)),) * 2)
+    bite = _filled(_outline(rng) * 1.4 + rng.uniform(0.6, 1.2) * np.exp(2j * np.pi * rng.random()))
+    return [(_grey(rng, 2, 45), rng.uniform(0.7, 1), cv2.subtract(soft, bite))]
 
 
 def _glare(rng: Generator, unit: float) -> Layers:

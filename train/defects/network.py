@@ -1,26 +1,11 @@
-"""The defect network: MobileNetV4's pretrained stem, then plain convolutions that suit INT8."""
+"""The first look's network: MobileNetV4's pretrained stem, then plain convolutions that suit INT8."""
 
-from pathlib import Path
-
-import msgspec
 from torch import Tensor, nn
 
 from edge.vision.inspection.scanner import CLASSES
-from train.checkpoint import read_checkpoint, write_checkpoint
 from train.network.conv import ConvNorm, doubled
 from train.network.hubnet import load_pretrained
 from train.network.mobilenet import MobileNetV4Small
-
-
-class DefectDesign(msgspec.Struct, frozen=True):
-    classes: tuple[str, ...] = CLASSES
-    size: tuple[int, int] = (256, 256)
-    settings: dict[str, float] = {}
-    """The thresholds, which go into the bundle."""
-
-
-class _Header(msgspec.Struct):
-    defect_design: DefectDesign
 
 
 class Residual(nn.Module):
@@ -35,7 +20,7 @@ class Residual(nn.Module):
 class DefectNet(nn.Module):
     """Normalised RGB in; logits out, at an eighth of the input's size. Each sees about 160 pixels across."""
 
-    def __init__(self, *, pretrained: bool = False) -> None:
+    def __init__(self, classes: int = len(CLASSES), *, pretrained: bool = False) -> None:
         super().__init__()
         trunk = MobileNetV4Small()
         if pretrained:
@@ -45,22 +30,8 @@ class DefectNet(nn.Module):
         self.context = nn.Sequential(
             ConvNorm(64, 96, 3, 2), Residual(96), Residual(96), Residual(96), ConvNorm(96, 64, 1)
         )
-        self.head = nn.Sequential(ConvNorm(64, 64, 3), nn.Conv2d(64, len(CLASSES), 1))
+        self.head = nn.Sequential(ConvNorm(64, 64, 3), nn.Conv2d(64, classes, 1))
 
     def forward(self, pictures: Tensor) -> Tensor:
         fine = self.shapes(self.stem(pictures))
         return self.head(fine + doubled(self.context(fine)))
-
-
-def save_network(path: Path, network: DefectNet, design: DefectDesign) -> None:
-    weights = {
-        name: value.half() if value.dim() > 1 else value for name, value in network.state_dict().items()
-    }
-    write_checkpoint(path, {"network": weights}, defect_design=design)
-
-
-def load_network(path: Path) -> tuple[DefectNet, DefectDesign]:
-    groups, header = read_checkpoint(path, _Header)
-    network = DefectNet()
-    network.load_state_dict(groups["network"])
-    return network.eval(), header.defect_design

@@ -9,23 +9,31 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from edge.atomic import write_atomically
 from edge.errors import HubwatchError
 from edge.imaging.box import Box
 from edge.imaging.picture import Pixels
 from edge.scoring.labels import read_split
+from edge.video.photo import read_photo
+from edge.vision.finding import FindingKind
 from edge.vision.inspection.quality import lit_paint
-from edge.vision.inspection.scanner import CLASSES
+from edge.vision.inspection.scanner import CLASSES, KINDS
 from edge.vision.inspection.view import SMALLEST_HUB_PX
 from train.defects.marks import LabelledMark, read_marks
-from train.scenes.scene import render_scene
+from train.scenes.backgrounds import generate_background
+from train.scenes.components import Component
+from train.scenes.cutout import render_cutout
+from train.scenes.skin import blend
 
 SOUND = 0
 BACKGROUND = len(CLASSES)
-"""Off the hub. It counts as sound, but for less: rust on a nacelle carries no label."""
+"""Off the turbine, or in a photo off the hub. It counts as sound, but for less: a nacelle has no labels."""
 UNKNOWN = BACKGROUND + 1
-SURROUNDINGS_OF_HUB = 1.4
-RENDERED_HUB_PX = (110, 700)
-LARGEST_RENDER_PX = 560
+SURROUNDINGS_OF_HUB = 1.8
+RENDERED_HUB_PX = (130, 800)
+LARGEST_RENDER_PX = 448
+RUSTY_LEVELS = 35
+"""Of red over blue, beyond the paint's own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +44,13 @@ class Surface:
     hub_px: int
     paint_bgr: tuple[float, ...]
     hub_points: list[tuple[float, float]]
-    mark_points: list[tuple[float, float]]
+    marks: list[LabelledMark]
+    site: str = ""
 
 
-def surface_of(bgr: Pixels, mask: Pixels, marks: Sequence[LabelledMark] = ()) -> Surface | None:
+def surface_of(
+    bgr: Pixels, mask: Pixels, marks: Sequence[LabelledMark] = (), site: str = ""
+) -> Surface | None:
     """The picture's largest hub, unless it is too small to inspect."""
     count, _, stats, _ = cv2.connectedComponentsWithStats(mask)
     if count < 2:
@@ -47,27 +58,37 @@ def surface_of(bgr: Pixels, mask: Pixels, marks: Sequence[LabelledMark] = ()) ->
     hub = Box(*stats[1 + stats[1:, cv2.CC_STAT_AREA].argmax(), :4].tolist())
     if hub.long_side < SMALLEST_HUB_PX:
         return None
-    labels = np.where(mask > 0, SOUND, BACKGROUND).astype(np.uint8)
-    # A box says roughly where a mark is: its middle is taken as damaged, its corners as unknown.
-    for _, box in marks:
-        cv2.rectangle(labels, Box.around(box.centre, box.width + 4, box.height + 4), UNKNOWN, -1)
-    for kind, box in marks:
-        cv2.ellipse(
-            labels, (box.centre, (0.85 * box.width, 0.85 * box.height), 0), CLASSES.index(kind.value), -1
-        )
-
     side = SURROUNDINGS_OF_HUB * hub.long_side
     crop = Box.around(hub.centre, side, side).intersect(Box(0, 0, mask.shape[1], mask.shape[0]))
-    rows, columns = np.nonzero(mask[crop.slices])
+    paint_bgr = lit_paint(bgr[hub.slices], mask[hub.slices])
+    bgr, mask = bgr[crop.slices].copy(), mask[crop.slices]
+    marks = [
+        (kind, box._replace(x=box.x - crop.x, y=box.y - crop.y)) for kind, box in marks if box.overlap(crop)
+    ]
+    labels = _labels(bgr, mask, marks, paint_bgr)
+    known = [(kind, box) for kind, box in marks if kind in KINDS]
+    return Surface(bgr, labels, hub.long_side, paint_bgr, _points_on(mask), known, site)
+
+
+def _labels(bgr: Pixels, mask: Pixels, marks: list[LabelledMark], paint_bgr: tuple[float, ...]) -> Pixels:
+    labels = np.where(mask > 0, SOUND, BACKGROUND).astype(np.uint8)
+    if any(kind is FindingKind.CORROSION for kind, _ in marks):  # Only a rusty hub's worst patches get boxes.
+        rusty = cv2.subtract(bgr[..., 2], bgr[..., 0]) > paint_bgr[2] - paint_bgr[0] + RUSTY_LEVELS
+        labels[cv2.dilate(rusty.view(np.uint8), np.ones((7, 7), np.uint8)) > 0] = UNKNOWN
+    # A box says roughly where a mark is: its middle is taken as damaged, its corners as unknown.
+    for _, box in marks:
+        cv2.rectangle(labels, box.grown(4 + box.long_side // 10), UNKNOWN, -1)
+    for kind, box in marks:
+        if kind in KINDS:
+            middle = box.centre, (0.85 * box.width, 0.85 * box.height), 0
+            cv2.ellipse(labels, middle, CLASSES.index(kind.value), -1)
+    return labels
+
+
+def _points_on(mask: Pixels) -> list[tuple[float, float]]:
+    rows, columns = np.nonzero(mask)
     chosen = np.random.default_rng(0).integers(len(rows), size=200)
-    return Surface(
-        bgr=bgr[crop.slices].copy(),
-        labels=labels[crop.slices].copy(),
-        hub_px=hub.long_side,
-        paint_bgr=lit_paint(bgr[hub.slices], mask[hub.slices]),
-        hub_points=list(zip(columns[chosen].tolist(), rows[chosen].tolist(), strict=True)),
-        mark_points=[(box.centre[0] - crop.x, box.centre[1] - crop.y) for _, box in marks],
-    )
+    return list(zip(columns[chosen].tolist(), rows[chosen].tolist(), strict=True))
 
 
 def photographed_surfaces(split: Path, left_out_sites: Collection[str] = ()) -> list[Surface]:
@@ -79,18 +100,42 @@ def photographed_surfaces(split: Path, left_out_sites: Collection[str] = ()) -> 
     for sample in samples:
         if sample.site not in left_out_sites:
             picture, mask = sample.read()
-            if surface := surface_of(picture.pixels, mask, marks[sample.name.casefold()]):
+            if surface := surface_of(picture.pixels, mask, marks[sample.name.casefold()], sample.site):
                 surfaces.append(surface)
     if not surfaces:
         raise HubwatchError(f"no hub in {split} is {SMALLEST_HUB_PX} px or wider: add closer photos")
     return surfaces
 
 
-def rendered_surfaces(seeds: Iterable[int]) -> list[Surface]:
-    """Sound hubs of many makes, with seams, hatches, bolts, lettering, shadows and glare."""
+def rendered_surfaces(seeds: Iterable[int], folder: Path, backgrounds: Sequence[Path] = ()) -> list[Surface]:
+    """Sound turbines of many makes, kept in `folder`. Most stand before one of the photos `backgrounds`."""
+    folder.mkdir(parents=True, exist_ok=True)
     surfaces = []
     for seed in seeds:
-        hub_px = np.exp(np.random.default_rng(seed).uniform(*np.log(RENDERED_HUB_PX)))
-        side = min(LARGEST_RENDER_PX, round(1.2 * hub_px))
-        surfaces.append(surface_of(*render_scene(seed, (side, side), hub_px=hub_px, clean=True)))
-    return [surface for surface in surfaces if surface]
+        hub_px = round(np.exp(np.random.default_rng(seed).uniform(*np.log(RENDERED_HUB_PX))))
+        path = folder / f"{seed}.png"
+        if not path.exists():
+            write_atomically(path, cv2.imencode(".png", _render(seed, hub_px, backgrounds))[1].tobytes())
+        planes = np.asarray(cv2.imread(str(path), cv2.IMREAD_UNCHANGED))
+        bgr, components = planes[..., :3].copy(), planes[..., 3]
+        rotor = np.isin(components, (Component.HUB, Component.ROOT)).view(np.uint8)
+        if rotor.any():
+            labels = np.where(components > 0, SOUND, BACKGROUND).astype(np.uint8)
+            surfaces.append(Surface(bgr, labels, hub_px, lit_paint(bgr, rotor), _points_on(rotor), []))
+    return surfaces
+
+
+def _render(seed: int, hub_px: int, backgrounds: Sequence[Path]) -> Pixels:
+    """BGR, and the Component that each pixel shows."""
+    size = (min(LARGEST_RENDER_PX, 2 * round(0.75 * hub_px)),) * 2
+    cutout = render_cutout(seed, size, hub_px, clean=True)
+    if backgrounds and seed % 4:
+        rng = np.random.default_rng(seed)
+        photo = read_photo(backgrounds[rng.integers(len(backgrounds))])
+        side = min(photo.width, photo.height) // 2
+        x, y = rng.integers((photo.width - side, photo.height - side)).tolist()
+        behind = photo.bgr(Box(x, y, side, side), size)
+    else:
+        behind = generate_background(seed, size)
+    components = cv2.resize(cutout.survey[..., 0], size, interpolation=cv2.INTER_NEAREST)
+    return np.dstack([blend(behind, cutout.bgr, cutout.alpha / np.float32(255)), components])

@@ -5,6 +5,7 @@ import cv2
 from edge.imaging.box import Box
 from edge.imaging.picture import Picture
 from edge.vision.finding import Finding
+from edge.vision.inspection.area import part_at
 from edge.vision.inspection.scanner import Mark
 from edge.vision.mask import HubMask
 
@@ -20,4 +21,7 @@ def finding_of(mark: Mark, picture: Picture, hub: HubMask) -> Finding:
     region = Box.around(mark.box.centre, side, side).intersect(picture.box)
     pixels = picture.reduced(region, LARGEST_SIDE_PX)
     jpeg = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
-    return Finding(mark.kind, round(mark.score, 3), mark.box, mark.box.long_side / hub.box.long_side, jpeg)
+    relative_size = mark.box.long_side / hub.box.long_side
+    return Finding(
+        mark.kind, round(mark.score, 3), mark.box, relative_size, jpeg, part=part_at(mark.box, hub)
+    )

@@ -1,8 +1,9 @@
-"""Runs the defect network over a hub, tile by tile, from the whole hub down to the picture's own pixels."""
+"""The first look: a dense network proposes marks, tile by tile, from the whole hub down to single pixels."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -10,27 +11,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.imaging.box import Box
-from edge.imaging.picture import Picture, Pixels
-from edge.runtime.runner import Runner
+from edge.imaging.picture import Picture, Pixels, place
+from edge.runtime.batching import infer_each
+from edge.runtime.runner import Logits, Runner
 from edge.vision.finding import FindingKind
-from edge.vision.mask import HubMask
+from edge.vision.inspection.area import InspectedArea
 
-KINDS = tuple(FindingKind)
+KINDS = tuple(kind for kind in FindingKind if kind is not FindingKind.MISSING_BOLT)
 CLASSES = ("sound", *(kind.value for kind in KINDS))
-"""The network's outputs, in order."""
+"""The networks' outputs, in order. An older network lacks the last."""
 CELL_PX = 8
 """The network gives one answer for each square of this side."""
 
 SMALLEST_LEVEL_PX = 224
 COARSEST_LEVEL_PX = 520
 LEVEL_STEP = 2.5
-OVERLAP_CELLS = 3
+OVERLAP_CELLS = 2
 """The cells at a tile's border see too little; its neighbour answers for them."""
-RIM_OF_HUB = 0.03
-"""So near its outline the mask may be wrong, and what shows there may be ground or a blade."""
-MARK_LEVEL = 0.5
+PATCH_LEVELS = (0.5, 0.4, 0.3)
+PEAK_OF_LEVEL = 1.5
 SCORED_CELLS = 4
-SAME_MARK_OVERLAP = 0.3
+BLANK_LEVELS = 4
+"""Less than a line one pixel wide and 7% darker than the paint leaves."""
 PAINT_LEVEL = 190
 
 
@@ -41,6 +43,18 @@ class Mark:
     kind: FindingKind
     score: float
     box: Box
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    box: Box
+    score: float
+    kinds: NDArray[np.float32]
+    """The share of each of KINDS."""
+    peak: tuple[float, float]
+    """Where it is plainest."""
+    scale: float
+    """The magnification at which it was seen."""
 
 
 def level_scales(hub_px: int) -> list[float]:
@@ -58,81 +72,123 @@ def balance(pixels: Pixels, paint_bgr: tuple[float, ...]) -> None:
     cv2.transform(pixels, np.diag(tint * min(4.0, PAINT_LEVEL / paint.max())), dst=pixels)
 
 
-def scan(runner: Runner, picture: Picture, hub: HubMask, paint_bgr: tuple[float, ...]) -> list[Mark]:
-    """Every mark on the hub, however faint, strongest first."""
-    marks: list[Mark] = []
-    for scale in level_scales(hub.box.long_side):
-        chances, area = _level_chances(runner, picture, hub, paint_bgr, scale)
-        marks += _marks(chances, area, hub.box)
-    return _merged(marks)
+def chances_of(logits: Logits) -> Logits:
+    odds = np.exp(logits - logits.max(axis=0))
+    return odds / odds.sum(axis=0)
 
 
-def _level_chances(
-    runner: Runner, picture: Picture, hub: HubMask, paint_bgr: tuple[float, ...], scale: float
-) -> tuple[NDArray[np.float32], Box]:
-    """Each kind's probability in each cell of the hub, 0 elsewhere, and the area that the cells cover."""
-    cell_px = CELL_PX / scale
-    tile = runner.picture.shape[0] // CELL_PX
-    step = tile - 2 * OVERLAP_CELLS
-    columns, rows = (tile + step * max(0, math.ceil((side / cell_px - tile) / step)) for side in hub.box[2:])
-    area = Box.around(hub.box.centre, columns * cell_px, rows * cell_px)
-    inside = _inner_cells(hub, area, (columns, rows))
+class _Level:
+    """The cells that whole tiles cover at one magnification."""
 
-    chances = np.zeros((len(KINDS), rows, columns), np.float32)
-    for top in range(0, rows - tile + 1, step):
-        for left in range(0, columns - tile + 1, step):
-            skip_y, skip_x = OVERLAP_CELLS * (top > 0), OVERLAP_CELLS * (left > 0)
-            cells = slice(top + skip_y, top + tile), slice(left + skip_x, left + tile)
-            if not inside[cells].any():
-                continue
-            side = round(tile * cell_px)
-            window = Box(area.x + round(left * cell_px), area.y + round(top * cell_px), side, side)
-            picture.cut(window, runner.picture)
-            balance(runner.picture, paint_bgr)
-            logits = runner.infer()[:, skip_y:, skip_x:]
-            odds = np.exp(logits - logits.max(axis=0))
-            chances[:, cells[0], cells[1]] = odds[1:] * (inside[cells] / odds.sum(axis=0))
-    return chances, area
+    def __init__(self, area: InspectedArea, scale: float, tile_px: int) -> None:
+        self._cell_px, self._tile = CELL_PX / scale, tile_px // CELL_PX
+        self._step = self._tile - 2 * OVERLAP_CELLS
+        columns, rows = (
+            self._tile + self._step * max(0, math.ceil((side / self._cell_px - self._tile) / self._step))
+            for side in area.box[2:]
+        )
+        self.window = Box.around(area.box.centre, columns * self._cell_px, rows * self._cell_px)
+        self._inside = area.cells(self.window, (columns, rows))
+        self.chances = np.zeros((len(KINDS), rows, columns), np.float32)
 
+    def tiles(self) -> Iterator[tuple[Box, Box]]:
+        """The cells and the source pixels of each tile that answers for some of the area."""
+        rows, columns = self._inside.shape
+        for top in range(0, rows - self._tile + 1, self._step):
+            for left in range(0, columns - self._tile + 1, self._step):
+                cells = Box(left, top, self._tile, self._tile)
+                if self._inside[self._answered(cells).slices].any():
+                    x, y, side, _ = (round(value * self._cell_px) for value in cells)
+                    yield cells, Box(self.window.x + x, self.window.y + y, side, side)
 
-def _inner_cells(hub: HubMask, area: Box, size: tuple[int, int]) -> NDArray[np.bool_]:
-    """Which cells of `area` lie on the hub, clear of its rim."""
-    shrink = 200 / hub.box.long_side
-    width, height = (max(1, round(side * shrink)) for side in hub.box[2:])
-    outlined = cv2.copyMakeBorder(hub.pixels((width, height)), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
-    depth = cv2.distanceTransform(outlined, cv2.DIST_L2, 3)
-    step_x, step_y = shrink * area.width / size[0], shrink * area.height / size[1]
-    cell_to_depth = np.array(
-        [
-            [step_x, 0, shrink * (area.x - hub.box.x) + step_x / 2 + 0.5],
-            [0, step_y, shrink * (area.y - hub.box.y) + step_y / 2 + 0.5],
-        ]
-    )
-    depths = cv2.warpAffine(depth, cell_to_depth, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
-    return np.greater(depths, RIM_OF_HUB * 200)
+    def take(self, cells: Box, logits: Logits) -> None:
+        own = self._answered(cells)
+        rows, columns = own._replace(x=own.x - cells.x, y=own.y - cells.y).slices
+        chances = chances_of(logits[:, rows, columns])[1:] * self._inside[own.slices]
+        self.chances[: len(chances), own.y : own.bottom, own.x : own.right] = chances
+
+    def _answered(self, cells: Box) -> Box:
+        rows, columns = self._inside.shape
+        x, y = (start + OVERLAP_CELLS * (start > 0) for start in cells[:2])
+        right = cells.right - OVERLAP_CELLS * (cells.right < columns)
+        return Box(x, y, right - x, cells.bottom - OVERLAP_CELLS * (cells.bottom < rows) - y)
 
 
-def _marks(chances: NDArray[np.float32], area: Box, bounds: Box) -> list[Mark]:
+def scan(
+    runner: Runner,
+    picture: Picture,
+    area: InspectedArea,
+    scales: list[float],
+    paint_bgr: tuple[float, ...],
+    least_chance: float,
+) -> list[Proposal]:
+    """Every patch of cells that are likelier than `least_chance` to be damaged, at each of the scales."""
+    side = runner.picture.shape[1]
+    levels = [_Level(area, scale, side) for scale in scales]
+
+    def tiles() -> Iterator[tuple[tuple[_Level, Box], Pixels]]:
+        tile = np.empty((side, side, 3), np.uint8)
+        for level in levels:
+            for cells, window in level.tiles():
+                picture.cut(window, tile)
+                balance(tile, paint_bgr)
+                shown = place(window, picture.box, (side, side))[1]
+                if level is levels[-1] or (shown.area and not _is_blank(tile[shown.slices])):
+                    yield (level, cells), tile
+
+    for (level, cells), logits in infer_each(runner, tiles()):
+        level.take(cells, logits)
+    return [
+        one for level in levels for one in proposals_in(level.chances, level.window, area.box, least_chance)
+    ]
+
+
+def _is_blank(tile: Pixels) -> bool:
+    """It has no detail that a coarser level would miss. Much of a hub that overfills the frame is so."""
+    blue = cv2.extractChannel(tile, 0)  # Rust and grease are darkest in blue.
+    return cv2.norm(cv2.blur(blue, (3, 3)), cv2.blur(blue, (15, 15)), cv2.NORM_INF) <= BLANK_LEVELS
+
+
+def proposals_in(chances: Logits, window: Box, bounds: Box, least_chance: float) -> list[Proposal]:
+    """`chances` are of each kind, in cells that cover `window`."""
     damaged = chances.sum(axis=0)
-    cell_px = area.width / damaged.shape[1]
-    count, labels, stats, _ = cv2.connectedComponentsWithStats((damaged > MARK_LEVEL).astype(np.uint8))
-    marks = []
-    for label in range(1, count):
-        cells = Box(*stats[label, :4].tolist())
-        own = labels[cells.slices] == label
+    cell_px = window.width / damaged.shape[1]
+    proposals = []
+    for cells, own in _patches(damaged, least_chance):
         # A lone cell is a glint or a bolt more often than a defect, so missing cells count as doubt.
-        strongest = np.sort(damaged[cells.slices][own])[-SCORED_CELLS:]
-        score = (strongest.sum() + MARK_LEVEL * (SCORED_CELLS - len(strongest))) / SCORED_CELLS
-        kind = KINDS[int(chances[:, cells.slices[0], cells.slices[1]][:, own].sum(axis=1).argmax())]
-        x, y, width, height = (round(value * cell_px) for value in cells)
-        marks.append(Mark(kind, float(score), Box(area.x + x, area.y + y, width, height).intersect(bounds)))
-    return marks
+        strongest = np.sort(own[own > 0])[-SCORED_CELLS:]
+        score = (strongest.sum() + least_chance * (SCORED_CELLS - len(strongest))) / SCORED_CELLS
+        kinds = (chances[:, cells.slices[0], cells.slices[1]] * own).sum(axis=(1, 2))
+        left, top = window.x + cells.x * cell_px, window.y + cells.y * cell_px
+        x, y, width, height = (value * cell_px for value in _extent(own))
+        box = Box(round(left + x), round(top + y), round(width), round(height)).intersect(bounds)
+        column, row = cv2.minMaxLoc(own * cv2.blur(own, (5, 5), borderType=cv2.BORDER_CONSTANT))[3]
+        peak = left + (column + 0.5) * cell_px, top + (row + 0.5) * cell_px
+        if box.area:
+            proposals.append(Proposal(box, float(score), kinds / kinds.sum(), peak, CELL_PX / cell_px))
+    return proposals
 
 
-def _merged(marks: list[Mark]) -> list[Mark]:
-    """One mark for what several levels saw."""
-    kept: list[Mark] = []
-    for mark in sorted(marks, key=lambda mark: -mark.score):
-        if all(mark.box.overlap(other.box) < SAME_MARK_OVERLAP for other in kept):
-            kept.append(mark)
-    return kept
+def _patches(damaged: Logits, least_chance: float) -> Iterator[tuple[Box, Logits]]:
+    """The cells of each patch, and its chances in them.
+
+    The surest are taken first, each down to about half of its peak, so that no faint seam joins two into one.
+    """
+    taken = np.zeros(damaged.shape, bool)
+    levels = [level for level in PATCH_LEVELS if level > least_chance]
+    for level, peak in zip([*levels, least_chance], [*(PEAK_OF_LEVEL * np.array(levels)), 0], strict=True):
+        count, labels, stats, _ = cv2.connectedComponentsWithStats((damaged > level).view(np.uint8))
+        for label in range(1, count):
+            cells = Box(*stats[label, :4].tolist())
+            inside = labels[cells.slices] == label
+            own = damaged[cells.slices] * inside
+            if own.max() > peak and not (taken[cells.slices] & inside).any():
+                taken[cells.slices] |= inside
+                yield cells, own
+
+
+def _extent(chances: Logits) -> tuple[float, ...]:
+    """Where they pass half of their peak, to a quarter of a cell."""
+    fine = cv2.resize(np.pad(chances, 1), None, fx=4, fy=4)
+    x, y, width, height = cv2.boundingRect((fine >= fine.max() / 2).view(np.uint8))
+    return x / 4 - 1, y / 4 - 1, width / 4, height / 4

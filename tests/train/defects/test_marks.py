@@ -6,7 +6,7 @@ from edge.errors import HubwatchError
 from edge.imaging.box import Box
 from edge.vision.finding import FindingKind
 from train.defects.marks import read_marks
-from train.defects.trials.matching import match
+from train.defects.scores import match
 
 
 def write_coco(folder, category="paint_loss", image_id=1, encoding="utf-8"):

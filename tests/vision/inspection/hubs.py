@@ -35,10 +35,11 @@ def blurred(picture, sigma):
 
 
 class RedRunner:
-    def __init__(self):
-        self.picture = np.zeros((256, 256, 3), np.uint8)
+    def __init__(self, batch=1):
+        self.picture, self.calls = np.zeros((batch * 256, 256, 3), np.uint8), 0
 
     def infer(self):
+        self.calls += 1
         cells = cv2.resize(self.picture, None, fx=1 / CELL_PX, fy=1 / CELL_PX, interpolation=cv2.INTER_AREA)
         logits = np.full((len(CLASSES), *cells.shape[:2]), -20, np.float32)
         logits[0] = 0
@@ -48,6 +49,26 @@ class RedRunner:
 
 def red_detector(**settings):
     return Detector(RedRunner(), from_settings(settings))
+
+
+class RoundnessRunner:
+    """A second look that believes in round spots, not in square ones. Its features are their shapes."""
+
+    def __init__(self):
+        self.picture = np.zeros((64, 128, 3), np.uint8)
+
+    def infer(self):
+        whole = self.picture[:, :64].astype(int)
+        red = np.uint8(whole[..., 2] > whole[..., 0] + 40)
+        spot = red[Box(*cv2.boundingRect(red)).slices] if red.any() else 1 - red
+        logits = np.full(len(CLASSES), -20.0)
+        logits[[0, CLASSES.index("corrosion")]] = 0, 20 if spot.mean() < 0.9 else -20
+        shape = cv2.resize(np.float32(spot), (8, 8), interpolation=cv2.INTER_AREA).ravel()
+        return np.float32([*logits, *(shape - shape.mean())])[:, None, None]
+
+
+def checking_detector(batch=1, **settings):
+    return Detector.running({"inspect": RedRunner(batch), "check": RoundnessRunner()}, settings)
 
 
 class NotBlueRunner:

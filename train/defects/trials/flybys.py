@@ -13,9 +13,10 @@ import numpy as np
 from edge.imaging.box import Box
 from edge.video.files import read_video
 from edge.vision.finding import Finding, FindingKind, View
+from edge.vision.inspection.scanner import KINDS
 from edge.vision.pipeline import Pipeline
 from train.defects.painter import paint_decal
-from train.defects.trials.matching import MATCH_IOU
+from train.defects.scores import MATCH_IOU
 from train.scenes.clip import kept_clip
 from train.scenes.flyby import FlightPlan
 
@@ -24,13 +25,13 @@ PLAN = FlightPlan(
     size=(960, 540), seconds=30, fps=LOOKS_PER_S, hub_px=(80, 380), clean=True, keyframe_every=4
 )
 CLEAN_SEEDS = range(200, 220)
-DAMAGED_SEEDS = range(300, 308)
+DAMAGED_SEEDS = range(300, 300 + 2 * len(KINDS))
 
 
 def damaged_trials(footage: Path, pipeline: Pipeline) -> Iterator[str]:
     for seed in DAMAGED_SEEDS:
-        kind = list(FindingKind)[seed % len(FindingKind)]
-        leaves = seed >= DAMAGED_SEEDS.start + len(FindingKind)
+        kind = KINDS[seed % len(KINDS)]
+        leaves = seed >= DAMAGED_SEEDS.start + len(KINDS)
         video = _filmed(footage, replace(PLAN, seed=seed, leaves=leaves), kind)
         with video.with_suffix(".csv").open() as table:
             truths = [
@@ -67,6 +68,7 @@ def clean_trials(footage: Path, pipeline: Pipeline) -> Iterator[str]:
 
 def _filmed(footage: Path, plan: FlightPlan, kind: FindingKind | None) -> Path:
     decal = paint_decal(kind, 64, np.random.default_rng(plan.seed)) if kind else None
+    footage.mkdir(parents=True, exist_ok=True)
     return kept_clip(footage / f"flyby-{plan.seed}.mp4", plan, decal)
 
 

@@ -1,52 +1,104 @@
-"""Real photos: marks found, rust flagged on a site left out, and false findings on sound hubs."""
+"""Hits and false findings in photos. Real, transplanted and painted defects are kept apart."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
-from edge.scoring.labels import Sample, read_split
-from edge.video.photo import read_photo
-from edge.vision.finding import Finding, FindingKind, View
+from edge.imaging.picture import PackedPicture
+from edge.vision.inspection.scanner import KINDS, Mark
 from edge.vision.pipeline import Pipeline
-from train.defects.marks import read_marks
-from train.defects.trials.matching import match, share
-from train.sampling.stills import hub_boxes
+from train.defects.scores import DefectScores, match, share
+from train.defects.trials.cases import (
+    HOST_HUB_PX,
+    Case,
+    blade_defects,
+    changed_views,
+    labelled,
+    painted_defects,
+    thin_cracks,
+)
 
-RUSTY_SITE = "wta-bc"
-CLEAN_PREFIXES = ("iliad_", "mosaic_")
-JUDGED_HUB_PX = 120
+FALSE_A_HUB = 0.15
+SCORE_BANDS = (0.2, 0.5, 0.8, 1.0)
 
 
-def clean_samples(data: Path) -> list[Sample]:
-    samples = [sample for sample in read_split(data / "train") if sample.name.startswith(CLEAN_PREFIXES)]
-    return [s for s in samples if any(hub.long_side >= JUDGED_HUB_PX for hub in hub_boxes(s.mask()))]
+def raised_in(case: Case, pipeline: Pipeline) -> list[Mark]:
+    return [Mark(one.kind, one.score, one.box) for one in pipeline.photo(PackedPicture(case.bgr)).findings]
 
 
-def photo_trials(data: Path, pipeline: Pipeline) -> Iterator[str]:
-    def inspect(sample: Sample) -> tuple[View, list[Finding]]:
-        result = pipeline.photo(read_photo(sample.image_path))
-        return result.view, result.findings
+def scores_on(cases: Iterable[Case], pipeline: Pipeline) -> DefectScores:
+    scores = DefectScores()
+    for case in cases:
+        scores.add(case.truths, raised_in(case, pipeline))
+    return scores
 
-    marks, matched, total, unmatched = read_marks(data / "val"), 0, 0, 0
-    for sample in read_split(data / "val"):
-        truths = [box for _, box in marks[sample.name.casefold()]]
-        found = [finding.box for finding in inspect(sample)[1]]
-        hits = len(match(truths, found))
-        matched, total, unmatched = matched + hits, total + len(truths), unmatched + len(found) - hits
-    yield f"real marks in val matched: {share(matched, total)}; {unmatched} findings match none"
 
-    marks, on_rust, as_rust, total = read_marks(data / "train"), 0, 0, 0
-    for sample in read_split(data / "train"):
-        rust = [box for kind, box in marks[sample.name.casefold()] if kind is FindingKind.CORROSION]
-        if sample.site == RUSTY_SITE and rust:
-            findings = inspect(sample)[1]
-            total += 1
-            on_rust += bool(match(rust, [finding.box for finding in findings]))
-            as_rust += any(finding.kind is FindingKind.CORROSION for finding in findings)
-    yield f"rusty pictures with a finding on a mark: {share(on_rust, total)}"
-    yield f"rusty pictures with a corrosion finding: {share(as_rust, total)}"
+def sound_hubs(data: Path) -> list[Case]:
+    return [case for case in labelled(data / "hubs" / "tune") if not case.truths]
 
-    results = [inspect(sample) for sample in clean_samples(data)]
-    inspected = sum(view.smallest_defect_px is not None for view, _ in results)
-    false = sum(len(findings) for _, findings in results)
-    yield f"sound hubs inspected: {share(inspected, len(results))}"
-    yield f"false findings on them: {false}, {false / max(inspected, 1):.2f} a picture"
+
+def host_hubs(data: Path) -> list[Case]:
+    return [case for case in sound_hubs(data) if case.hub_px >= HOST_HUB_PX]
+
+
+def real_trials(data: Path, pipeline: Pipeline) -> Iterator[str]:
+    results = [pipeline.photo(PackedPicture(case.bgr)) for case in sound_hubs(data)]
+    inspected = [result for result in results if result.view.smallest_defect_px]
+    false = sum(len(result.findings) for result in results)
+    yield f"tune's sound hubs inspected: {share(len(inspected), len(results))}"
+    yield f"  false findings: {false}, {false / max(len(inspected), 1):.2f} a hub"
+    false_scores = [[mark.score for mark in result.marks] for result in inspected]
+    crossed = 0
+    for index, own in enumerate(false_scores):
+        others = sorted(
+            (score for n, scores in enumerate(false_scores) if n != index for score in scores), reverse=True
+        )
+        threshold = [*others[int(FALSE_A_HUB * (len(inspected) - 1)) :], 0][0]
+        crossed += sum(score > threshold for score in own)
+    yield f"  with each hub's threshold chosen on the others, for {FALSE_A_HUB} a hub: {crossed}"
+
+    scores, outcomes = DefectScores(), []
+    for case in labelled(data / "hubs" / "val"):
+        result = pipeline.photo(PackedPicture(case.bgr))
+        scores.add(case.truths, [Mark(one.kind, one.score, one.box) for one in result.findings])
+        outcomes += [
+            (mark.score, any(mark.box.overlap(box) for _, box in case.truths)) for mark in result.marks
+        ]
+    yield f"val: {scores}"
+    for low, high in pairwise(SCORE_BANDS):
+        band = [is_real for score, is_real in outcomes if low < score <= high]
+        yield f"  scored {low} to {high}, and on a labelled mark: {share(sum(band), len(band))}"
+    yield f"tune's root close-ups: {scores_on(labelled(data / 'hubs' / 'tune', ('root_',)), pipeline)}"
+
+
+def leak_trials(data: Path, pipeline: Pipeline) -> Iterator[str]:
+    """Only of a bundle that left `iliad` out."""
+    cases = labelled(data / "hubs" / "train", ("iliad_", "mosaic_"))
+    yield f"leaks at iliad's blade roots: {scores_on(cases, pipeline)}"
+
+
+def transplant_trials(data: Path, pipeline: Pipeline) -> Iterator[str]:
+    hosts, folder = host_hubs(data), data / "defects"
+    for name, cases in (
+        ("transplanted from wtbd's blades", blade_defects(folder / "wtbd", hosts, each=4)),
+        ("cracks transplanted from cracks-concrete", thin_cracks(folder / "cracks-concrete", hosts)),
+        ("painted", painted_defects(KINDS, hosts)),
+    ):
+        scores = scores_on(cases, pipeline)
+        found, named = (share(count, scores.marks) for count in (scores.hits, scores.named))
+        yield f"{name}: found {found}, as the right kind {named}"
+
+
+def stability_trials(data: Path, pipeline: Pipeline) -> Iterator[str]:
+    for name, cases in (
+        ("val's marks", list(labelled(data / "hubs" / "val"))[::3]),
+        ("wtbd's transplants", blade_defects(data / "defects" / "wtbd", host_hubs(data), each=1)),
+    ):
+        scores = DefectScores()
+        for case in cases:
+            hits = match([box for _, box in case.truths], [mark.box for mark in raised_in(case, pipeline)])
+            for view in (
+                changed_views(case._replace(truths=[case.truths[row] for row in hits])) if hits else ()
+            ):
+                scores.add(view.truths, raised_in(view, pipeline))
+        yield f"{name}, found again after a small change: {share(scores.hits, scores.marks)}"

@@ -1,0 +1,124 @@
+"""Finds a missing bolt by rule: one empty place in a row or ring of like spots, evenly spaced."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.imaging.box import Box
+from edge.imaging.picture import Picture
+from edge.vision.finding import FindingKind
+from edge.vision.inspection.area import InspectedArea
+from edge.vision.inspection.scanner import Mark
+
+LARGEST_SIDE_PX = 1024
+OCTAVES = 3
+PITCHES_PX = (5, 26)
+"""From bolt to bolt, within one octave."""
+FAINTEST_SPOT = 4.0
+MOST_ELONGATED = 20
+MOST_SPOTS = 400
+BOLTS_A_SIDE = 4
+STRAY_OF_PITCH = 0.25
+LEAST_LIKENESS = 0.55
+LEAST_SCORE = 0.3
+
+Floats = NDArray[np.float32]
+
+
+def missing_bolts(picture: Picture, area: InspectedArea) -> list[Mark]:
+    grey = cv2.cvtColor(picture.reduced(area.box, LARGEST_SIDE_PX), cv2.COLOR_BGR2GRAY).astype(np.float32)
+    marks = []
+    for _ in range(OCTAVES):
+        if min(grey.shape) < PITCHES_PX[0]:
+            break
+        step = area.box.width / grey.shape[1]
+        darkness = cv2.GaussianBlur(grey, (0, 0), 2.4) - cv2.GaussianBlur(grey, (0, 0), 1.2)
+        darkness *= area.cells(area.box, (grey.shape[1], grey.shape[0]))
+        for response in darkness, -darkness:
+            for gap, pitch, score in _gaps(response):
+                centre = area.box.x + (gap.real + 0.5) * step, area.box.y + (gap.imag + 0.5) * step
+                box = Box.around(centre, 1.5 * pitch * step, 1.5 * pitch * step).intersect(area.box)
+                marks.append(Mark(FindingKind.MISSING_BOLT, score, box))
+        grey = cv2.pyrDown(grey)
+    return marks
+
+
+def _gaps(response: Floats) -> Iterator[tuple[complex, float, float]]:
+    """Where a bolt should be, the pitch there, and a score. Points are complex numbers."""
+    spots = _spots(response)
+    apart = np.abs(spots[:, None] - spots)
+    first, second = (
+        spots[each]
+        for each in np.nonzero(np.triu((apart >= 2 * PITCHES_PX[0]) & (apart <= 2 * PITCHES_PX[1])))
+    )
+    if len(spots) < 2 * BOLTS_A_SIDE:
+        return
+    nearest = _nearest_spots(spots, response.shape)
+    # Any two spots may flank a gap. Follow the row outwards from both, and drop the pairs where it ends.
+    chains = np.stack([first, (first + second) / 2, second], axis=1)
+    for _ in range(2 * (BOLTS_A_SIDE - 1)):
+        step = chains[:, -1] - chains[:, -2]
+        expected = chains[:, -1] + step
+        found = nearest[
+            expected.imag.round().astype(int).clip(0, len(response) - 1),
+            expected.real.round().astype(int).clip(0, response.shape[1] - 1),
+        ]
+        holds = np.abs(found - expected) <= np.maximum(1.5, STRAY_OF_PITCH * np.abs(step))
+        chains = np.c_[chains, found][holds, ::-1]
+    for chain in chains:
+        gap, pitch = chain[BOLTS_A_SIDE], float(np.abs(np.diff(chain)).mean())
+        if (
+            np.abs(spots - gap).min() > STRAY_OF_PITCH * pitch
+            and (score := _score(response, chain) * _are_alike(response, chain, pitch)) > LEAST_SCORE
+        ):
+            yield complex(gap), pitch, score
+
+
+def _spots(response: Floats) -> NDArray[np.complex64]:
+    """The strongest peaks, to a fraction of a pixel, and none along a line."""
+    highest = cv2.max(cv2.dilate(response, np.ones((5, 5), np.uint8)), FAINTEST_SPOT)
+    y, x = np.divmod(np.flatnonzero(response[1:-1, 1:-1] >= highest[1:-1, 1:-1]), response.shape[1] - 2)
+    near = np.array([[response[y + row, x + column] for column in range(3)] for row in range(3)])
+    across, down = (2 * near[1, 1] - one - other for one, other in (near[1, ::2], near[::2, 1]))
+    twist = (near[0, 0] + near[2, 2] - near[0, 2] - near[2, 0]) / 4
+    kept = np.flatnonzero((across + down) ** 2 < MOST_ELONGATED * (across * down - twist**2))
+    kept = kept[np.argsort(-near[1, 1, kept])[:MOST_SPOTS]]
+    shifts = (near[1, 2] - near[1, 0])[kept] / across[kept] + 1j * (near[2, 1] - near[0, 1])[kept] / down[
+        kept
+    ]
+    return ((x + 1j * y)[kept] + (1 + 1j) + shifts / 2).astype(np.complex64)
+
+
+def _nearest_spots(spots: NDArray[np.complex64], shape: tuple[int, ...]) -> NDArray[np.complex64]:
+    """For each pixel."""
+    rows, columns, free = spots.imag.astype(int), spots.real.astype(int), np.ones(shape, np.uint8)
+    free[rows, columns] = 0
+    labels = cv2.distanceTransformWithLabels(free, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)[1]
+    by_label = np.zeros(len(spots) + 1, np.complex64)
+    by_label[labels[rows, columns]] = spots
+    return by_label[labels]
+
+
+def _score(response: Floats, chain: NDArray[np.complex64]) -> float:
+    """High where each bolt stands out from the spaces beside it, and the gap does not."""
+    half_steps = np.gradient(chain) / 2
+    points = np.stack([chain, chain - half_steps, chain + half_steps]).astype(np.complex64)
+    own, *beside = cv2.remap(response, points.real.copy(), points.imag.copy(), cv2.INTER_LINEAR)
+    rises = own - np.max(beside, axis=0)
+    bolts, usual = np.delete(rises, BOLTS_A_SIDE), np.median(np.delete(own, BOLTS_A_SIDE))
+    if bolts.min() < FAINTEST_SPOT:
+        return 0.0
+    apart, even = np.median(bolts) / usual, 1.5 * bolts.min() / np.median(bolts)
+    empty = 1.2 - 2 * (own - np.mean(beside, axis=0))[BOLTS_A_SIDE] / np.median(bolts)
+    return float(np.clip([apart, even, empty], 0, 0.95).prod())
+
+
+def _are_alike(response: Floats, chain: NDArray[np.complex64], pitch: float) -> bool:
+    """Chance lines up spots in any clutter, but not spots with like surroundings."""
+    side = (round(1.5 * pitch) | 1,) * 2
+    bolts = np.delete(chain, BOLTS_A_SIDE).tolist()
+    patches = np.stack([cv2.getRectSubPix(response, side, (at.real, at.imag)).ravel() for at in bolts])
+    neighbours = np.corrcoef(patches).diagonal(1)
+    return bool(neighbours.min() > LEAST_LIKENESS)
