@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ from edge.logbook.visits import Visits
 SAME_OCCASION_S = 12 * 3600
 """A longer pause starts another inspection."""
 WIDEST_ORBIT_M = 70
+CAMERA_FOLDER = re.compile(r"DCIM|DJI_\d+_\d+|\d{3}MEDIA", re.IGNORECASE)
 NOTHING_TELLS = (
     "These pictures have no position, so nothing tells one turbine from another. Check that they show one."
 )
@@ -170,7 +172,8 @@ class Grouping:
             return label
         path = PurePosixPath(first.name)
         if first.kind == "photo":
-            return f"{label}, {path.parent}" if path.parent.name else label
+            own = [part for part in path.parent.parts if not CAMERA_FOLDER.fullmatch(part)]
+            return f"{label}, {'/'.join(own)}" if own else "" if path.parent.name else label
         part = first.hub.rpartition("@")[2]
         name = f"{label}, {path}" + (f", hub {part}" if part.isdecimal() and part != "1" else "")
         return "" if turbine_id(name) in self.turbines else name

@@ -13,13 +13,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations, product
 
-import numpy as np
-from numpy.typing import NDArray
-
 from edge.imaging.box import Box
 from edge.logbook.comparer import Comparer
 from edge.logbook.defects import clearest, size_share, trust, usual_place
 from edge.logbook.entries import Sighting
+from edge.logbook.neighbours import NEAR_RADII, in_hub_box, near_pairs
 from edge.logbook.reviews import ReviewState
 from edge.logbook.surface import (
     WELL_FACED,
@@ -34,13 +32,9 @@ from edge.logbook.surface import (
 from edge.vision.geometry import Place
 
 SAME_BOX_IOU = 0.5
-NEAR_RADII = 0.75
-NEAR_IN_BOX = 0.3
-"""With no places: as a share of the hub's box."""
 PLAIN_RADII, PLAIN_IN_BOX = 0.45, 0.1
-"""The same two for marks that have no pattern of their own."""
+"""How close two marks with no pattern of their own must lie: by place, or else within the hub's box."""
 SAME_PLACE_RADII = 0.35
-SIZE_RATIO = 2.5
 ALIKE = 0.53
 VERY_ALIKE = 0.65
 ALL_BUT_EQUAL = 0.9
@@ -50,8 +44,9 @@ SAME_VIEW_DEGREES = 25
 OTHER_SIDE_DEGREES = 95
 """Few places show in two views so far apart, so one of the two is probably misplaced."""
 ROTOR_MOVED_DEGREES = 25
-ROUNDS = 3
-TRIES_A_ROUND = 3
+ROUNDS = 4
+MOST_SPEAKERS = 30
+MOST_FAILURES = 6
 MOST_TURNED_PAIRS = 300
 
 
@@ -82,7 +77,8 @@ class _Cluster:
 
     def is_beside(self, other: _Cluster) -> bool:
         """Whether one picture shows both, apart."""
-        shared = self.boxes.keys() & other.boxes.keys()
+        fewer, more = sorted((self.boxes, other.boxes), key=len)
+        shared = (picture for picture in fewer if picture in more)
         return any(self.boxes[picture].iou(other.boxes[picture]) < SAME_BOX_IOU for picture in shared)
 
 
@@ -145,35 +141,31 @@ class Merger:
                 self._join(first, second)
 
     def _join_alike(self) -> None:
-        """Each round tries a few of each sighting's nearest, so the work grows with their number."""
-        layout, tried = _Layout(self._sightings, self._hubs), defaultdict[int, list[int]](list)
+        tried: defaultdict[str, list[str]] = defaultdict(list)
         for _ in range(ROUNDS):
-            clusters = self._clusters()
-            numbers = {cluster: number for number, cluster in enumerate(clusters)}
-            of = np.array([numbers[self._cluster[one.id]] for one in self._sightings])
-            pairs: list[tuple[float, int, int]] = []
-            for number, cluster in enumerate(clusters):
-                is_barred = of == number
-                for index in np.flatnonzero(is_barred).tolist():
-                    costs = np.where(is_barred, np.inf, layout.costs(index))
-                    costs[tried[index]] = np.inf
-                    pairs += self._nearest_open(index, cluster, costs, of)
+            numbers = {cluster: number for number, cluster in enumerate(self._clusters())}
+            # A few sightings, from all along it, speak for a large cluster.
+            ids = {
+                one.id
+                for each in numbers
+                for one in each.sightings[:: 1 + len(each.sightings) // MOST_SPEAKERS]
+            }
+            speakers = [one for one in self._sightings if one.id in ids]
+            groups = [numbers[self._cluster[one.id]] for one in speakers]
             failures: Counter[frozenset[_Cluster]] = Counter()
-            for _, index, other in sorted(pairs):
-                first, second = self._sightings[index], self._sightings[other]
+            for _, index, other in sorted(near_pairs(speakers, groups, self._hubs, tried)):
+                first, second = speakers[index], speakers[other]
                 both = self._cluster[first.id], self._cluster[second.id]
-                if (
-                    failures[frozenset(both)] < 2 * TRIES_A_ROUND
-                    and other not in tried[index]
-                    and self._may_join(*both)
-                ):
-                    tried[index].append(other)
-                    tried[other].append(index)
+                if failures[frozenset(both)] >= MOST_FAILURES or second.id in tried[first.id]:
+                    continue
+                if self._may_join(*both):
+                    tried[first.id].append(second.id)
+                    tried[second.id].append(first.id)
                     if self._is_one(first, second):
                         self._join(first, second)
                     else:
                         failures[frozenset(both)] += 1
-            if len(self._clusters()) == len(clusters):
+            if len(self._clusters()) == len(numbers):
                 return
 
     def _is_one(self, first: Sighting, second: Sighting) -> bool:
@@ -187,7 +179,7 @@ class Merger:
             reach = NEAR_RADII if likeness.correlation >= VERY_ALIKE else PLAIN_RADII
             return radii is None or radii <= reach or is_all_but_equal
         is_close = (
-            math.dist(_in_box(first), _in_box(second)) <= PLAIN_IN_BOX
+            math.dist(in_hub_box(first), in_hub_box(second)) <= PLAIN_IN_BOX
             if radii is None
             else radii <= PLAIN_RADII
         )
@@ -195,17 +187,6 @@ class Merger:
             (one.kind, self._hubs[one.id], self._cluster[one.id].is_dismissed) for one in (first, second)
         ]
         return is_close and (facts[0] == facts[1] or is_all_but_equal)
-
-    def _nearest_open(
-        self, index: int, cluster: _Cluster, costs: NDArray[np.float64], of: NDArray[np.int64]
-    ) -> Iterator[tuple[float, int, int]]:
-        for _ in range(TRIES_A_ROUND + 2):
-            other = int(costs.argmin())
-            if np.isinf(costs[other]):
-                return
-            if self._may_join(cluster, self._cluster[self._sightings[other].id]):
-                yield float(costs[other]), index, other
-            costs[of == of[other]] = np.inf
 
     def _pairs(self) -> Iterator[tuple[_Cluster, _Cluster]]:
         """Of the most often seen, so that a folder of many hubs stays quick."""
@@ -305,38 +286,3 @@ def _apart(one: _Cluster, other: _Cluster) -> float:
     if not (one.place and other.place) or _has_moved(one, other):
         return math.inf
     return math.dist(vector(one.place), vector(other.place))
-
-
-class _Layout:
-    """Where all sightings lie, as arrays."""
-
-    def __init__(self, sightings: Sequence[Sighting], hubs: Mapping[str, int]) -> None:
-        self._places = np.array([vector(one.place) if one.place else (np.nan,) * 3 for one in sightings])
-        self._in_box = np.array([_in_box(one) for one in sightings])
-        self._sizes = np.log([max(1e-3, size_share(one)) for one in sightings])
-        self._hubs = np.array([min(0, hubs[one.id]) for one in sightings])
-        self._order = np.arange(len(sightings))
-
-    def costs(self, index: int) -> NDArray[np.float64]:
-        """Low for those likeliest to match this one, and infinite for those too far away."""
-        by_place = np.linalg.norm(self._places - self._places[index], axis=1) / NEAR_RADII
-        in_box = np.linalg.norm(self._in_box - self._in_box[index], axis=1) / NEAR_IN_BOX
-        apart, sizes = (
-            np.where(np.isnan(by_place), in_box, by_place),
-            np.abs(self._sizes - self._sizes[index]),
-        )
-        fits = (np.fmin(apart, 2 * in_box) <= 1) & (apart <= 1.5) & (sizes <= math.log(SIZE_RATIO))
-        in_time = 0.1 * np.log1p(np.abs(self._order - index))
-        return np.where(
-            fits & (self._hubs == self._hubs[index]), np.fmin(in_box, 2) + apart + sizes + in_time, np.inf
-        )
-
-
-def _in_box(sighting: Sighting) -> tuple[float, float]:
-    """From the hub's middle, in hub sizes. Where there is no hub's box, from the frame's corner."""
-    x, y = sighting.box.centre
-    if not sighting.look:
-        hub_px = sighting.box.long_side / max(1e-3, sighting.relative_size) or 1
-        return x / hub_px, y / hub_px
-    hub = sighting.look.hub_box
-    return (x - hub.centre[0]) / max(1, hub.long_side), (y - hub.centre[1]) / max(1, hub.long_side)
