@@ -39,7 +39,11 @@ def follow_example(library: Library, random: Random, side_px: int) -> Example:
 def track_example(library: Library, random: Random, side_px: int) -> Example:
     """Its pixels have a fourth channel: the last frame's mask."""
     remembers = random.random() < WITH_LAST_MASK
-    still, window = _subject(library, track_window, 0.4 if remembers else 0.15, random)
+    if remembers and random.random() < 0.22:
+        still = library.close(random)
+        window = framing.on_bare_paint(still, random)
+    else:
+        still, window = _subject(library, track_window, 0.35 if remembers else 0.2, random)
     example = _photograph(still, window, library, random, side_px, 4, remembers)
     if remembers:
         return example
@@ -93,7 +97,7 @@ def _photograph(
     seen = _seen(window.frame, matrix, size)
     pixels, shown = cv2.copyTo(pixels, seen, np.full_like(pixels, OUTSIDE_GREY)), coverage & seen
     if remembers:
-        pixels = cv2.merge([pixels, cv2.min(last_mask(coverage if shown.any() else shown, random), seen)])
+        pixels = cv2.merge([pixels, last_mask(coverage if shown.any() else shown, seen, random)])
     parts = still.parts
     if parts is not None:
         parts = cv2.warpAffine(parts, matrix, size, flags=cv2.INTER_NEAREST) & seen

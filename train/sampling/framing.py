@@ -49,6 +49,16 @@ def zoomed_in(still: Still, rule: WindowRule, random: Random) -> Framing:
     return _roughly(rule(hub._replace(x=hub.x + frame.x, y=hub.y + frame.y), frame), frame, 0.05, random)
 
 
+def on_bare_paint(still: Still, random: Random) -> Framing:
+    """A frame so far zoomed in on the hub that often only the last mask can tell what it shows."""
+    rows, columns = np.nonzero(still.coverage[::4, ::4] > 127)
+    if not len(rows):
+        return whole(still, random)
+    index, width = random.randrange(len(rows)), still.box.long_side * log_uniform(random, 0.12, 0.6)
+    frame = Box.around((4.0 * columns[index], 4.0 * rows[index]), max(2, width), max(2, width * 0.56))
+    return Framing(frame.centre, frame.long_side, frame)
+
+
 def anywhere(still: Still, random: Random) -> Framing:
     """Mostly on the turbine or on something else bright, where false candidates come from."""
     box = still.box

@@ -11,8 +11,8 @@ from edge.imaging.picture import Pixels
 GRID = 32
 
 
-def last_mask(coverage: Pixels, random: Random) -> Pixels:
-    """0 to 255. Where no hub is in view it is a false one, which the network must let go of."""
+def last_mask(coverage: Pixels, seen: Pixels, random: Random) -> Pixels:
+    """0 or 255, within the frame that is `seen`. Where no hub is in view it is a false one, which the network must let go of."""
     side = len(coverage)
     jerk = 0.02 if random.random() < 0.7 else 0.09
     matrix = cv2.getRotationMatrix2D(
@@ -22,14 +22,33 @@ def last_mask(coverage: Pixels, random: Random) -> Pixels:
     moved = cv2.warpAffine(coverage, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE)
     grid = cv2.resize(moved, (GRID, GRID), interpolation=cv2.INTER_AREA)
     is_empty = not cv2.countNonZero(coverage)
-    for _ in range(1 if is_empty else random.choice((0, 0, 0, 1, 1, 2))):
-        centre = [random.uniform(0.15, 0.85) * GRID for _ in "xy"]
-        axes = [random.uniform(*((0.3, 1.1) if is_empty else (0.1, 0.55))) * GRID for _ in "xy"]
-        level = 255 if is_empty or random.random() < 0.55 else 0
-        cv2.ellipse(grid, (centre, axes, random.uniform(0, 180)), (level,), -1)
+    if random.random() < (0.65 if is_empty else 0.2):
+        _remnant(grid, seen, random)
+    elif is_empty:
+        _blot(grid, (0.3, 0.85), 255, random)
+    for _ in range(random.choice((0, 0, 0, 0, 1, 2))):
+        _blot(grid, (0.1, 0.55), 255 if random.random() < 0.55 else 0, random)
     wobble = np.frombuffer(random.randbytes(25), np.uint8).reshape(5, 5)
     strength = random.uniform(0, 0.8)
     grid = cv2.addWeighted(
         cv2.blur(grid, (3, 3)), 1, cv2.resize(wobble, (GRID, GRID)), strength, -128 * strength
     )
-    return cv2.threshold(cv2.resize(grid, (side, side)), 127, 255, cv2.THRESH_BINARY)[1]
+    return cv2.min(cv2.threshold(cv2.resize(grid, (side, side)), 127, 255, cv2.THRESH_BINARY)[1], seen)
+
+
+def _blot(grid: Pixels, sizes: tuple[float, float], level: int, random: Random) -> None:
+    centre = [random.uniform(0.15, 0.85) * GRID for _ in "xy"]
+    axes = [random.uniform(*sizes) * GRID for _ in "xy"]
+    cv2.ellipse(grid, (centre, axes, random.uniform(0, 180)), (level,), -1)
+
+
+def _remnant(grid: Pixels, seen: Pixels, random: Random) -> None:
+    """What a hub leaves along the frame's edge as the camera pans off it."""
+    x, y, width, height = (value * GRID / len(seen) for value in cv2.boundingRect(seen))
+    across, along = random.choice((0, 1)), random.random()
+    depth, length = random.uniform(0.15, 0.8), random.uniform(0.5, 2.5)
+    if random.random() < 0.5:
+        oval = (x + across * width, y + along * height), (depth * width, length * height)
+    else:
+        oval = (x + along * width, y + across * height), (length * width, depth * height)
+    cv2.ellipse(grid, (*oval, random.gauss(0, 20)), (255,), -1)
