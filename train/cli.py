@@ -65,6 +65,10 @@ def fit(
     muon: Annotated[
         bool | None, typer.Option(help="Muon beside AdamW. Default: only for the `edge` size from ImageNet.")
     ] = None,
+    threshold_loss: Annotated[
+        bool | None,
+        typer.Option(help="The paper's loss in place of cross-entropy. Default: only for `paper`."),
+    ] = None,
     seed: int = 0,
     workers: Workers = 0,
 ) -> None:
@@ -78,11 +82,16 @@ def fit(
     preset = PRESETS[size]
     tuning_rate = NEW_CLASS_RATE if len(read_classes(data)) > 2 else FINE_TUNING_RATE
     rate = learning_rate or (tuning_rate if start_from else preset.learning_rate)
+    # What is not given is as the run began. What is given must match it, or the run refuses to resume.
+    begun = recipe_of(out / CHECKPOINT_FILE) if (out / CHECKPOINT_FILE).exists() else None
     if muon is None:
-        begun = out / CHECKPOINT_FILE
-        muon = recipe_of(begun).muon if begun.exists() else preset.muon and not start_from
+        muon = begun.muon if begun else preset.muon and not start_from
+    if threshold_loss is None:
+        threshold_loss = begun.threshold_loss if begun else size is Size.PAPER
     share = rendered_share if renders else 0.0
-    recipe = Recipe(steps, batch or preset.batch, rate, share, tuple(leave_out or ()), seed, muon=muon)
+    recipe = Recipe(
+        steps, batch or preset.batch, rate, share, tuple(leave_out or ()), seed, threshold_loss, muon
+    )
     start_from = SHIPPED_BUNDLE / "hub.safetensors" if start_from == Path("shipped") else start_from
     scores = train_and_score(
         Plan(data, out, Design(size.value, geometry=bool(renders)), recipe, start_from, renders, workers)
