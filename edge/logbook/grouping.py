@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from edge.imaging.pose import Position
 from edge.logbook.aims import AimedPlace, meeting_places
 from edge.logbook.entries import Turbine
-from edge.logbook.farm import Farm, natural_order, turbine_id
+from edge.logbook.farm import UNAIMED_RANGE_M, Farm, natural_order, turbine_id
 from edge.logbook.schema import Occasion, Reassignment, Stretch
 from edge.logbook.table import short_id
 from edge.logbook.visits import Visits
@@ -223,8 +223,19 @@ class Grouping:
         ]
         if any(cameras[0].distance_m(camera) > WIDEST_ORBIT_M for camera in cameras):
             yield ONLY_POSITIONS
+        for other in self._neighbours(unchecked[0].turbine) if cameras else ():
+            yield f"These pictures do not say where the camera pointed, so some may be of {other.name}."
         if self._farm.by_id and any(one.place and not one.name for one in unchecked):
             yield NOT_LISTED
+
+    def _neighbours(self, key: str) -> list[Turbine]:
+        here = self.turbines[key].position
+        others = (one for one in self.turbines.values() if one.id != key)
+        return [
+            one
+            for one in others
+            if here and one.position and here.distance_m(one.position) <= UNAIMED_RANGE_M
+        ]
 
 
 def _folder_labels(folders: set[str]) -> dict[str, str]:

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from edge.logbook.aims import Aim, aim_of, meeting_places
+from edge.logbook.aims import Aim, aim_of, meeting_places, moved, offset_m
 from edge.logbook.farm import Farm, turbine_id
 from edge.logbook.gaps import is_superseded, undelivered_spans
 from edge.logbook.schema import (
@@ -34,10 +34,13 @@ from edge.vision.finding import ViewFlag
 SHORTEST_STAY_S = 8
 """With no hub to inspect, hovering so long with a steady aim marks a turbine."""
 HOVER_M_S = 3.0
+WANDER_M = 40
 ROUTE_FROM_S = 1e9
 """The unread rest of a video is laid out from here."""
 
 Label = TypeVar("Label")
+_Run = list[tuple[int, Aim]]
+"""Seconds, and the aim in each."""
 
 
 class _Stay(NamedTuple):
@@ -141,16 +144,16 @@ def _cut_timed(
 
 def _from_arrival(steps: VisitSteps, spells: list[tuple[int, int]]) -> VisitSteps:
     """Pilots often name a turbine once its hub is in view. The visit then starts when the hub did."""
-    moved = steps[:1]
+    earlier = steps[:1]
     for (at_s, visit), (next_s, _) in pairwise([*steps[1:], (EVER_S, None)]):
-        before_s, before = moved[-1]
+        before_s, before = earlier[-1]
         for index, (first_s, last_s) in enumerate(spells if visit else ()):
             has_stayed = min(last_s, next_s) - at_s > min(at_s - first_s, SETTLING_S)
             has_own_hub = not before or (index and spells[index - 1][1] > before_s)
             if before_s < first_s < at_s and has_stayed and has_own_hub:
                 at_s = first_s
-        moved.append((at_s, visit))
-    return moved
+        earlier.append((at_s, visit))
+    return earlier
 
 
 def _stays(poses: list[CameraPose], at_hub: set[int], farm: Farm) -> list[_Stay]:
@@ -161,12 +164,9 @@ def _stays(poses: list[CameraPose], at_hub: set[int], farm: Farm) -> list[_Stay]
         if at_s in at_hub or aim.camera.distance_m(before.camera) <= HOVER_M_S * (at_s - before_s)
     ]
     stays = []
-    for run in _runs(counted, farm):
+    for run in _orbits(_runs(counted, farm), at_hub, farm):
         hub_aims = [aim for at_s, aim in run if at_s in at_hub]
-        # The earliest of the surest, so that it stays the same while the flight goes on.
-        aim = min(
-            hub_aims or [aim for _, aim in run], key=lambda aim: (not aim.measured, aim.bearing is None)
-        )
+        aim = _surest(hub_aims or [aim for _, aim in run])
         stays.append(_Stay(run[0][0], run[-1][0] + 1, aim, *farm.aimed_at(aim), at_hub=bool(hub_aims)))
     kept = [stay for stay in stays if stay.at_hub or stay.to_s - stay.from_s >= SHORTEST_STAY_S]
     if not kept and aimed:
@@ -176,7 +176,33 @@ def _stays(poses: list[CameraPose], at_hub: set[int], farm: Farm) -> list[_Stay]
     return kept
 
 
-def _runs(aimed: list[tuple[int, Aim]], farm: Farm) -> list[list[tuple[int, Aim]]]:
+def _surest(aims: list[Aim]) -> Aim:
+    """The earliest, so that it stays the same while a flight goes on. Of bare positions, the middle."""
+    aim = min(aims, key=lambda aim: (not aim.measured, aim.bearing is None))
+    if aim.bearing is not None:
+        return aim
+    east_m, north_m = zip(*(offset_m(aim.camera, one.camera) for one in aims), strict=True)
+    middle = moved(aim.camera, (min(east_m) + max(east_m)) / 2, (min(north_m) + max(north_m)) / 2)
+    return replace(aim, latitude=middle.latitude, longitude=middle.longitude)
+
+
+def _orbits(runs: list[_Run], at_hub: set[int], farm: Farm) -> list[_Run]:
+    """Guessed aims wander during a wide orbit. While the hub stays in view, it is still the one turbine."""
+    orbits = runs[:1]
+    for run in runs[1:]:
+        (before_s, before), (at_s, aim) = orbits[-1][-1], run[0]
+        is_unbroken = {before_s, at_s} <= at_hub and at_s - before_s <= 2
+        is_guessed = not (aim.measured and before.measured) and not (
+            farm.aimed_at(aim)[0] and farm.aimed_at(before)[0]
+        )
+        if is_unbroken and is_guessed and aim.point.distance_m(before.point) <= WANDER_M:
+            orbits[-1] += run
+        else:
+            orbits.append(run)
+    return orbits
+
+
+def _runs(aimed: _Run, farm: Farm) -> list[_Run]:
     listed = [farm.aimed_at(aim)[0] for _, aim in aimed]
     places = iter(meeting_places([aim for (_, aim), name in zip(aimed, listed, strict=True) if not name]))
     labels = [name or next(places) for name in listed]

@@ -80,6 +80,19 @@ def test_photos_and_video_of_a_day_are_one_inspection_and_december_is_another(tm
         assert [one.photos for one in logbook.inspections(day=date(2027, 12, 1))] == [1]
 
 
+@pytest.mark.parametrize("tags", ["gps", "gimbal"])
+def test_a_wide_orbit_on_video_is_one_turbine(tmp_path, tags):
+    frames = [photo("", pose=aimed(SITE, bearing, 90, tags)) for bearing in range(0, 360, 6)]
+    with Logbook.of([card(tmp_path / "T1", [video("v.mp4", frames)])]) as logbook:
+        assert [one.total for one in logbook.inspections()] == [59]
+
+
+def test_bare_positions_near_each_other_are_kept_apart_with_a_doubt(tmp_path):
+    files = [photo(f"{north_m}.jpg", pose=Pose(position=spot(0, north_m))) for north_m in (0, 111, 900)]
+    with Logbook.of([card(tmp_path, files)]) as logbook:
+        assert [len(one.doubts) for one in logbook.inspections()] == [1, 1, 0]
+
+
 def test_a_name_lasts_for_next_years_card(tmp_path):
     with Logbook.of([card(tmp_path / "2027", orbit("a", SITE, NOON))]) as logbook:
         logbook.edit.rename(logbook.inspections()[0].id, "WTG 7")

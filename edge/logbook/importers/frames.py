@@ -23,7 +23,7 @@ class FrameTally:
         self._looks: list[StoredLook] = []
 
     def add_frame(self, at_s: float, outcome: str, track_id: int | None = None) -> None:
-        second, tick = divmod(round(at_s * TICKS_A_SECOND), TICKS_A_SECOND)
+        second, tick = divmod(math.floor(at_s * TICKS_A_SECOND + 0.01), TICKS_A_SECOND)
         self._ticks[second, outcome, (track_id or 0) % 2**53] |= 1 << tick
 
     def add_pose(self, at_s: float, pose: Pose | None, hub_box: Box | None, width: int, height: int) -> None:
