@@ -10,7 +10,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,7 +17,7 @@ from typing import Annotated, Any
 import cv2
 import typer
 
-from edge.bench.figures import Report
+from edge.bench.figures import Trial
 from edge.bench.markdown import markdown_table
 from edge.bench.metering import MeteredRunner
 from edge.bench.table import setting
@@ -31,6 +30,7 @@ from edge.runtime.onnx_runner import OnnxRunner
 from edge.scoring.labels import Sample, read_split
 from edge.scoring.metrics import evaluate
 from edge.vision.follower import Follower
+from edge.vision.inspection.detector import CHECK, INSPECT
 from edge.vision.segmenter import Segmenter
 from export.from_torch import trace
 from train.checkpoint import load_network
@@ -106,58 +106,42 @@ def paper_ms() -> float:
     return statistics.median(times_s) * 1000
 
 
-@dataclass(frozen=True)
-class Row:
-    what: str
-    ours: str
-    other: str
-    result: str
-    target: str
-    met: bool | None
-
-    def cells(self) -> list[str]:
-        verdict = {True: "met", False: "MISSED", None: "not measured"}[self.met]
-        return [self.what, self.ours, self.other, self.result, self.target, verdict]
+Row = list[str]
+"""What is measured, ours, the other's, and how they compare."""
 
 
-def faster(what: str, ours_ms: float, other_ms: float, least: float) -> Row:
-    ratio = other_ms / ours_ms
-    figures = f"{ours_ms:.2f} ms", f"{other_ms:.1f} ms", f"{ratio:.1f}x faster"
-    return Row(what, *figures, f"at least {least:g}x", ratio >= least)
+def faster(what: str, ours_ms: float, other_ms: float) -> Row:
+    return [what, f"{ours_ms:.2f} ms", f"{other_ms:.1f} ms", f"{other_ms / ours_ms:.1f}x faster"]
 
 
-def within(what: str, ours_ms: float, other_ms: float, most: float) -> Row:
-    ratio = ours_ms / other_ms
-    figures = f"{ours_ms:.2f} ms", f"{other_ms:.2f} ms", f"{ratio:.2f}x"
-    return Row(what, *figures, f"at most {most:.2g}x", ratio <= most)
+def against_decoding(what: str, ours_ms: float, decode: float) -> Row:
+    return [f"{what}, against decoding", f"{ours_ms:.2f} ms", f"{decode:.2f} ms", f"{ours_ms / decode:.2f}x"]
 
 
-def video_rows(report: Report, peer_ms: float, peer_fps: float, paper: float, decode: float) -> list[Row]:
-    flat_out, paced = report.trials[0].flat_out, report.trials[0].paced
-    networks_ms = sum(use.cpu_ms_per_frame for name, use in flat_out.passes.items() if name != "inspect")
-    fps_ratio, p99_ms, limit_ms = flat_out.fps / peer_fps, paced.latency_ms.p99, 2000 / RATE_FPS
-    rates = f"{flat_out.fps:.0f} FPS", f"{peer_fps:.1f} FPS", f"{fps_ratio:.1f}x faster"
-    missed = f"{paced.offered - paced.received} of {paced.offered}", "", f"{paced.missed_share:.1%}"
+def video_rows(trial: Trial, peer_ms: float, peer_fps: float, paper: float, decode: float) -> list[Row]:
+    flat_out, paced = trial.flat_out, trial.paced
+    passes = flat_out.passes.items()
+    networks_ms = sum(use.cpu_ms_per_frame for name, use in passes if name not in (INSPECT, CHECK))
+    rates = f"{flat_out.fps:.0f} FPS", f"{peer_fps:.1f} FPS", f"{flat_out.fps / peer_fps:.1f}x faster"
     return [
-        faster("networks a frame, against the peer's", networks_ms, peer_ms, 4),
-        Row("file to mask, against its predict loop", *rates, "at least 3x", fps_ratio >= 3),
-        faster("networks a frame, against `paper`", networks_ms, paper, 30),
-        within("all CPU a frame, against decoding", paced.cpu_ms.total, decode, 2.5),
-        within("CPU outside decoding and networks", paced.cpu_ms.rest, decode, 1 / 3),
-        Row("paced: frames dropped", *missed, "under 1%", paced.missed_share < 0.01),
-        Row("paced: p99 latency", f"{p99_ms:.1f} ms", "", "", f"under {limit_ms:.1f} ms", p99_ms < limit_ms),
+        faster("segmentation networks a frame, against the peer's", networks_ms, peer_ms),
+        ["file to mask, against its predict loop", *rates],
+        faster("segmentation networks a frame, against `paper`", networks_ms, paper),
+        against_decoding("all CPU a frame", paced.cpu_ms.total, decode),
+        against_decoding("all networks, inspection's too", paced.cpu_ms.networks, decode),
+        against_decoding("CPU outside decoding and networks", paced.cpu_ms.rest, decode),
+        ["paced: frames dropped", f"{paced.offered - paced.received} of {paced.offered}", "", ""],
+        ["paced: p99 latency", f"{paced.latency_ms.p99:.1f} ms", "", ""],
     ]
 
 
-def accuracy_row(model: Model, samples: list[Sample], paper: Path | None) -> Row:
-    ours = evaluate(Segmenter(model.runners, model.hub_class), samples).hub_iou
-    other = evaluate(torch_segmenter(*load_network(paper)), samples).hub_iou if paper else None
-    figures = f"{ours:.3f}", "" if other is None else f"{other:.3f}", ""
-    return Row("hub IoU, against `paper`", *figures, "no lower", None if other is None else ours >= other)
+def accuracy_row(model: Model, samples: list[Sample], paper: Path) -> Row:
+    segmenters = Segmenter(model.runners, model.hub_class), torch_segmenter(*load_network(paper))
+    return ["hub IoU, against `paper`", *(f"{evaluate(one, samples).hub_iou:.3f}" for one in segmenters), ""]
 
 
 def print_rows(heading: str, rows: list[Row]) -> None:
-    print("\n" + markdown_table([[heading, "ours", "other", "result", "target", ""], *map(Row.cells, rows)]))
+    print("\n" + markdown_table([[heading, "ours", "other", "result"], *rows]))
 
 
 def compare(
@@ -175,15 +159,15 @@ def compare(
             print(*setting(report).splitlines()[:-1], sep="\n")
             print(f"- Peer: YOLO26n-sem, Ultralytics {peer['versions']['ultralytics']}")
         run = report.trials[0].flat_out
-        rows = video_rows(report, peer["network_ms"], peer_fps, paper_time_ms, decode_ms(video))
+        rows = video_rows(report.trials[0], peer["network_ms"], peer_fps, paper_time_ms, decode_ms(video))
         print_rows(f"{video.name}: a hub in {run.with_hub} of {run.received} frames", rows)
         for warning in report.trials[0].paced.warnings:
             print(f"\nNote: {warning}")
     with open_model(model, Backend.ONNXRUNTIME) as opened:
-        search = faster(
-            "no hub: networks, against the peer's", searching_ms(opened, samples), peer["network_ms"], 1
-        )
-        print_rows(f"{val.name} photos", [search, accuracy_row(opened, samples, paper)])
+        rows = [
+            faster("no hub: networks, against the peer's", searching_ms(opened, samples), peer["network_ms"])
+        ]
+        print_rows(f"{val.name} photos", rows + ([accuracy_row(opened, samples, paper)] if paper else []))
 
 
 if __name__ == "__main__":

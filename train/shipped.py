@@ -7,7 +7,8 @@ import msgspec
 
 from train.design import Design
 from train.fit import Recipe
-from train.plan import Plan
+from train.plan import CHECKPOINT_FILE, Plan, train_and_score
+from train.scenes.pool import write_pool
 
 RENDERS = 13000
 HUB_RECIPE = Recipe(
@@ -47,6 +48,9 @@ def bare_blades(data: Path, held_back: bool) -> tuple[Path, ...]:
     )
 
 
-def hub_plan(data: Path, out: Path, workers: int = 0) -> Plan:
-    design, blades = Design(geometry=True), bare_blades(data, held_back=False)
-    return Plan(data / "hubs", out / "hub", design, HUB_RECIPE, None, out / "pool", workers, blades)
+def train_shipped_hub(data: Path, work: Path, workers: int = 0) -> Path:
+    """The checkpoint to export. The renders and steps that `work` already holds are kept."""
+    pool, run, blades = work / "pool", work / "hub", bare_blades(data, held_back=False)
+    write_pool(pool, range(RENDERS))
+    train_and_score(Plan(data / "hubs", run, Design(geometry=True), HUB_RECIPE, None, pool, workers, blades))
+    return run / CHECKPOINT_FILE

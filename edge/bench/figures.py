@@ -1,4 +1,4 @@
-"""What a benchmark finds. `Report` is the layout of its JSON."""
+"""What a benchmark finds. `BenchReport` is the layout of its JSON."""
 
 from __future__ import annotations
 
@@ -119,7 +119,7 @@ class Machine(msgspec.Struct, frozen=True):
     versions: dict[str, str]
 
 
-class Report(msgspec.Struct, frozen=True):
+class BenchReport(msgspec.Struct, frozen=True):
     """The first three figures are those of the first trial."""
 
     fps: float
@@ -134,6 +134,6 @@ class Report(msgspec.Struct, frozen=True):
     format: int = FORMAT
 
     @classmethod
-    def of(cls, source: str, machine: Machine, trials: list[Trial]) -> Report:
+    def of(cls, source: str, machine: Machine, trials: list[Trial]) -> BenchReport:
         flat_out, paced = trials[0].flat_out, trials[0].paced
         return cls(flat_out.fps, round(paced.cpu_ms.total, 3), paced.latency_ms, source, machine, trials)

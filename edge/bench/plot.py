@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from html import escape
 
-from edge.bench.figures import BenchRun, Report
+from edge.bench.figures import BenchReport, BenchRun
 from edge.bench.table import MASK_STAGES, setting
 from edge.bench.timeline import stretches
 
@@ -14,7 +14,7 @@ MOST_POINTS = 200
 CHARTS = {"fps": "Flat out: frames a second", "temperature_c": "Temperature, C", "power_w": "Power, W"}
 
 
-def plot_svg(report: Report) -> str:
+def plot_svg(report: BenchReport) -> str:
     lines = setting(report).splitlines()
     blocks = [([_text(10, 20 + 16 * row, line[2:]) for row, line in enumerate(lines)], 20 + 16 * len(lines))]
     blocks.append((list(_latency_bars(report)), ROW * (len(report.trials) + 3)))
@@ -32,7 +32,7 @@ def plot_svg(report: Report) -> str:
     )
 
 
-def _latency_bars(report: Report) -> Iterator[str]:
+def _latency_bars(report: BenchReport) -> Iterator[str]:
     runs = [trial.paced for trial in report.trials]
     px_per_ms = (RIGHT - LEFT - 130) / max(max(run.latency_ms.p99, run.latency_ms.mean) for run in runs)
     yield _title(f"Paced at {runs[0].rate_fps:g} FPS: mean latency by stage, and its p99")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from edge.bench.figures import BenchRun, Report, Spread, Trial
+from edge.bench.figures import BenchReport, BenchRun, Spread, Trial
 from edge.bench.markdown import markdown_table
 from edge.bench.timeline import STRETCHES, stretches
 
@@ -10,7 +10,7 @@ MASK_STAGES = ("decode", "waiting", "network", "cut_and_outline", "view", "publi
 SIDE_JOBS = ("inspection", "preview")
 
 
-def report_text(report: Report) -> str:
+def report_text(report: BenchReport) -> str:
     summaries = [_summary(trial) for trial in report.trials]
     parts = [
         setting(report),
@@ -23,7 +23,7 @@ def report_text(report: Report) -> str:
     return "\n\n".join([*parts, *_notes(report)])
 
 
-def setting(report: Report) -> str:
+def setting(report: BenchReport) -> str:
     machine, run = report.machine, report.trials[0].paced
     hardware = [machine.name, f"cores: {machine.cores}", f"power mode: {machine.power_mode or 'unknown'}"]
     versions = dict(machine.versions)
@@ -86,7 +86,7 @@ def _timeline_rows(run: BenchRun) -> Iterator[list[str]]:
         yield [*figures, "yes" if each.throttled else "no"]
 
 
-def _notes(report: Report) -> Iterator[str]:
+def _notes(report: BenchReport) -> Iterator[str]:
     for trial in report.trials:
         runs, name = (trial.flat_out, trial.paced), trial.paced.precision
         notes = list(dict.fromkeys(warning for run in runs for warning in run.warnings))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from edge.bench.aircraft import BenchPlan
-from edge.bench.figures import Accuracy, Report, Trial
+from edge.bench.figures import Accuracy, BenchReport, Trial
 from edge.bench.listening import measure_run
 from edge.bench.machine import describe_machine
 from edge.bench.playing import Playing
@@ -34,14 +34,14 @@ class Benchmark:
     sustain_s: float | None = None
     labelled: Path | None = None
 
-    def measure(self) -> Report:
+    def measure(self) -> BenchReport:
         file_origin(self.source)  # Bad inputs are refused before anything is timed.
         samples = read_split(self.labelled) if self.labelled else []
         trials = [self._trial(precision) for precision in self.precisions]
         # Last, or this process would hold the GPU's memory while the daemon is timed.
         for trial in trials if samples else ():
             trial.accuracy = self._accuracy(Precision(trial.paced.precision), samples)
-        return Report.of(str(self.source), describe_machine(), trials)
+        return BenchReport.of(str(self.source), describe_machine(), trials)
 
     def _trial(self, precision: Precision | None) -> Trial:
         source, bundle = str(self.source), str(self.bundle) if self.bundle else None

@@ -14,7 +14,7 @@ WORKSPACE_BYTES = 1 << 30
 """An Orin's GPU shares its memory with everything else; by default TensorRT may take it all."""
 
 
-class Recipe(NamedTuple):
+class EngineRecipe(NamedTuple):
     """One way to build a precision."""
 
     precision: Precision
@@ -30,15 +30,15 @@ class Recipe(NamedTuple):
 # Weak typing comes first where it exists: strongly typed INT8 with FP16 is reported to fail on
 # an Orin with TensorRT 10.16 (NVIDIA/TensorRT#4832).
 RECIPES = (
-    Recipe(Precision.INT8, Graph.INT8, ("INT8", "FP16")),
-    Recipe(Precision.INT8, Graph.INT8_FP16),
-    Recipe(Precision.FP16, Graph.FP32, ("FP16",)),
-    Recipe(Precision.FP16, Graph.FP16),
-    Recipe(Precision.FP32, Graph.FP32),
+    EngineRecipe(Precision.INT8, Graph.INT8, ("INT8", "FP16")),
+    EngineRecipe(Precision.INT8, Graph.INT8_FP16),
+    EngineRecipe(Precision.FP16, Graph.FP32, ("FP16",)),
+    EngineRecipe(Precision.FP16, Graph.FP16),
+    EngineRecipe(Precision.FP32, Graph.FP32),
 )
 
 
-def recipes_for(trt: Any, wanted: Precision) -> list[Recipe]:
+def recipes_for(trt: Any, wanted: Precision) -> list[EngineRecipe]:
     """What to try with this TensorRT, best first. Only INT8 has a fallback, FP16."""
     precisions = {wanted, Precision.FP16} if wanted is Precision.INT8 else {wanted}
     return [

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from edge.atomic import write_atomically
-from edge.runtime.builder import Recipe
+from edge.runtime.builder import EngineRecipe
 from edge.runtime.bundle import Bundle, graph_file, weights_file
 from edge.runtime.gpu import Gpu
 
@@ -35,7 +35,7 @@ def _key(*parts: object) -> str:
 class EngineSlot:
     """Where one pass's engine lives, for one recipe on one GPU, CUDA and TensorRT."""
 
-    def __init__(self, bundle: Bundle, pass_name: str, recipe: Recipe, gpu: Gpu) -> None:
+    def __init__(self, bundle: Bundle, pass_name: str, recipe: EngineRecipe, gpu: Gpu) -> None:
         self.bundle, self.pass_name, self.recipe = bundle, pass_name, recipe
         network = next(name for name, entry in bundle.manifest.networks.items() if pass_name in entry.passes)
         files = graph_file(pass_name, recipe.graph), weights_file(network)

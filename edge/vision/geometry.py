@@ -58,7 +58,7 @@ class _Cells(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class PlaceMap:
     """The place that each cell of a network's window shows."""
 
     places: NDArray[np.float32]

@@ -10,7 +10,7 @@ import numpy as np
 
 from edge.imaging.box import Box
 from edge.imaging.picture import Picture, Pixels
-from edge.vision.geometry import Surface, Viewpoint
+from edge.vision.geometry import PlaceMap, Viewpoint
 
 HUB_LEVEL = 127
 """A `confidence` above this is hub."""
@@ -29,7 +29,7 @@ class HubMask:
     roots: HubMask | None = None
     """The blades, from their seams to half a diameter out. This and the rest need a bundle that has them."""
     viewpoint: Viewpoint | None = None
-    surface: Surface | None = None
+    surface: PlaceMap | None = None
 
     def pixels(self, size: tuple[int, int] | None = None) -> Pixels:
         """The part within `box` as 0 or 255, in source pixels or at (width, height) `size`."""

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from edge.imaging.box import Box
 from edge.imaging.picture import Pixels, place
-from edge.vision.geometry import MIRRORED, Surface, viewpoint_of
+from edge.vision.geometry import MIRRORED, PlaceMap, viewpoint_of
 from edge.vision.mask import HUB_LEVEL, HubMask
 
 LEVELS_PER_LOGIT = 12
@@ -88,7 +88,7 @@ class Heatmap:
             hub,
             roots=roots._outline_cells(root_cells, self.window) if root_cells.any() else None,
             viewpoint=viewpoint_of(self.extras[1:], rotor),
-            surface=Surface(self.extras[-3:], rotor, self.window),
+            surface=PlaceMap(self.extras[-3:], rotor, self.window),
         )
 
     def outline_all(self) -> HubMask | None:

@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from edge.bench.figures import BenchRun, Cpu, Machine, Moment, PassUse, Report, Spread, Trial
+from edge.bench.figures import BenchReport, BenchRun, Cpu, Machine, Moment, PassUse, Spread, Trial
 from edge.bench.plot import plot_svg
 from edge.bench.table import MASK_STAGES, report_text
 from edge.bench.timeline import lasting_fps, stretches
@@ -57,7 +57,7 @@ def test_the_lasting_rate_is_the_throttled_one(warming):
 
 
 def test_throttling_shows_in_the_table_and_the_plot(warming):
-    report = Report.of("a.mp4", Machine("Orin NX", 8, "15W", {}), [Trial(warming, warming)])
+    report = BenchReport.of("a.mp4", Machine("Orin NX", 8, "15W", {}), [Trial(warming, warming)])
     text = " ".join(report_text(report).split())
     for words in "| 100 | 50.0 | 99.0 | 15.0 | yes |", "throttled its clocks", "15W", "TensorRT 10.3":
         assert words in text

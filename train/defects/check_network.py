@@ -35,7 +35,7 @@ class CheckNet(nn.Module):
         self.trunk = MobileNetV4Small()
         if pretrained:
             load_pretrained(self.trunk)
-        count = POOLS * sum(self.trunk.get_submodule(f"{name}.bn").num_features for name in TAPS)
+        count = POOLS * sum(len(self.trunk.get_parameter(f"{name}.bn.weight")) for name in TAPS)
         self.register_buffer("mean", torch.zeros(1, count, 1, 1))
         self.register_buffer("gain", torch.ones(1, count, 1, 1))
         self.linear = nn.Conv2d(count, len(CLASSES), 1)

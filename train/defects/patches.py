@@ -89,7 +89,7 @@ class PatchSampler:
         if not self._renders or rng.random() < PHOTO_SHARE:
             surface = self._photos[self._photo_shares.searchsorted(rng.random() * self._photo_shares[-1])]
         else:
-            surface = self._renders[rng.integers(len(self._renders))]
+            surface = self._renders[int(rng.integers(len(self._renders)))]
         scale = rng.choice(level_scales(surface.hub_px)) * np.exp(rng.uniform(-0.3, 0.3))
         if rng.random() < 0.12:
             scale = max(scale, rng.uniform(1, 2.5))
@@ -115,7 +115,7 @@ class PatchSampler:
     def _cut(self, spot: Spot, side_px: int) -> tuple[Pixels, Pixels]:
         rng, size, surface = self._rng, (side_px, side_px), spot.surface
         linear = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), spot.scale)[:, :2]
-        linear *= rng.uniform(0.88, 1.12, 2) * (1 - 2 * rng.integers(2), 1)
+        linear *= rng.uniform(0.88, 1.12, 2) * np.array([1 - 2 * rng.integers(2), 1])
         matrix = np.c_[linear, side_px * rng.uniform(0.25, 0.75, 2) - linear @ spot.centre]
         bgr = cv2.warpAffine(surface.bgr, matrix, size, borderValue=(OUTSIDE_GREY,) * 3)
         labels = cv2.warpAffine(
@@ -130,7 +130,7 @@ class PatchSampler:
             point, degrees = _seam_near(bgr, bare, point)
             decal = turned(self._leaks[kind].draw(rng), degrees)
         elif (real := self._transplants.get(kind)) and rng.random() < TRANSPLANT_SHARE:
-            decal = real[rng.integers(len(real))]
+            decal = real[int(rng.integers(len(real)))]
             scale = float(np.clip(log_uniform(rng, *SIZES_PX[kind]) / len(decal), 0.6, 1.6))
             decal = turned(decal, rng.uniform(0, 360), scale)
         else:
@@ -148,7 +148,9 @@ def _paint_weathering(size: int, rng: Generator) -> Pixels:
     """Faint, wide unevenness, which every hub has after a winter and no inspector reports."""
     grain = noise(size, rng, int(rng.integers(3, 12)), rng.uniform(0.5, 1))
     grain = cv2.resize(grain[: size // int(rng.choice([1, 1, 3, 8]))], (size, size))
-    shades = PAINT_LEVEL + grain[..., None] * rng.uniform(2, 7) * np.float32([rng.uniform(1, 1.4), 1, 0.9])
+    shades = PAINT_LEVEL + grain[..., None] * rng.uniform(2, 7) * np.array(
+        [rng.uniform(1, 1.4), 1, 0.9], np.float32
+    )
     return cv2.cvtColor(cv2.convertScaleAbs(shades), cv2.COLOR_BGR2BGRA)
 
 

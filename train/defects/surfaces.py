@@ -66,7 +66,7 @@ def surface_of(
         (kind, box._replace(x=box.x - crop.x, y=box.y - crop.y)) for kind, box in marks if box.overlap(crop)
     ]
     labels = _labels(bgr, mask, marks, paint_bgr)
-    known = [(kind, box) for kind, box in marks if kind in KINDS]
+    known: list[LabelledMark] = [(kind, box) for kind, box in marks if kind in KINDS]
     return Surface(bgr, labels, hub.long_side, paint_bgr, _points_on(mask), known, site)
 
 
@@ -131,7 +131,7 @@ def _render(seed: int, hub_px: int, backgrounds: Sequence[Path]) -> Pixels:
     cutout = render_cutout(seed, size, hub_px, clean=True)
     if backgrounds and seed % 4:
         rng = np.random.default_rng(seed)
-        photo = read_photo(backgrounds[rng.integers(len(backgrounds))])
+        photo = read_photo(backgrounds[int(rng.integers(len(backgrounds)))])
         side = min(photo.width, photo.height) // 2
         x, y = rng.integers((photo.width - side, photo.height - side)).tolist()
         behind = photo.bgr(Box(x, y, side, side), size)

@@ -12,7 +12,7 @@ GRID = 32
 
 
 def last_mask(coverage: Pixels, seen: Pixels, random: Random) -> Pixels:
-    """0 or 255, within the frame that is `seen`. Where no hub is in view it is a false one, which the network must let go of."""
+    """0 or 255, within the frame that is `seen`. With no hub in view it is a false one, to let go of."""
     side = len(coverage)
     jerk = 0.02 if random.random() < 0.7 else 0.09
     matrix = cv2.getRotationMatrix2D(

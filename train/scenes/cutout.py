@@ -14,7 +14,7 @@ from train.scenes.camera import Camera, direction
 from train.scenes.chance import Chance
 from train.scenes.light import random_light
 from train.scenes.raycast import Layer, LitTurbine
-from train.scenes.turbine.assembly import HUB_SPAN, Turbine
+from train.scenes.turbine.assembly import HUB_SPAN, TurbineModel
 
 Framing = Literal["centred", "anywhere", "no hub"]
 _SMALLEST_LABELLED_PX = 7  # of a neighbour's hub
@@ -45,7 +45,7 @@ def render_cutout(
     chance = Chance(f"cutout {seed}")
     framing = framing or ("anywhere" if hub_px is None else "centred")
     hub_px = hub_px or _random_hub_px(chance, size, framing)
-    turbine = Turbine(chance, hub_px, clean)
+    turbine = TurbineModel(chance, hub_px, clean)
     lit, outward = _stage(chance, turbine)
     camera = _frame(chance, lit, outward, hub_px, size, framing)
     if framing == "no hub":
@@ -62,7 +62,7 @@ def render_close_up(seed: int, side_px: int) -> Cutout:
     """A square from a quarter of the hub to a little over all of it: mostly at a blade's root."""
     chance = Chance(f"close-up {seed}")
     span = chance.log_uniform(0.8, 4.2)
-    lit, outward = _stage(chance, Turbine(chance, HUB_SPAN * side_px / span))
+    lit, outward = _stage(chance, TurbineModel(chance, HUB_SPAN * side_px / span))
     position = outward * chance.log_uniform(max(4.5, 1.5 * span), 40)
     target = _subject(chance, lit, outward) + chance.arrays().normal(0, 0.13 * span, 3)
     focal_px = side_px * float(np.linalg.norm(target - position)) / span
@@ -87,7 +87,7 @@ def _subject(chance: Chance, lit: LitTurbine, outward: np.ndarray) -> np.ndarray
     return max(points, key=lambda point: float(point @ outward))
 
 
-def _stage(chance: Chance, turbine: Turbine) -> tuple[LitTurbine, np.ndarray]:
+def _stage(chance: Chance, turbine: TurbineModel) -> tuple[LitTurbine, np.ndarray]:
     """The turbine in some weather, and the direction from it to the camera."""
     (azimuth, elevation), rotor_angle = _random_viewpoint(chance), _random_rotor_angle(chance)
     outward = direction(azimuth, elevation)
@@ -154,7 +154,7 @@ def _off_the_hub(chance: Chance, lit: LitTurbine, camera: Camera) -> Camera:
 
 
 def _neighbours(
-    chance: Chance, turbine: Turbine, lit: LitTurbine, camera: Camera, hub_px: float
+    chance: Chance, turbine: TurbineModel, lit: LitTurbine, camera: Camera, hub_px: float
 ) -> list[Layer]:
     """The same make further off, nearest first."""
     layers = []

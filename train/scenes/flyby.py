@@ -18,7 +18,7 @@ from train.scenes.landscape import Landscape
 from train.scenes.light import random_light
 from train.scenes.raycast import Layer, LitTurbine
 from train.scenes.scene import in_landscape
-from train.scenes.turbine.assembly import Turbine
+from train.scenes.turbine.assembly import TurbineModel
 
 _FOCAL_WIDTHS = 1.5
 _LOOK_AWAY = (0.4, 0.7)  # the share of the flight in which the camera pans off the hub and back
@@ -64,7 +64,7 @@ class Flyby:
         self._elevations = (chance.uniform(-0.03, 0.1), chance.uniform(0, 0.16))
         self._sway_phases = np.array([chance.uniform(0, math.tau) for _ in range(2)])
         light = random_light(chance, sun_azimuth=last_azimuth + chance.gauss(0, 0.7))
-        turbine = Turbine(chance, max(plan.hub_px), plan.clean)
+        turbine = TurbineModel(chance, max(plan.hub_px), plan.clean)
         self._lit = LitTurbine(turbine, chance.uniform(0, math.tau), light)
         self._landscape = Landscape(chance, light, turbine.height, 1024)
         outward = direction(last_azimuth, self._elevations[1])

@@ -18,7 +18,7 @@ from train.scenes.landscape import Landscape
 from train.scenes.light import random_light
 from train.scenes.raycast import LitTurbine
 from train.scenes.scene import in_landscape
-from train.scenes.turbine.assembly import HUB_SPAN, Turbine
+from train.scenes.turbine.assembly import HUB_SPAN, TurbineModel
 
 HUB_RADIUS_M = 2.0
 DISTANCE_RADII = 12
@@ -48,7 +48,10 @@ class Shot(NamedTuple):
 class Orbit:
     def __init__(self, make: int, day: int, damage: Sequence[Damage] = (), hub_px: float = 300) -> None:
         """The seed `make` gives the turbine, and `day` the weather and the angle at which it is parked."""
-        turbine, chance = Turbine(Chance(f"make {make}"), hub_px, clean=True), Chance(f"day {make} {day}")
+        turbine, chance = (
+            TurbineModel(Chance(f"make {make}"), hub_px, clean=True),
+            Chance(f"day {make} {day}"),
+        )
         light = random_light(chance, sun_azimuth=chance.gauss(0, 0.8))
         self._lit = LitTurbine(turbine, chance.uniform(0, math.tau), light)
         self._landscape = Landscape(chance, light, turbine.height, 1024)

@@ -16,7 +16,7 @@ from train.scenes.camera import Camera
 from train.scenes.components import PLACE_LEVELS, Component
 from train.scenes.light import Light
 from train.scenes.mesh import unit
-from train.scenes.turbine.assembly import Turbine
+from train.scenes.turbine.assembly import TurbineModel
 
 _SUBPIXELS = np.array([(-1, -3), (3, -1), (1, 3), (-3, 1)], np.float32) / 8
 _EDGE_CONTRAST = 28
@@ -56,7 +56,7 @@ def _device() -> Any:
 class LitTurbine:
     """A turbine at one rotor angle in one light, ready to be seen from anywhere."""
 
-    def __init__(self, turbine: Turbine, rotor_angle: float, light: Light) -> None:
+    def __init__(self, turbine: TurbineModel, rotor_angle: float, light: Light) -> None:
         self.mesh = mesh = turbine.posed(rotor_angle)
         self.turbine, self.rotor_angle, self.light = turbine, rotor_angle, light
         self.decals: list[Decal] = []

@@ -85,9 +85,8 @@ def _spots(response: Floats) -> NDArray[np.complex64]:
     twist = (near[0, 0] + near[2, 2] - near[0, 2] - near[2, 0]) / 4
     kept = np.flatnonzero((across + down) ** 2 < MOST_ELONGATED * (across * down - twist**2))
     kept = kept[np.argsort(-near[1, 1, kept])[:MOST_SPOTS]]
-    shifts = (near[1, 2] - near[1, 0])[kept] / across[kept] + 1j * (near[2, 1] - near[0, 1])[kept] / down[
-        kept
-    ]
+    near, across, down = near[..., kept], across[kept], down[kept]
+    shifts = (near[1, 2] - near[1, 0]) / across + 1j * (near[2, 1] - near[0, 1]) / down
     return ((x + 1j * y)[kept] + (1 + 1j) + shifts / 2).astype(np.complex64)
 
 
@@ -95,7 +94,8 @@ def _nearest_spots(spots: NDArray[np.complex64], shape: tuple[int, ...]) -> NDAr
     """For each pixel."""
     rows, columns, free = spots.imag.astype(int), spots.real.astype(int), np.ones(shape, np.uint8)
     free[rows, columns] = 0
-    labels = cv2.distanceTransformWithLabels(free, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)[1]
+    nearest = cv2.distanceTransformWithLabels(free, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
+    labels = np.asarray(nearest[1], np.int32)
     by_label = np.zeros(len(spots) + 1, np.complex64)
     by_label[labels[rows, columns]] = spots
     return by_label[labels]
@@ -120,5 +120,5 @@ def _are_alike(response: Floats, chain: NDArray[np.complex64], pitch: float) -> 
     side = (round(1.5 * pitch) | 1,) * 2
     bolts = np.delete(chain, BOLTS_A_SIDE).tolist()
     patches = np.stack([cv2.getRectSubPix(response, side, (at.real, at.imag)).ravel() for at in bolts])
-    neighbours = np.corrcoef(patches).diagonal(1)
+    neighbours = np.diagonal(np.corrcoef(patches), 1)
     return bool(neighbours.min() > LEAST_LIKENESS)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from edge.imaging.box import Box
-from edge.vision.geometry import GEOMETRY_GAIN, Surface
+from edge.vision.geometry import GEOMETRY_GAIN, PlaceMap
 from train.scenes.components import PLACE_LEVELS, Component
 from train.scenes.cutout import render_cutout
 from train.scenes.orbit import HUB_RADIUS_M, SITE, Damage, Orbit
@@ -44,7 +44,7 @@ def test_a_survey_s_places_lie_in_the_picture_where_its_viewpoint_says():
         assert ((components == Component.HUB) & hub).sum() > 0.8 * (components == Component.HUB).sum()
         places = (cutout.survey[..., 1:].transpose(2, 0, 1) - np.float32(128)) * GEOMETRY_GAIN / PLACE_LEVELS
         rotor = np.isin(components, (Component.HUB, Component.ROOT)).view(np.uint8)
-        ratios.append(Surface(places, rotor, Box(0, 0, 128, 128)).diameter_px(cutout.viewpoint) / 60)
+        ratios.append(PlaceMap(places, rotor, Box(0, 0, 128, 128)).diameter_px(cutout.viewpoint) / 60)
         rows, columns = np.nonzero(rotor)
         yaw = math.radians(cutout.viewpoint.yaw)
         rightward = places[0, rows, columns] * math.sin(yaw) + places[1, rows, columns] * math.cos(yaw)

@@ -8,7 +8,7 @@ from train.scenes.camera import Camera, direction
 from train.scenes.chance import Chance
 from train.scenes.light import random_light
 from train.scenes.raycast import LitTurbine
-from train.scenes.turbine.assembly import Turbine
+from train.scenes.turbine.assembly import TurbineModel
 
 LIGHT = random_light(Chance(0))
 
@@ -19,7 +19,7 @@ def camera_at(azimuth):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_from_the_front_the_mask_spans_the_hubs_own_points(seed):
-    lit, camera = LitTurbine(Turbine(Chance(seed), 60), 0.4, LIGHT), camera_at(0)
+    lit, camera = LitTurbine(TurbineModel(Chance(seed), 60), 0.4, LIGHT), camera_at(0)
     x, y, width, height = cv2.boundingRect(lit.render(camera).marks[..., 0].copy())
     pixels = camera.project(lit.mesh.hub_points)[0]
     # The outermost points of a spinner can lie inside a blade's root.
@@ -27,7 +27,7 @@ def test_from_the_front_the_mask_spans_the_hubs_own_points(seed):
 
 
 def test_the_nacelle_hides_the_hub_from_behind():
-    lit = LitTurbine(Turbine(Chance(1), 60), 0, LIGHT)
+    lit = LitTurbine(TurbineModel(Chance(1), 60), 0, LIGHT)
     front, back = (lit.render(camera_at(azimuth)) for azimuth in (0, np.pi))
     assert front.marks[80, 80, 0] == 255
     assert back.marks[80, 80, 0] == 0
@@ -37,7 +37,7 @@ def test_the_nacelle_hides_the_hub_from_behind():
 def test_what_the_sun_cannot_see_is_dark_even_where_it_faces_the_sun():
     dark = np.zeros(3, np.float32)
     light = replace(LIGHT, to_sun=direction(0, 0), sun=dark + 1, sky=dark, ground=dark, glow=dark, haze=0)
-    turbine = Turbine(Chance(1), 60)
+    turbine = TurbineModel(Chance(1), 60)
     # With the sun dead ahead, a blade that hangs straight down shades the front of the tower.
     camera = Camera.aimed(direction(0.9, 0) * 100, np.array([-2, 0, -4]), 2400, (64, 8))
     clear, shaded = (LitTurbine(turbine, angle, light).render(camera).bgra for angle in (0, np.pi))
@@ -46,6 +46,6 @@ def test_what_the_sun_cannot_see_is_dark_even_where_it_faces_the_sun():
 
 
 def test_a_camera_that_faces_away_sees_nothing():
-    lit = LitTurbine(Turbine(Chance(1), 20), 0, LIGHT)
+    lit = LitTurbine(TurbineModel(Chance(1), 20), 0, LIGHT)
     camera = Camera.aimed(np.array([20.0, 0, 0]), np.array([30.0, 0, 0]), 100, (32, 32))
     assert not lit.render(camera).bgra.any()

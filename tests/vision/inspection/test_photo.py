@@ -8,7 +8,7 @@ import pytest
 
 from edge.imaging.pose import Pose
 from edge.vision.finding import FindingKind, View, ViewFlag
-from edge.vision.geometry import GEOMETRY_GAIN, Surface, Viewpoint
+from edge.vision.geometry import GEOMETRY_GAIN, PlaceMap, Viewpoint
 from edge.vision.pipeline import Pipeline
 from tests.vision.inspection.hubs import RED, blurred, drawn_hub, drawn_pipeline, red_detector
 
@@ -87,7 +87,7 @@ def test_a_finding_has_its_look_its_pose_and_its_place():
     picture, hub = drawn_hub(spots=[(0.25, 0, 0.06)])
     right, up = np.meshgrid(*[np.linspace(-1, 1, 33)[:-1] + 1 / 32] * 2)
     places = GEOMETRY_GAIN * np.float32([np.ones_like(up), right, -up])
-    hub = replace(hub, viewpoint=Viewpoint(0, 0, 1), surface=Surface(places, hub.pixels((32, 32)), hub.box))
+    hub = replace(hub, viewpoint=Viewpoint(0, 0, 1), surface=PlaceMap(places, hub.pixels((32, 32)), hub.box))
     pose = Pose(range_m=30, focal_35mm=200)
     result = result_of(picture, hub, pose=pose)
     (look,), (finding,) = result.looks, result.findings

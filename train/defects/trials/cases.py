@@ -79,7 +79,7 @@ def thin_cracks(folder: Path, hosts: Sequence[Case]) -> Iterator[Case]:
             stretch = np.pad(decal, ((side,) * 2, (side,) * 2, (0, 0)))[
                 Box.around((x + side, y + side), side, side).slices
             ]
-            yield _laid_on(host, np.rot90(stretch, rng.integers(4)).copy(), FindingKind.CRACK, rng)
+            yield _laid_on(host, np.rot90(stretch, int(rng.integers(4))).copy(), FindingKind.CRACK, rng)
 
 
 def painted_defects(kinds: Iterable[FindingKind], hosts: Sequence[Case]) -> Iterator[Case]:

@@ -21,7 +21,7 @@ HUB_SPAN = 2.5  # a typical hub's long side
 NOSE_START = 0.5
 
 
-class Turbine:
+class TurbineModel:
     def __init__(self, chance: Chance, hub_px: float, clean: bool = False) -> None:
         """`hub_px` is the largest that the hub will be seen, and sets the detail."""
         self.make = make = random_make(chance, min(max(hub_px / HUB_SPAN, 5), 150), clean)
