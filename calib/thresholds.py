@@ -20,7 +20,7 @@ from edge.vision.inspection.detector import INSPECT, Thresholds, as_settings
 from edge.vision.inspection.scanner import KINDS, Mark
 from edge.vision.pipeline import Pipeline
 
-LOWEST_THRESHOLD = 0.5
+LOWEST_THRESHOLD = 0.25
 """Footage that fools the network nowhere says nothing about marks fainter than this."""
 NEARLY_BLIND = 0.99
 

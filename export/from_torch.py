@@ -24,6 +24,7 @@ def trace(network: torch.nn.Module, size: tuple[int, int], channels: int = 3) ->
     # The TorchScript exporter takes a second where the newer takes ten, and needs no further package.
     with warnings.catch_warnings(), tempfile.TemporaryDirectory() as folder:
         warnings.simplefilter("ignore", DeprecationWarning)
+        warnings.simplefilter("ignore", torch.jit.TracerWarning)  # Every size is meant to be fixed.
         example, traced = torch.zeros(1, channels, size[1], size[0]), f"{folder}/traced.onnx"
         torch.onnx.export(network.eval(), (example,), traced, opset_version=OPSET, dynamo=False)
         return flight_graph(onnx.load(traced), size, Normalisation(MEAN[:channels], STD[:channels]))

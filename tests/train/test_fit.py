@@ -67,10 +67,13 @@ def test_a_run_with_other_settings_is_not_overwritten(data, start, tmp_path, oth
 def test_fine_tuning_the_shipped_network_learns_a_new_kind_of_hub(data, tmp_path, start):
     from edge.runtime.bundle import SHIPPED_BUNDLE
 
-    save_network(start, load_network(SHIPPED_BUNDLE / "hub.safetensors")[0], SMALL)
-    recipe = replace(RECIPE, steps=80, batch=6, muon=False)
-    scores = plan.train_and_score(plan.Plan(data, tmp_path / "run", SMALL, recipe, start))
+    shipped, design = load_network(SHIPPED_BUNDLE / "hub.safetensors")
+    design = replace(design, find_size=SMALL.find_size, follow_size=SMALL.follow_size, track_size=(64, 64))
+    save_network(start, shipped, design)
+    recipe = replace(RECIPE, steps=80, batch=6, muon=False, threshold_loss=False)
+    scores = plan.train_and_score(plan.Plan(data, tmp_path / "run", design, recipe, start))
     assert scores["val"].hub_iou > 0.7
+    assert load_network(tmp_path / "run" / "checkpoint.safetensors")[1].geometry
 
 
 def test_a_third_class_widens_the_heads(start, tmp_path):

@@ -15,7 +15,7 @@ from train.defects.surfaces import SOUND
 from train.network.hubnet import normalised
 
 BATCH = 32
-WEIGHT_DECAY = 0.03
+WEIGHT_DECAY = 2.0
 """Strong, since most examples are painted and the layer must hold on real ones."""
 ITERATIONS = 60
 SPREAD_FLOOR = 0.2

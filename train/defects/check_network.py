@@ -21,7 +21,7 @@ TAPS = (
     "blocks.3.5.dw_mid",
 )
 """Wide layers, each just after a ReLU, where a mean says how much of a texture there is."""
-POOLS = 4
+POOLS = 2
 
 
 class CheckNet(nn.Module):
@@ -56,8 +56,7 @@ class CheckNet(nn.Module):
 
 
 def _parts(features: Tensor) -> Iterator[Tensor]:
-    """Each crop, and its middle."""
+    """The middle of each crop. What lies round it only helps to tell what that is."""
     side = int(features.shape[2])
-    for left in 0, side:
-        for margin in 0, round(side / (3 if left else 4)):
-            yield features[:, :, margin : side - margin, left + margin : left + side - margin]
+    for left, margin in (0, round(side / 4)), (side, round(side / 3)):
+        yield features[:, :, margin : side - margin, left + margin : left + side - margin]

@@ -18,26 +18,13 @@ FIXED_POINT_BITS = 3
 
 def paint_seam(size_px: int, rng: Generator) -> Pixels:
     """A BGRA decal of something long: a joint, a seal, a ring of bolts or a shadow."""
-    painters = (_seam,) * 5 + (_hatch, _hatch, _flange, _flange, _shadow, _recess, _recess, _glare)
+    painters = (_seam,) * 5 + (_hatch, _gap, _flange, _recess) * 2 + (_hatch, _shadow, _glare, _opening)
     return _painted(painters[rng.integers(len(painters))], size_px, rng)
 
 
 def paint_fitting(size_px: int, rng: Generator) -> Pixels:
     """A BGRA decal of something small."""
-    painters = (
-        _hatch,
-        _bolt_ring,
-        _bolt,
-        _bolt,
-        _logo,
-        _logo,
-        _plate,
-        _label,
-        _sensor,
-        _sensor,
-        _gear,
-        _gear,
-    )
+    painters = (_bolt, _logo, _sensor, _hook, _gear, _hatch) * 2 + (_bolt_ring, _plate, _label, _opening)
     return _painted(painters[rng.integers(len(painters))], size_px, rng)
 
 
@@ -239,6 +226,40 @@ def _sensor(rng: Generator, unit: float) -> Layers:
         (_grey(rng, 30, 170), 1.0, _dots(rod[:1], rng.uniform(6, 30))),
         (_grey(rng), 1.0, _line(rod, width)),
     ]
+
+
+def _hook(rng: Generator, unit: float) -> Layers:
+    """A bent rod, a cable or a rope: one width and smooth curves, which no crack has."""
+    bends = np.interp(np.linspace(0, 3, 40), range(4), rng.normal(0, 0.12, 4) * rng.choice([0, 1, 2], 4))
+    rod = np.cumsum(np.exp(1j * np.cumsum(bends)))
+    rod = 0.7 * (rod - rod.mean()) / np.abs(rod - rod.mean()).max()
+    width, shadow = unit * rng.uniform(1, 4), rod[0] + (rod - rod[0]) * np.exp(1j * rng.normal(0, 0.6))
+    return [
+        (_grey(rng), rng.choice([0, 0.4]) * rng.random(), cv2.blur(_line(shadow, width), (7, 7))),
+        (_grey(rng, 60, 170), rng.choice([0, 1]), _dots(rod[:1], rng.uniform(8, 30))),
+        (_grey(rng), rng.uniform(0.6, 1), _line(rod, width)),
+    ]
+
+
+def _gap(rng: Generator, unit: float) -> Layers:
+    """Where two round parts meet: a dark crescent that narrows to nothing. A straight one is a crack."""
+    x = np.linspace(-0.9, 0.9, 49)
+    edge = x + 1j * rng.uniform(0.3, 0.7) * (x * x - 0.4)
+    swell = (0.81 - x * x) * (1 + rng.uniform(-1, 1) * x) * unit * log_uniform(rng, 1.5, 12) / 128
+    return [
+        (_grey(rng), rng.choice([0, 0.5]) * rng.random(), _line(1.08 * edge, unit)),
+        (_grey(rng, 5, 90), rng.uniform(0.5, 1), _filled(np.r_[edge, (edge + 1j * swell)[::-1]])),
+    ]
+
+
+def _opening(rng: Generator, unit: float) -> Layers:
+    """An open hatch, with the machinery behind it."""
+    hole = _filled(_outline(rng))
+    layers = [(_grey(rng, 5, 70), 1.0, hole)]
+    for _ in range(4):
+        for colour, cover, shape in *_gear(rng, unit), _hook(rng, unit)[-1]:
+            layers.append((colour, cover, np.roll(shape, rng.integers(-50, 50, 2), (0, 1)) & hole))
+    return layers
 
 
 def _shadow(rng: Generator, unit: float) -> Layers:

@@ -148,9 +148,8 @@ def _paint_weathering(size: int, rng: Generator) -> Pixels:
     """Faint, wide unevenness, which every hub has after a winter and no inspector reports."""
     grain = noise(size, rng, int(rng.integers(3, 12)), rng.uniform(0.5, 1))
     grain = cv2.resize(grain[: size // int(rng.choice([1, 1, 3, 8]))], (size, size))
-    shades = PAINT_LEVEL + grain[..., None] * rng.uniform(2, 7) * np.array(
-        [rng.uniform(1, 1.4), 1, 0.9], np.float32
-    )
+    levels = rng.uniform(2, 7) * np.array([rng.uniform(1, 1.4), 1, 0.9], np.float32)
+    shades = PAINT_LEVEL + grain[..., None] * levels
     return cv2.cvtColor(cv2.convertScaleAbs(shades), cv2.COLOR_BGR2BGRA)
 
 

@@ -14,10 +14,10 @@ from train.defects.surfaces import photographed_surfaces, rendered_surfaces
 from train.defects.training import DefectRecipe, train_defects
 from train.defects.transplants import lifted, real_defects
 
-RENDERS = 480
+RENDERS = 1200
 STAGES = {
     "without-iliad": (DefectRecipe(3500, 3e-3, 6000), ("dtu", "iliad")),
-    "defects": (DefectRecipe(4500, 2.5e-3, 8000, seed=1), ("dtu",)),
+    "defects": (DefectRecipe(6000, 2.5e-3, 10000, seed=1), ("dtu",)),
 }
 """Each starts from the one before, and leaves out these sites. The first shows how `iliad` fares unseen."""
 TRANSPLANTS = (

@@ -19,8 +19,8 @@ from train.defects.fitting import fit
 from train.defects.network import DefectNet
 from train.defects.patches import PatchSampler
 
-THRESHOLDS = dict.fromkeys(KINDS, 0.5) | {FindingKind.MISSING_BOLT: 0.45}
-SETTINGS = Calibration()._asdict() | as_settings(THRESHOLDS)
+THRESHOLDS = dict.fromkeys(KINDS, 0.35) | {FindingKind.CRACK: 0.5, FindingKind.MISSING_BOLT: 0.45}
+SETTINGS = Calibration(1.16, 0.46, -1.2)._asdict() | as_settings(THRESHOLDS)
 """Chosen on photos that the shipped networks never saw: docs/findings.md."""
 
 

@@ -19,7 +19,7 @@ from train.defects.trials.cases import (
 )
 
 FALSE_A_HUB = 0.15
-SCORE_BANDS = (0.2, 0.5, 0.8, 1.0)
+SCORE_BANDS = (0.1, 0.35, 0.7, 1.0)
 
 
 def raised_in(case: Case, pipeline: Pipeline) -> list[Mark]:
