@@ -1,26 +1,41 @@
-"""The real daemon, subscriber, live page and report, on a clip that the project rendered."""
+"""The real daemon, link, page and report, on two inspections of a turbine that the project rendered."""
 
 import os
 import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import webbrowser
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import typer
 
+from edge.batch.card import segment_card
 from edge.errors import HubwatchError
+from edge.ground.live import Banner
 from edge.ground.serving import ground_station
+from edge.ground.station import Station
 from edge.link.messages import FindingMessage, MaskMessage, Message
 from edge.link.subscriber import Subscriber
+from edge.logbook.book import Logbook
+from edge.logbook.farm_list import read_farm_list
 from edge.logbook.wording import in_words
+from edge.options import Backend
 from edge.report.writing import write_report
 
 CLIP = Path(__file__).parent / "models" / "demo.mp4"
-SHOW_EVERY_FRAMES = 15
+"""A short approach to one patch of corrosion, which edge-bench plays."""
+FOLDER = CLIP.with_name("demo")
+LAST_YEAR, ORBIT, FARM_LIST = "last-year", "orbit.mp4", "turbines.csv"
+TURBINE = "Demo turbine"
+SHOW_EVERY_FRAMES = 30
+WAIT_AT_A_TERMINAL_S, WAIT_OTHERWISE_S = 60, 10
+LANDED = Banner(
+    "done", "The demo has landed", "Review the findings beside last year's, then open the report."
+)
 
 
 def at_a_desktop() -> bool:
@@ -28,32 +43,69 @@ def at_a_desktop() -> bool:
     return has_screen and sys.stdout.isatty()
 
 
-def fly_demo(out: Path, run_options: list[str], browser: bool) -> None:
+def fly_demo(
+    out: Path, model: Path | None, backend: Backend | None, browser: bool, wait_s: float | None
+) -> None:
+    """It stays up until Ctrl-C if the page was opened, and otherwise ends by itself."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the daemon and the folder go too.
+    if wait_s is None:
+        wait_s = WAIT_AT_A_TERMINAL_S if browser or sys.stdout.isatty() else WAIT_OTHERWISE_S
     report = out.resolve() / "report.html"
     out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="hubwatch-") as folder:
-        endpoint, aircraft, ground = f"ipc://{folder}/link", Path(folder, "aircraft"), Path(folder, "ground")
-        options = ["--source", str(CLIP), "--publish", endpoint, "--state-dir", str(aircraft), *run_options]
-        with (
-            ground_station(endpoint, ground) as (url, _, _, api),
-            Subscriber(endpoint, previews=False) as subscriber,
-            _daemon(options) as daemon,
-        ):
-            api.act("visit", b'{"name": "Demo turbine"}')
-            typer.echo(f"Flying past a rendered turbine. The live page is at {url}")
+    with tempfile.TemporaryDirectory(prefix="hubwatch-") as name:
+        endpoint, folder = f"ipc://{name}/link", Path(name)
+        typer.echo("Inspecting last year's photos of a rendered turbine.")
+        segment_card(FOLDER / LAST_YEAR, folder / LAST_YEAR, model=model, backend=backend, workers=1)
+        with ground_station(endpoint, folder / "ground", farm=read_farm_list(FOLDER / FARM_LIST)) as station:
+            logbook, opened, flight = station.api.logbook, station.api.opened, station.api.flight
+            assert isinstance(flight, Station)
+            flight.when_landed = LANDED
+            _add_reviewed(logbook, folder / LAST_YEAR)
+            flight.start_visit(TURBINE)
+            typer.echo(
+                f"Today's flight starts when the page is opened, or in {wait_s:g} s. Open {station.url}"
+            )
             if browser:
-                webbrowser.open(url)
-            summary = _narrate(_messages(subscriber, daemon))
-        write_report([ground, aircraft / "flights"], report)
-    typer.echo(f"{summary} The report is {report}")
-    if browser:
-        webbrowser.open(report.as_uri())
+                webbrowser.open(station.url)
+            opened.wait(wait_s)
+
+            options = {"--source": FOLDER / ORBIT, "--publish": endpoint, "--state-dir": folder / "aircraft"}
+            options |= {"--model": model, "--backend": backend and backend.value}
+            with Subscriber(endpoint, previews=False) as subscriber, _daemon(options) as daemon:
+                summary = _narrate(_messages(subscriber, daemon))
+            flight.ending = LANDED
+            logbook.add([folder / "aircraft"])
+            typer.echo("\n".join(_todays_defects(logbook)))
+            write_report([station.folder], report)
+            typer.echo(f"{summary} The report is {report}")
+            if opened.is_set():
+                with suppress(KeyboardInterrupt):
+                    typer.echo("The page stays up. Ctrl-C ends, and adds your verdicts to the report.")
+                    threading.Event().wait()
+                with suppress(HubwatchError):  # With every visit deleted, the earlier report stays.
+                    write_report([station.folder], report)
+
+
+def _add_reviewed(logbook: Logbook, results: Path) -> None:
+    """As last year's inspector would have left them, so that today's findings have verdicts to suggest."""
+    logbook.add([results])
+    for inspection in logbook.inspections():
+        for defect in logbook.defects(inspection.id):
+            logbook.edit.set_verdict(defect.id, "confirmed")
+
+
+def _todays_defects(logbook: Logbook) -> Iterator[str]:
+    today = logbook.inspections()[-1]
+    yield f"{today.name}, sides seen: {', '.join(today.sides_seen) or 'not known'}"
+    for defect in logbook.defects(today.id):
+        facts = in_words(defect.kind), defect.change, defect.size_mm and f"{defect.size_mm:.0f} mm"
+        yield f"defect {defect.number}  {', '.join(map(str, filter(None, (*facts, defect.place_words))))}"
 
 
 @contextmanager
-def _daemon(options: list[str]) -> Iterator[subprocess.Popen[bytes]]:
-    with subprocess.Popen([sys.executable, "-m", "edge", "run", *options]) as daemon:
+def _daemon(options: dict[str, object]) -> Iterator[subprocess.Popen[bytes]]:
+    arguments = [f"{name}={value}" for name, value in options.items() if value]
+    with subprocess.Popen([sys.executable, "-m", "edge", "run", *arguments]) as daemon:
         try:
             yield daemon
         finally:

@@ -1,4 +1,4 @@
-"""python -m train.scenes: render a training pool or a fly-by."""
+"""python -m train.scenes: render a training pool, a fly-by or the demo."""
 
 from __future__ import annotations
 
@@ -65,6 +65,14 @@ def flyby(
     )
     decal = paint_decal(defect, 128, np.random.default_rng(seed)) if defect else None
     write_clip(Flyby(plan, decal), out, crf)
+
+
+@app.command()
+def demo(out: Annotated[Path, typer.Option(help="The folder for its files.", file_okay=False)]) -> None:
+    """Render the two inspections that `edge demo` plays."""
+    from train.scenes.demo import write_demo
+
+    write_demo(out)
 
 
 if __name__ == "__main__":

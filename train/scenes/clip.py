@@ -16,6 +16,8 @@ from edge.errors import HubwatchError
 from edge.imaging.box import Box
 from train.scenes.flyby import FlightPlan, Flyby
 
+BT709 = "-vf scale=out_color_matrix=bt709 -colorspace bt709 -color_primaries bt709 -color_trc bt709"
+
 
 def write_clip(flyby: Flyby, path: Path, crf: int = 23) -> None:
     """NAME.mp4, its lossless masks in NAME.hub.mkv, and a row of boxes for each frame in NAME.csv."""
@@ -25,9 +27,8 @@ def write_clip(flyby: Flyby, path: Path, crf: int = 23) -> None:
         raise HubwatchError("H.264 needs an even width and height; choose another size")
     path.parent.mkdir(parents=True, exist_ok=True)
     h264 = f"-c:v libx264 -preset veryfast -crf {crf} -g {round(flyby.plan.fps)} -bf 0 -pix_fmt yuv420p"
-    bt709 = "-vf scale=out_color_matrix=bt709 -colorspace bt709 -color_primaries bt709 -color_trc bt709"
     with (
-        video_encoder(path, flyby.plan, "bgr24", f"{h264} {bt709}") as write_picture,
+        video_encoder(path, flyby.plan, "bgr24", f"{h264} {BT709}") as write_picture,
         video_encoder(path.with_suffix(".hub.mkv"), flyby.plan, "gray", "-c:v ffv1") as write_mask,
         path.with_suffix(".csv").open("w", newline="") as table,
     ):
