@@ -130,7 +130,8 @@ class Heatmap:
 
 def _touching(cells: Pixels, hub_cells: Pixels) -> Pixels:
     """The patches of `cells` that lie against the hub, and so are not a neighbour's."""
-    count, labels = cv2.connectedComponents(cells)
+    count, numbered = cv2.connectedComponents(cells)
+    labels = np.asarray(numbered, np.int32)
     kept = np.zeros(count, np.uint8)
     kept[labels[cv2.dilate(hub_cells, NEIGHBOURS, iterations=2) > 0]] = 1
     kept[0] = 0

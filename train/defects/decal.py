@@ -59,7 +59,7 @@ def turned(decal: Pixels, degrees: float, scale: float = 1.0) -> Pixels:
     """Anticlockwise, on a square large enough for the corners."""
     side, middle = round(1.2 * scale * len(decal)), (len(decal) - 1) / 2
     matrix = cv2.getRotationMatrix2D((middle, middle), degrees, scale)
-    matrix[:, 2] += (side - len(decal)) / 2
+    matrix = matrix + np.array([0, 0, (side - len(decal)) / 2])
     return cv2.warpAffine(decal, matrix, (side, side), borderValue=(PAINT_LEVEL,) * 3 + (0,))
 
 

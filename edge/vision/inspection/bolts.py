@@ -41,7 +41,7 @@ def missing_bolts(picture: Picture, area: InspectedArea) -> list[Mark]:
                 centre = area.box.x + (gap.real + 0.5) * step, area.box.y + (gap.imag + 0.5) * step
                 box = Box.around(centre, 1.5 * pitch * step, 1.5 * pitch * step).intersect(area.box)
                 marks.append(Mark(FindingKind.MISSING_BOLT, score, box))
-        grey = cv2.pyrDown(grey)
+        grey = np.asarray(cv2.pyrDown(grey), np.float32)
     return marks
 
 
