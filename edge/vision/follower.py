@@ -7,10 +7,13 @@ from dataclasses import replace
 
 from edge.imaging.picture import Picture
 from edge.vision.mask import HubMask
+from edge.vision.pan import PanMeter
 from edge.vision.segmenter import SAME_HUB_OVERLAP, Segmenter
 
 KEEP_SCORE = 0.8
 """Lower than the score needed to start on a hub, so that the mask doesn't flicker."""
+KEEP_CUT_OFF_SCORE = 0.9
+"""Stricter, or a mask that has slid onto a blade at the frame's edge would stay there."""
 RIVALS_EVERY_S = 0.99
 SEARCH_EVERY_S = 0.22
 """With no hub in view. The fine and the coarse search take turns, each at this interval."""
@@ -34,12 +37,14 @@ class Follower:
         """Forget the hub, after a cut or a gap in the video."""
         self._last: HubMask | None = None
         self._lost_s: float | None = None
+        self._pan = PanMeter()
         self._fine_due_s = self._coarse_due_s = self._rivals_due_s = -math.inf
 
     def step(self, picture: Picture, time_s: float) -> HubMask | None:
         """`time_s` is on any clock that runs at the video's pace."""
         if self._lost_s is not None and time_s - self._lost_s > WAIT_S:
             self._last = None
+            self._pan.forget()
         hub = self._follow(picture, self._last, time_s) if self._last and self._segmenter.follows else None
         hub = hub or self._find(picture, time_s)
         if hub is None:
@@ -52,8 +57,8 @@ class Follower:
         return replace(hub, track_id=self._track_id)
 
     def _follow(self, picture: Picture, last: HubMask, time_s: float) -> HubMask | None:
-        hub = self._segmenter.track(picture, last)
-        if hub is None or hub.score < KEEP_SCORE:
+        hub = self._track(picture, last)
+        if hub is None:
             return None
         if time_s < self._rivals_due_s:
             return hub
@@ -67,6 +72,18 @@ class Follower:
         larger = [patch for patch in search(picture) if patch.box.long_side > least_px]
         rivals = self._segmenter.confirm(picture, larger, most=1)
         return next((rival for rival in rivals if rival.box.long_side > least_px), hub)
+
+    def _track(self, picture: Picture, last: HubMask) -> HubMask | None:
+        least_score, reach = KEEP_SCORE, last.box.grown(1)
+        if self._segmenter.tracks and reach.intersect(picture.box) != reach:
+            # In a close-up the network leans on the last mask, so that must move with the scene.
+            x, y = self._pan.shift_px(picture)
+            last = self._last = replace(last, box=last.box._replace(x=last.box.x + x, y=last.box.y + y))
+            least_score = KEEP_CUT_OFF_SCORE
+        else:
+            self._pan.forget()
+        hub = self._segmenter.track(picture, last)
+        return hub if hub and hub.score >= least_score else None
 
     def _find(self, picture: Picture, time_s: float) -> HubMask | None:
         hubs = self._search(picture, time_s) if self._segmenter.follows else self._segmenter.hubs(picture)

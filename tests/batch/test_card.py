@@ -208,7 +208,7 @@ def test_a_failed_run_leaves_the_earlier_results(card, out):
 def test_a_file_is_done_again_only_if_its_results_would_change(card, out, monkeypatch, change):
     run(save_video(card / "a.avi", 3), out)
     if change == "release":
-        monkeypatch.setattr(card_module, "version", lambda _: "99")
+        monkeypatch.setattr(card_module, "__version__", "99")
     elif change == "a lost mask":
         (out / "masks" / "a_000001.png").unlink()
     elif change == "lost lines":

@@ -1,10 +1,13 @@
 import itertools
 
+import cv2
+import numpy as np
 import pytest
 
+from edge.imaging.picture import PackedPicture
 from edge.vision.follower import Follower
 from edge.vision.segmenter import Segmenter
-from tests.vision.discs import RedRunner, discs, red_runners, red_segmenter
+from tests.vision.discs import GeometryRunner, RedRunner, discs, geometry_runners, red_runners, red_segmenter
 
 SIZE = 640, 360
 
@@ -80,3 +83,17 @@ def test_an_empty_sky_is_searched_now_and_then_but_slow_video_in_every_frame():
     follow(follower, *[[]] * 70)
     assert runners["find"].calls == 10
     assert follower.step(discs(SIZE, (500, 250, 9))[0], next(CLOCK) + 1)
+
+
+@pytest.mark.parametrize("step_px", [0, 20])
+def test_a_mask_on_bare_paint_moves_with_the_scene_and_leaves_with_it(step_px):
+    follower = Follower(Segmenter(geometry_runners()))
+    (first,) = follow(follower, [(60, 180, 200)])
+    paint = np.zeros((360, 1200, 3), np.uint8)
+    paint[..., 0] = GeometryRunner.BARE_PAINT
+    paint[..., 1] = cv2.resize(np.random.default_rng(0).integers(0, 100, (36, 120), np.uint8), (1200, 360))
+    hubs = [
+        follower.step(PackedPicture(paint[:, step_px * n :][:, :640].copy()), next(CLOCK)) for n in range(20)
+    ]
+    assert hubs[5].box.right == pytest.approx(first.box.right - 5 * step_px, abs=15)
+    assert (hubs[-1] is None) == (step_px > 0)
