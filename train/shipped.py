@@ -10,7 +10,7 @@ from train.fit import Recipe
 from train.plan import CHECKPOINT_FILE, Plan, train_and_score
 from train.scenes.pool import write_pool
 
-RENDERS = 13000
+RENDERS = 20000
 HUB_RECIPE = Recipe(
     steps=26000,
     batch=16,
