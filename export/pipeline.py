@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from calib.frames import DEFAULT_COUNT, choose_frames
@@ -15,9 +16,11 @@ from edge.imaging.picture import Picture, Pixels
 from edge.runtime.bundle import HUB_NETWORK, SHIPPED_BUNDLE, Bundle, Graph, Network, read_bundle
 from edge.runtime.bundle_writer import bundle_at, write_bundle
 from edge.runtime.onnx_runner import OnnxRunner
+from edge.runtime.runner import Runner
 from edge.scoring.labels import read_split
 from edge.video.photo import list_photos, read_photo
 from edge.vision.inspection.detector import Detector
+from edge.vision.inspection.scanner import chances_of
 from edge.vision.pipeline import Pipeline
 from edge.vision.segmenter import Segmenter
 from export.flight_graph import Source
@@ -116,13 +119,25 @@ def _record(source: Source, fly: Flight, photos: Iterable[Path], scratch: ExitSt
 
 
 def _reference_inputs(source: Source, fly: Flight) -> dict[str, list[Pixels]]:
-    """For each rendered picture, the last input that each pass got, or else the whole picture."""
+    """For each rendered picture and each pass, the input in which it saw most.
+
+    An input with nothing to see would let a faulty engine pass.
+    """
+
+    def seen(runner: Runner, pixels: Pixels) -> float:
+        runner.picture[:] = pixels
+        return float(chances_of(runner.infer()[: len(source.classes)])[1:].sum())
+
     inputs: dict[str, list[Pixels]] = {name: [] for name in source.graphs}
     runners = runners_of(source.graphs)
     for picture in map(read_photo, list_photos(RENDERED_PICTURES)):
-        for runner in runners.values():
-            picture.cut(picture.box, runner.picture[..., :3])
-        fly(runners, picture)
-        for name, runner in runners.items():
-            inputs[name].append(runner.picture.copy())
+        with ExitStack() as scratch:
+            recordings = {
+                name: scratch.enter_context(closing(Recording(one))) for name, one in runners.items()
+            }
+            fly(recordings, picture)
+            for name, runner in runners.items():
+                picture.cut(picture.box, runner.picture[..., :3])
+                whole = runner.picture.copy()
+                inputs[name].append(max(recordings[name], key=partial(seen, runner), default=whole))
     return inputs

@@ -30,4 +30,6 @@ FAULTS = {
 def test_the_shipped_references_expose_a_faulty_int8_engine(fault):
     with open_model(SHIPPED_BUNDLE, Backend.ONNXRUNTIME, Precision.INT8) as model:
         for name, runner in model.runners.items():
+            if fault in ("flat", "shifted") and runner.infer().shape[1:] == (1, 1):
+                continue  # Neither changes a single cell.
             assert disagreement(Faulty(runner, FAULTS[fault]), model.bundle, name, Precision.INT8), name
