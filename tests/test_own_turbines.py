@@ -34,7 +34,7 @@ def test_three_classes_from_labels_to_a_subscriber(shared_data, tmp_path):
         cv2.imwrite(str(labels / path.name), cv2.resize(cv2.imread(str(path)), (640, 360)))
         cv2.imwrite(str(labels / "masks" / f"{path.stem}.png"), parts[1::3, 1::3])
     # The shipped weights in small windows, to be quick.
-    small = Design(find_size=(256, 160), follow_size=(128, 128))
+    small = Design(find_size=(256, 160), follow_size=(128, 128), geometry=True, track_size=(96, 96))
     save_network(tmp_path / "start.safetensors", load_network(SHIPPED_BUNDLE / "hub.safetensors")[0], small)
 
     run(

@@ -138,5 +138,7 @@ def test_drawing_merging_and_moving(page, desk):
     page.locator("#sheet").get_by_role("button", name="Delete").click()
     expect(page.locator("button.line", has_text="T3")).to_contain_text("Not flown")
     click(page, "Undo")
+    expect(page.locator("#heading h2")).to_be_visible()
+    expect(page.locator("#heading h2")).to_have_text("T3")
     expect(entries).to_have_count(2)
     assert set(reported(desk.folder)) == {"007", "T1", "T2", "T3", "T10"}
