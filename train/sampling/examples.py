@@ -13,6 +13,7 @@ from edge.imaging.picture import OUTSIDE_GREY, Pixels, resample
 from edge.vision.windows import follow_window, track_window
 from train.sampling import framing
 from train.sampling.camera import degrade, log_uniform, recolour
+from train.sampling.damage import damage
 from train.sampling.framing import Framing, WindowRule
 from train.sampling.last_mask import last_mask
 from train.sampling.library import Library
@@ -20,6 +21,7 @@ from train.sampling.stills import Still
 from train.sampling.truth import Truth, truth_of
 
 UNKNOWN_MASK = 128
+DAMAGED_SHARE = 0.25
 WITH_LAST_MASK = 0.55
 """The other small windows teach what the large ones do, at under half the cost."""
 
@@ -90,6 +92,8 @@ def _photograph(
     coverage = cv2.warpAffine(still.coverage, matrix, size, borderMode=cv2.BORDER_REPLICATE)
     if still.is_rendered:
         pixels = _composite(pixels, library, random)
+    if random.random() < DAMAGED_SHARE:
+        damage(pixels, coverage, random)
     if window.frame.long_side < 1.3 * window.side and coverage.mean() > 50:
         most_enlargement = 1.6  # A hub that fills the frame has pixels to spare.
     pixels = degrade(recolour(pixels, random), random, most_enlargement)
