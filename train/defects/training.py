@@ -19,7 +19,12 @@ from train.defects.fitting import fit
 from train.defects.network import DefectNet
 from train.defects.patches import PatchSampler
 
-THRESHOLDS = dict.fromkeys(KINDS, 0.35) | {FindingKind.CRACK: 0.5, FindingKind.MISSING_BOLT: 0.45}
+THRESHOLDS = dict.fromkeys(KINDS, 0.35) | {
+    FindingKind.PAINT_LOSS: 0.25,
+    FindingKind.STAIN: 0.45,
+    FindingKind.CRACK: 0.5,
+    FindingKind.MISSING_BOLT: 0.45,
+}
 SETTINGS = Calibration(1.16, 0.46, -1.2)._asdict() | as_settings(THRESHOLDS)
 """Chosen on photos that the shipped networks never saw: docs/findings.md."""
 

@@ -21,6 +21,8 @@ MOST_ELONGATED = 20
 MOST_SPOTS = 400
 BOLTS_A_SIDE = 4
 STRAY_OF_PITCH = 0.25
+BEND = 0.22
+"""In radians, from bolt to bolt. It is that of a ring of 28, and with some stray allows rings of 24."""
 LEAST_LIKENESS = 0.55
 LEAST_SCORE = 0.3
 
@@ -58,15 +60,21 @@ def _gaps(response: Floats) -> Iterator[tuple[complex, float, float]]:
     nearest = _nearest_spots(spots, response.shape)
     # Any two spots may flank a gap. Follow the row outwards from both, and drop the pairs where it ends.
     chains = np.stack([first, (first + second) / 2, second], axis=1)
-    for _ in range(2 * (BOLTS_A_SIDE - 1)):
+    for count in range(2 * (BOLTS_A_SIDE - 1)):
         step = chains[:, -1] - chains[:, -2]
         expected = chains[:, -1] + step
         found = nearest[
             expected.imag.round().astype(int).clip(0, len(response) - 1),
             expected.real.round().astype(int).clip(0, response.shape[1] - 1),
         ]
-        holds = np.abs(found - expected) <= np.maximum(1.5, STRAY_OF_PITCH * np.abs(step))
+        # The first step on each side follows the chord across the gap, which a ring leaves faster.
+        most_bend = BEND * (1.5 if count < 2 else 1)
+        bend = np.angle((found - chains[:, -1]) / step).clip(-most_bend, most_bend)
+        bent = chains[:, -1] + step * np.exp(1j * bend)
+        holds = np.abs(found - bent) <= np.maximum(1.5, STRAY_OF_PITCH * np.abs(step))
         chains = np.c_[chains, found][holds, ::-1]
+    before, after = chains[:, BOLTS_A_SIDE - 1 :: -1], chains[:, BOLTS_A_SIDE + 1 :]
+    chains[:, BOLTS_A_SIDE] = (before + after)[:, :2] @ np.array([4, -1]) / 6  # On the curve through four.
     for chain in chains:
         gap, pitch = chain[BOLTS_A_SIDE], float(np.abs(np.diff(chain)).mean())
         if (

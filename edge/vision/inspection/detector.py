@@ -29,7 +29,7 @@ DEFAULT_THRESHOLDS = dict.fromkeys(FindingKind, 0.6) | {
     FindingKind.MISSING_BOLT: 1.0,
 }
 """For a bundle that names none. At 1, a kind is never raised."""
-GENEROUS_CHANCE = 0.2
+GENEROUS_CHANCE = 0.3
 UNCHECKED_CHANCE = 0.5
 SAME_MARK_OVERLAP = 0.3
 SAME_MARK_IOU = 0.1

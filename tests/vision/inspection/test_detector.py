@@ -96,11 +96,12 @@ def test_a_crack_s_pieces_are_one_mark_and_a_chip_in_a_stain_is_its_own():
     assert red_detector().merged(pieces + others) == [replace(pieces[0], box=Box(0, 0, 130, 10)), *others]
 
 
+@pytest.mark.parametrize("count", [24, 48])
 @pytest.mark.parametrize("missing", [(), (7,)])
 @pytest.mark.parametrize(("side", "level"), [(300, 40), (900, 40), (600, 250)])
-def test_a_gap_in_a_ring_of_bolts_is_a_missing_bolt(side, level, missing):
+def test_a_gap_in_a_ring_of_bolts_is_a_missing_bolt(side, level, missing, count):
     picture, hub = drawn_hub(side, size=(1000, 1000), paint=(170, 170, 170))
-    ring = 500 + 500j + 0.42 * side * np.exp(2j * np.pi * np.arange(48) / 48)
+    ring = 500 + 500j + 0.00875 * count * side * np.exp(2j * np.pi * np.arange(count) / count)
     for bolt in np.delete(ring, missing):
         cv2.circle(
             picture.pixels, (round(bolt.real), round(bolt.imag)), side // 80, (level,) * 3, -1, cv2.LINE_AA

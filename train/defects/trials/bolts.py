@@ -24,7 +24,9 @@ REAL_BOLTS = {
     "dtub_0726": ((1766 + 729j, 21j),),
 }
 """Roughly where a stud is, and the step to the next, as x + iy."""
-UNSEEN_MAKES = range(100_000, 100_012)
+UNSEEN_MAKES = range(100_000, 100_024)
+LEAST_ROOM_PX = 60
+"""Some renders show too little of the hub to draw a ring on."""
 
 
 def without_bolt(bgr: Pixels, centre: complex, step: complex) -> Pixels:
@@ -59,6 +61,8 @@ def drawn_rings() -> Iterator[Case]:
     for seed in UNSEEN_MAKES:
         (bgr, mask), rng = render_scene(seed, (640, 640), hub_px=420, clean=True), np.random.default_rng(seed)
         _, depth, _, (x, y) = cv2.minMaxLoc(cv2.distanceTransform(mask, cv2.DIST_L2, 3))
+        if depth < LEAST_ROOM_PX:
+            continue
         ring = x + 1j * y + 0.7 * depth * np.exp(2j * np.pi * np.linspace(0, 1, rng.integers(24, 40))[:-1])
         for bolt in ring:
             cv2.circle(
