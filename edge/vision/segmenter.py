@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import cv2
 
@@ -18,6 +18,10 @@ from edge.vision.windows import follow_window, tile_windows, track_window, whole
 CANDIDATE_LEVEL = HUB_LEVEL - LEVELS_PER_LOGIT
 """The search may be generous, because the close look has the last word."""
 ACCEPT_SCORE = 0.88
+PHOTO_ACCEPT_SCORE = 0.85
+"""Of the mean of PHOTO_LOOKS, which falls wherever they disagree."""
+WORTH_PHOTO_LOOKS = 0.7
+STEP_BACK = 1.5
 MAX_CANDIDATES = 12
 MAX_LOOKS = 4
 SETTLED_IOU = 0.8
@@ -47,10 +51,12 @@ class Segmenter:
             heatmap = self._look("whole", picture, picture.box)
             patches = sorted(heatmap.patches(), key=lambda patch: -patch.box.area)[:MAX_CANDIDATES]
             return [hub for patch in patches if (hub := heatmap.outline([patch]))]
-        tiles = tile_windows(picture.box, self._input_size("find"))
-        candidates = [patch for tile in tiles for patch in self._candidates("find", picture, tile)]
-        hubs = self.confirm(picture, self.search_coarse(picture) + candidates)
-        return [self._outline_carefully(picture, hub.box) or hub for hub in hubs]
+        for search in self._search_photo, self._search_from_afar:
+            settled = self._settle_each(picture, search(picture), MAX_CANDIDATES, WORTH_PHOTO_LOOKS)
+            outlines = (self._outline_carefully(picture, hub.box) for hub in settled)
+            if hubs := _distinct(hub for hub in outlines if hub and hub.score >= PHOTO_ACCEPT_SCORE):
+                break
+        return hubs
 
     def parts(self, picture: Picture, classes: Sequence[str]) -> Parts | None:
         """Each class in the whole picture, from one search. None if the hub is the network's only class."""
@@ -73,18 +79,7 @@ class Segmenter:
 
     def confirm(self, picture: Picture, candidates: list[Patch], most: int = MAX_CANDIDATES) -> list[HubMask]:
         """The candidates that are hubs on a close look, each hub once, largest first."""
-        hubs: list[HubMask] = []
-        for candidate in sorted(candidates, key=lambda patch: -patch.score)[:most]:
-            if any(candidate.box.iou(hub.box) > SAME_HUB_OVERLAP for hub in hubs):
-                continue
-            hub = self._settle(picture, candidate.box)
-            if hub and hub.score >= ACCEPT_SCORE:
-                hubs.append(hub)
-        distinct: list[HubMask] = []
-        for hub in sorted(hubs, key=lambda hub: -hub.score):
-            if all(hub.box.overlap(other.box) < SAME_HUB_OVERLAP for other in distinct):
-                distinct.append(hub)
-        return sorted(distinct, key=lambda hub: -hub.box.area)
+        return _distinct(self._settle_each(picture, candidates, most, ACCEPT_SCORE))
 
     def outline(self, picture: Picture, expected: Box) -> HubMask | None:
         """One close look at the hub expected in a box. A neighbour in the window is left out."""
@@ -98,6 +93,20 @@ class Segmenter:
         self._runners["track"].picture[..., 3] = draw_in_window(last, window, self._input_size("track"))
         return _hub_in(self._look("track", picture, window), last.box)
 
+    def _search_photo(self, picture: Picture) -> list[Patch]:
+        tiles = tile_windows(picture.box, self._input_size("find"))
+        fine = [patch for tile in tiles for patch in self._candidates("find", picture, tile)]
+        return self.search_coarse(picture) + fine
+
+    def _search_from_afar(self, picture: Picture) -> list[Patch]:
+        """A second chance, at other scales, for a hub whose size falls between the two searches."""
+        candidates = []
+        for name in "find", "follow":
+            window = whole_window(picture.box, self._input_size(name))
+            wider = Box.around(window.centre, STEP_BACK * window.width, STEP_BACK * window.height)
+            candidates += self._look(name, picture, wider).patches(CANDIDATE_LEVEL - LEVELS_PER_LOGIT)
+        return candidates
+
     def _outline_carefully(self, picture: Picture, expected: Box) -> HubMask | None:
         window = follow_window(expected, picture.box)
         heatmaps = [
@@ -105,6 +114,18 @@ class Segmenter:
             for scale, mirrored in PHOTO_LOOKS
         ]
         return _hub_in(mean_heatmap(heatmaps), expected)
+
+    def _settle_each(
+        self, picture: Picture, candidates: list[Patch], most: int, least_score: float
+    ) -> list[HubMask]:
+        hubs: list[HubMask] = []
+        for candidate in sorted(candidates, key=lambda patch: -patch.score)[:most]:
+            if any(candidate.box.iou(hub.box) > SAME_HUB_OVERLAP for hub in hubs):
+                continue
+            hub = self._settle(picture, candidate.box)
+            if hub and hub.score >= least_score and all(hub.box.iou(one.box) < SETTLED_IOU for one in hubs):
+                hubs.append(hub)
+        return hubs
 
     def _settle(self, picture: Picture, expected: Box) -> HubMask | None:
         """Look again until the window fits the hub that it shows."""
@@ -138,6 +159,15 @@ class Segmenter:
         logits = runner.infer()
         self.network_s += time.perf_counter() - started
         return logits
+
+
+def _distinct(hubs: Iterable[HubMask]) -> list[HubMask]:
+    """The surest outline of each hub, largest first."""
+    kept: list[HubMask] = []
+    for hub in sorted(hubs, key=lambda hub: -hub.score):
+        if all(hub.box.overlap(other.box) < SAME_HUB_OVERLAP for other in kept):
+            kept.append(hub)
+    return sorted(kept, key=lambda hub: -hub.box.area)
 
 
 def _hub_in(heatmap: Heatmap, expected: Box) -> HubMask | None:
