@@ -12,7 +12,7 @@ from train.scenes.pool import write_pool
 
 RENDERS = 20000
 HUB_RECIPE = Recipe(
-    steps=26000,
+    steps=37000,
     batch=16,
     learning_rate=2.5e-3,
     rendered_share=0.82,

@@ -12,7 +12,7 @@ from edge.vision.segmenter import SAME_HUB_OVERLAP, Segmenter
 
 KEEP_SCORE = 0.8
 """Lower than the score needed to start on a hub, so that the mask doesn't flicker."""
-KEEP_CUT_OFF_SCORE = 0.9
+KEEP_CUT_OFF_SCORE = 0.95
 """Stricter, or a mask that has slid onto a blade at the frame's edge would stay there."""
 RIVALS_EVERY_S = 0.99
 SEARCH_EVERY_S = 0.22

@@ -18,15 +18,18 @@ from edge.vision.windows import follow_window, tile_windows, track_window, whole
 CANDIDATE_LEVEL = HUB_LEVEL - LEVELS_PER_LOGIT
 """The search may be generous, because the close look has the last word."""
 ACCEPT_SCORE = 0.88
-PHOTO_ACCEPT_SCORE = 0.85
-"""Of the mean of PHOTO_LOOKS, which falls wherever they disagree."""
+SURE_SCORE = 0.92
+LEAST_VIEWPOINT_CONFIDENCE = 0.5
+"""Under SURE_SCORE, a hub must also show which way it faces. A piece of a nacelle seldom does."""
 WORTH_PHOTO_LOOKS = 0.7
 STEP_BACK = 1.5
 MAX_CANDIDATES = 12
 MAX_LOOKS = 4
 SETTLED_IOU = 0.8
 SAME_HUB_OVERLAP = 0.5
-MIN_HUB_PER_PICTURE = 0.012
+MIN_HUB_PER_PICTURE = (0.012, 0.02)
+MIN_HUB_PX = 13
+"""Within those shares. A smaller speck cannot be told from a hub."""
 PHOTO_LOOKS = ((1.0, False), (1.0, True), (0.8, False), (1.25, True))
 """The window's scale, and whether it is mirrored. A photo has time for their mean, which errs less."""
 
@@ -54,7 +57,7 @@ class Segmenter:
         for search in self._search_photo, self._search_from_afar:
             settled = self._settle_each(picture, search(picture), MAX_CANDIDATES, WORTH_PHOTO_LOOKS)
             outlines = (self._outline_carefully(picture, hub.box) for hub in settled)
-            if hubs := _distinct(hub for hub in outlines if hub and hub.score >= PHOTO_ACCEPT_SCORE):
+            if hubs := _accepted(filter(None, outlines)):
                 break
         return hubs
 
@@ -79,7 +82,7 @@ class Segmenter:
 
     def confirm(self, picture: Picture, candidates: list[Patch], most: int = MAX_CANDIDATES) -> list[HubMask]:
         """The candidates that are hubs on a close look, each hub once, largest first."""
-        return _distinct(self._settle_each(picture, candidates, most, ACCEPT_SCORE))
+        return _accepted(self._settle_each(picture, candidates, most, ACCEPT_SCORE))
 
     def outline(self, picture: Picture, expected: Box) -> HubMask | None:
         """One close look at the hub expected in a box. A neighbour in the window is left out."""
@@ -161,11 +164,13 @@ class Segmenter:
         return logits
 
 
-def _distinct(hubs: Iterable[HubMask]) -> list[HubMask]:
-    """The surest outline of each hub, largest first."""
+def _accepted(hubs: Iterable[HubMask]) -> list[HubMask]:
+    """Of those that are sure enough, the surest outline of each hub, largest first."""
     kept: list[HubMask] = []
     for hub in sorted(hubs, key=lambda hub: -hub.score):
-        if all(hub.box.overlap(other.box) < SAME_HUB_OVERLAP for other in kept):
+        is_facing = not hub.viewpoint or hub.viewpoint.confidence >= LEAST_VIEWPOINT_CONFIDENCE
+        is_sure = hub.score >= (ACCEPT_SCORE if is_facing else SURE_SCORE)
+        if is_sure and all(hub.box.overlap(other.box) < SAME_HUB_OVERLAP for other in kept):
             kept.append(hub)
     return sorted(kept, key=lambda hub: -hub.box.area)
 
@@ -179,4 +184,5 @@ def _hub_in(heatmap: Heatmap, expected: Box) -> HubMask | None:
     hub = heatmap.outline(
         [patch for patch in patches if patch is main or patch.box.overlap(expected) > SAME_HUB_OVERLAP]
     )
-    return hub if hub and hub.box.long_side >= MIN_HUB_PER_PICTURE * heatmap.bounds.long_side else None
+    least_px, most_px = (share * heatmap.bounds.long_side for share in MIN_HUB_PER_PICTURE)
+    return hub if hub and hub.box.long_side >= max(least_px, min(MIN_HUB_PX, most_px)) else None
