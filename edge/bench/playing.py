@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from edge.video.files import file_origin
+from edge.video.files import FLAT_OUT_THREADS, file_origin
 from edge.video.h264.stream import decode
 from edge.video.reading import Decoded, Feed, Origin
 
@@ -25,8 +25,11 @@ class Playing(msgspec.Struct, frozen=True):
 
 class Player:
     def __init__(self, playing: Playing) -> None:
-        self._playing, self._file = playing, file_origin(Path(playing.source))
         paced = playing.rate_fps is not None
+        self._playing, self._file = (
+            playing,
+            file_origin(Path(playing.source), 1 if paced else FLAT_OUT_THREADS),
+        )
         self.origin = Origin(self._file.name, self._feed, live=paced, lossless=not paced)
         self.frames = 0
         self.started_s = self.cpu_at_start_s = self.decode_cpu_s = 0.0

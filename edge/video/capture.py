@@ -32,10 +32,10 @@ os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
 (getattr(cv2, "setLogLevel", None) or cv2.utils.logging.setLogLevel)(0)  # It moved in OpenCV 4.13.
 
 
-def read_file(path: Path) -> Readings:
+def read_file(path: Path, threads: int = 1) -> Readings:
     if is_cut_off(path):
         raise HubwatchError(f"{path} is cut off: copy it again, or mend it with ffmpeg -i IN -c copy OUT")
-    capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, _ONE_THREAD)
+    capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, threads])
     capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
     count, coded_sizes = 0, _coded_sizes(path)
     try:

@@ -26,6 +26,8 @@ from edge.video.subtitles import VideoPoses
 H264_SUFFIXES = (".h264", ".264", ".avc")
 PHOTOS_PER_S = 10
 CHUNK_BYTES = 1 << 16
+FLAT_OUT_THREADS = 2
+"""A file that is read as fast as it is taken is decoded ahead, on this many threads."""
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +35,7 @@ log = logging.getLogger(__name__)
 def read_video(path: Path) -> Generator[Frame, None, None]:
     """Every undamaged frame, upright, as fast as it is taken. Damaged ones leave a gap in `index`."""
     numbering, usable = FrameNumbering(live=False), 0
-    origin = file_origin(path)
+    origin = file_origin(path, FLAT_OUT_THREADS)
     raw_poses = VideoPoses.of(path) if path.suffix.lower() in H264_SUFFIXES and path.is_file() else None
     with closing(decode(origin.open())) as readings:
         for reading in readings:
@@ -60,10 +62,10 @@ def no_usable_frame(name: str) -> HubwatchError:
     return HubwatchError(f"{name} holds no undamaged picture: it is too short, or it isn't video")
 
 
-def file_origin(path: Path) -> Origin:
+def file_origin(path: Path, threads: int = 1) -> Origin:
     """Raises at once if there is nothing to play."""
     try:
-        origin = _folder_origin(path) if path.is_dir() else _single_origin(path)
+        origin = _folder_origin(path) if path.is_dir() else _single_origin(path, threads)
         with closing(origin.open()) as feed:
             next(feed, None)
     except OSError as error:
@@ -71,7 +73,7 @@ def file_origin(path: Path) -> Origin:
     return origin
 
 
-def _single_origin(path: Path) -> Origin:
+def _single_origin(path: Path, threads: int) -> Origin:
     if not path.stat().st_size:
         raise HubwatchError(f"{path} is empty")
     if is_photo(path):
@@ -85,13 +87,13 @@ def _single_origin(path: Path) -> Origin:
         raise HubwatchError(
             f"the path of {path} has a letter that is not UTF-8: rename the file or its folder"
         )
-    return Origin(str(path), partial(_read_container, path, VideoPoses.of(path)), live=False)
+    return Origin(str(path), partial(_read_container, path, VideoPoses.of(path), threads), live=False)
 
 
-def _read_container(path: Path, poses: VideoPoses) -> Feed:
+def _read_container(path: Path, poses: VideoPoses, threads: int) -> Feed:
     position_s, offset_s, step_s = None, 0.0, 1 / DEFAULT_FPS
     try:
-        with closing(capture.read_file(path)) as readings:
+        with closing(capture.read_file(path, threads)) as readings:
             for decoded in readings:
                 assert isinstance(decoded, Decoded)
                 if position_s is None:
