@@ -19,6 +19,9 @@ PITCHES_PX = (5, 26)
 FAINTEST_SPOT = 4.0
 MOST_ELONGATED = 20
 MOST_SPOTS = 400
+MOST_UNEVEN = 2.0
+"""The bolts of one row stand out alike, within this factor."""
+NEAREST_STEP_PX = 2
 BOLTS_A_SIDE = 4
 STRAY_OF_PITCH = 0.25
 BEND = 0.22
@@ -50,38 +53,44 @@ def missing_bolts(picture: Picture, area: InspectedArea) -> list[Mark]:
 def _gaps(response: Floats) -> Iterator[tuple[complex, float, float]]:
     """Where a bolt should be, the pitch there, and a score. Points are complex numbers."""
     spots = _spots(response)
-    apart = np.abs(spots[:, None] - spots)
-    first, second = (
-        spots[each]
-        for each in np.nonzero(np.triu((apart >= 2 * PITCHES_PX[0]) & (apart <= 2 * PITCHES_PX[1])))
-    )
     if len(spots) < 2 * BOLTS_A_SIDE:
         return
+    strengths = response[spots.imag.round().astype(int), spots.real.round().astype(int)]
     nearest = _nearest_spots(spots, response.shape)
-    # Any two spots may flank a gap. Follow the row outwards from both, and drop the pairs where it ends.
-    chains = np.stack([first, (first + second) / 2, second], axis=1)
+
+    def nearest_to(points: NDArray[np.complex64]) -> NDArray[np.int32]:
+        rows, columns = (np.rint(each / NEAREST_STEP_PX).astype(int) for each in (points.imag, points.real))
+        return nearest[rows.clip(0, len(nearest) - 1), columns.clip(0, nearest.shape[1] - 1)]
+
+    def are_level(some: Floats, others: Floats) -> NDArray[np.bool_]:
+        return (some < MOST_UNEVEN * others) & (others < MOST_UNEVEN * some)
+
+    # Any two like spots may flank a gap. Follow the row outwards from both, and drop the pairs where it ends.
+    apart = np.abs(spots[:, None] - spots)
+    first, second = np.nonzero(np.triu((apart >= 2 * PITCHES_PX[0]) & (apart <= 2 * PITCHES_PX[1])))
+    gaps = (spots[first] + spots[second]) / 2
+    holds = np.abs(spots[nearest_to(gaps)] - gaps) > STRAY_OF_PITCH * apart[first, second] / 2
+    holds &= are_level(strengths[first], strengths[second])
+    chains = np.stack([spots[first], gaps, spots[second]], axis=1)[holds]
+    usual = ((strengths[first] + strengths[second]) / 2)[holds]
     for count in range(2 * (BOLTS_A_SIDE - 1)):
         step = chains[:, -1] - chains[:, -2]
-        expected = chains[:, -1] + step
-        found = nearest[
-            expected.imag.round().astype(int).clip(0, len(response) - 1),
-            expected.real.round().astype(int).clip(0, response.shape[1] - 1),
-        ]
+        found = nearest_to(chains[:, -1] + step)
         # The first step on each side follows the chord across the gap, which a ring leaves faster.
         most_bend = BEND * (1.5 if count < 2 else 1)
-        bend = np.angle((found - chains[:, -1]) / step).clip(-most_bend, most_bend)
+        bend = np.angle((spots[found] - chains[:, -1]) / step).clip(-most_bend, most_bend)
         bent = chains[:, -1] + step * np.exp(1j * bend)
-        holds = np.abs(found - bent) <= np.maximum(1.5, STRAY_OF_PITCH * np.abs(step))
-        chains = np.c_[chains, found][holds, ::-1]
+        holds = np.abs(spots[found] - bent) <= np.maximum(1.5, STRAY_OF_PITCH * np.abs(step))
+        holds &= are_level(strengths[found], usual)
+        chains, usual = np.c_[chains, spots[found]][holds, ::-1], usual[holds]
+        if not len(chains):
+            return
     before, after = chains[:, BOLTS_A_SIDE - 1 :: -1], chains[:, BOLTS_A_SIDE + 1 :]
     chains[:, BOLTS_A_SIDE] = (before + after)[:, :2] @ np.array([4, -1]) / 6  # On the curve through four.
     for chain in chains:
-        gap, pitch = chain[BOLTS_A_SIDE], float(np.abs(np.diff(chain)).mean())
-        if (
-            np.abs(spots - gap).min() > STRAY_OF_PITCH * pitch
-            and (score := _score(response, chain) * _are_alike(response, chain, pitch)) > LEAST_SCORE
-        ):
-            yield complex(gap), pitch, score
+        pitch = float(np.abs(np.diff(chain)).mean())
+        if (score := _score(response, chain)) > LEAST_SCORE and _are_alike(response, chain, pitch):
+            yield complex(chain[BOLTS_A_SIDE]), pitch, score
 
 
 def _spots(response: Floats) -> NDArray[np.complex64]:
@@ -98,14 +107,15 @@ def _spots(response: Floats) -> NDArray[np.complex64]:
     return ((x + 1j * y)[kept] + (1 + 1j) + shifts / 2).astype(np.complex64)
 
 
-def _nearest_spots(spots: NDArray[np.complex64], shape: tuple[int, ...]) -> NDArray[np.complex64]:
-    """For each pixel."""
-    rows, columns, free = spots.imag.astype(int), spots.real.astype(int), np.ones(shape, np.uint8)
+def _nearest_spots(spots: NDArray[np.complex64], shape: tuple[int, ...]) -> NDArray[np.int32]:
+    """The nearest one's index, at every NEAREST_STEP_PX pixels."""
+    rows, columns = (np.rint(each / NEAREST_STEP_PX).astype(int) for each in (spots.imag, spots.real))
+    free = np.ones([side // NEAREST_STEP_PX + 1 for side in shape], np.uint8)
     free[rows, columns] = 0
     nearest = cv2.distanceTransformWithLabels(free, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
     labels = np.asarray(nearest[1], np.int32)
-    by_label = np.zeros(len(spots) + 1, np.complex64)
-    by_label[labels[rows, columns]] = spots
+    by_label = np.zeros(len(spots) + 1, np.int32)
+    by_label[labels[rows, columns]] = np.arange(len(spots))
     return by_label[labels]
 
 
