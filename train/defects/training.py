@@ -20,9 +20,9 @@ from train.defects.network import DefectNet
 from train.defects.patches import PatchSampler
 
 THRESHOLDS = dict.fromkeys(KINDS, 0.35) | {
-    FindingKind.PAINT_LOSS: 0.25,
-    FindingKind.STAIN: 0.45,
-    FindingKind.CRACK: 0.5,
+    FindingKind.PAINT_LOSS: 0.3,
+    FindingKind.STAIN: 0.5,
+    FindingKind.CRACK: 0.55,
     FindingKind.MISSING_BOLT: 0.45,
 }
 SETTINGS = Calibration(1.16, 0.46, -1.2)._asdict() | as_settings(THRESHOLDS)
