@@ -22,7 +22,7 @@ VERDICTS = 20
 
 
 def verdict_trial(data: Path, bundle: Bundle) -> Iterator[str]:
-    """The labels stand in for the inspector. `val` is of other flights round the same turbine."""
+    """The labels stand in for the inspector. The other photos are of the same flights, and `val` is not."""
     split = data / "hubs" / "train"
     marks = read_marks(split)
     photos = [one.image_path for one in read_split(split) if one.site == "dtu" and marks[one.name.casefold()]]
@@ -49,6 +49,9 @@ def verdict_trial(data: Path, bundle: Bundle) -> Iterator[str]:
         learn([results], taught, bundle.folder)
         spent_s = time.process_time() - started_s
         yield f"{len(true)} confirmed and {len(false)} dismissed, learnt in {spent_s:.1f} s of CPU"
+        others = tuple(photo.stem for photo in photos[1::3])
         for name, folder in ("before", bundle.folder), ("after", taught):
             with open_model(folder) as model:
-                yield f"  val {name}: {scores_on(labelled(data / 'hubs' / 'val'), Pipeline.of(model))}"
+                pipeline = Pipeline.of(model)
+                yield f"  other photos {name}: {scores_on(labelled(split, others), pipeline)}"
+                yield f"  val {name}: {scores_on(labelled(data / 'hubs' / 'val'), pipeline)}"

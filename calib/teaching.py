@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 
 from edge.vision.inspection.memory import Floats, VerdictMemory, likeness, unit
 
-SHARPNESS = 3.0
-STRENGTHS = (30.0, 10.0, 3.0)
+STRENGTHS = (300.0, 30.0, 3.0)
 """The prior's variance, in squared log odds. The weaker ones are tried where a stronger would lose a hit."""
 CONFIRMED_WEIGHT = 3.0
 """A missed defect is worse than a false finding."""
 FOLDS = 5
+STEPS = 200
 NEGLIGIBLE_WEIGHT = 0.02
 
 
@@ -64,7 +64,7 @@ class Teacher:
     def __init__(self, lessons: Sequence[Lesson]) -> None:
         self._lessons = lessons
         self._examples = unit(np.stack([one.features for one in lessons]))
-        self._likeness = likeness(self._examples, self._examples, SHARPNESS).astype(np.float64)
+        self._likeness = likeness(self._examples, self._examples)
         self._margins = np.array([one.margin for one in lessons])
         self._is_real = np.array([one.is_real for one in lessons])
         self.before = Tally.of(lessons, np.zeros(len(lessons)))
@@ -80,10 +80,10 @@ class Teacher:
     def memory(self, strength: float) -> VerdictMemory:
         weights = self._weights(strength, np.ones(len(self._lessons), bool))
         kept = np.abs(weights) > NEGLIGIBLE_WEIGHT
-        return VerdictMemory(self._examples[kept], weights[kept].astype(np.float32), SHARPNESS)
+        return VerdictMemory(self._examples[kept], weights[kept].astype(np.float32))
 
     def _weights(self, strength: float, taught: NDArray[np.bool_]) -> NDArray[np.float64]:
-        """Steps under the loss's greatest curvature, so that each lowers it and one inverse serves all."""
+        """Each lesson's step is shared with those like it, so that together they never overshoot."""
         taught = taught & np.isfinite(self._margins)
         alike, margins, is_real = (
             self._likeness[np.ix_(taught, taught)],
@@ -91,10 +91,10 @@ class Teacher:
             self._is_real[taught],
         )
         counts = np.where(is_real, CONFIRMED_WEIGHT, 1.0)
-        step = np.linalg.inv(counts[:, None] * alike / 4 + np.eye(len(alike)) / strength)
+        step = 1 / (counts * alike.sum(axis=1) / 4 + 1 / strength)
         own, weights = np.zeros(len(alike)), np.zeros(len(taught))
-        for _ in range(100):
-            chances = (1 + np.tanh((margins + alike @ own) / 2)) / 2
-            own += step @ (counts * (is_real - chances) - own / strength)
+        for _ in range(STEPS):
+            chances = (1 + np.tanh((margins + alike @ own.astype(np.float32)) / 2)) / 2
+            own += step * (counts * (is_real - chances) - own / strength)
         weights[taught] = own
         return weights

@@ -94,4 +94,14 @@ def test_added_defects_raise_their_like_and_leave_the_unrelated_alone():
     teacher = Teacher(lessons)
     assert (teacher.before.hits, teacher.trial(STRENGTHS[0], range(4)).hits) == (0, 4)
     memory = teacher.memory(STRENGTHS[0])
-    assert abs(memory.shift(unrelated)) < 0.15 * memory.shift(usual)
+    assert (memory.shift(unrelated), memory.shift(usual) > 1.5) == (0, True)
+
+
+def test_many_dismissals_and_no_confirmation_leave_other_marks_as_they_were():
+    rng = np.random.default_rng(0)
+    common, hatch, crack = rng.standard_normal((3, 2000), np.float32)
+    others = [hatch + 0.5 * rng.standard_normal(2000, np.float32) for _ in range(20)]
+    others += list(rng.standard_normal((200, 2000), np.float32))
+    lessons = [Lesson(f"{n}", f"{n}", False, 0.5 * common + own, 1.0) for n, own in enumerate(others)]
+    memory = Teacher(lessons).memory(STRENGTHS[0])
+    assert (memory.shift(0.5 * common + hatch) < -1, memory.shift(0.5 * common + crack)) == (True, 0)

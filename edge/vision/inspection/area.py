@@ -23,6 +23,8 @@ BAND = 12
 """Where no root is known, so much round the hub stands in for them."""
 RIM = 3
 AT_SEAM = 5
+AHEAD_OF_ROOTS = 0.85
+"""In hub radii."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,9 @@ class InspectedArea:
 
 def part_at(box: Box, hub: HubMask) -> str:
     """Whether a box's middle is on the "spinner", or on a "root" or its seam."""
+    place = hub.surface.place(box) if hub.surface else None
+    if place and place.forward > AHEAD_OF_ROOTS:
+        return "spinner"  # At the nose's outline, with a root behind it.
     reach = AT_SEAM * hub.box.long_side / GRID_OF_HUB
     near = Box.around(box.centre, 2 * reach + 1, 2 * reach + 1)
     if hub.roots:

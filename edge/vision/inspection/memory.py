@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 MEMORY_FILE = "check.verdicts.npz"
+UNRELATED_COSINE = 0.3
+"""Any two marks are about this alike. If that counted, dismissed hatches would add up to hide real defects."""
 Floats = NDArray[np.float32]
 
 
@@ -17,9 +19,9 @@ def unit(features: Floats) -> Floats:
     return features / np.maximum(np.linalg.norm(features, axis=-1, keepdims=True), 1e-6)
 
 
-def likeness(examples: Floats, features: Floats, sharpness: float) -> Floats:
-    """1 for the same features, and next to 0 for unrelated ones. `examples` have unit length."""
-    return np.exp(sharpness * (unit(features) @ examples.T - 1))
+def likeness(examples: Floats, features: Floats) -> Floats:
+    """1 for the same features, and 0 for unrelated ones. `examples` have unit length."""
+    return np.maximum(unit(features) @ examples.T - UNRELATED_COSINE, 0) / (1 - UNRELATED_COSINE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,20 +29,17 @@ class VerdictMemory:
     examples: Floats
     """The features of reviewed marks, one a row, of unit length."""
     weights: Floats
-    sharpness: float
 
     def shift(self, features: Floats) -> float:
         """In log odds."""
-        return float(likeness(self.examples, features, self.sharpness) @ self.weights)
+        return float(likeness(self.examples, features) @ self.weights)
 
     def packed(self) -> bytes:
         stored = io.BytesIO()
-        np.savez(
-            stored, examples=self.examples.astype(np.float16), weights=self.weights, sharpness=self.sharpness
-        )
+        np.savez(stored, examples=self.examples.astype(np.float16), weights=self.weights)
         return stored.getvalue()
 
     @classmethod
     def read(cls, path: Path) -> VerdictMemory:
         with np.load(path, allow_pickle=False) as stored:
-            return cls(stored["examples"].astype(np.float32), stored["weights"], float(stored["sharpness"]))
+            return cls(stored["examples"].astype(np.float32), stored["weights"])

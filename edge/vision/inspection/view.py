@@ -20,7 +20,7 @@ DARKEST_PAINT = 45
 MOST_CLIPPED = 0.22
 THICKEST_VEIL = 0.45
 LEAST_CONTRAST = 100
-MOST_NOISE_OF_PAINT = 0.06
+MOST_NOISE_OF_PAINT = 0.024
 MOST_BLOCKINESS = 0.55
 SMALLEST_DEFECT_PX = 24
 """As the network sees it, after a small hub has been enlarged."""
@@ -31,6 +31,7 @@ STILL_SEARCHED = {
     ViewFlag.BLURRED: 1.3,
     ViewFlag.OVEREXPOSED: 3.9,
     ViewFlag.HAZY: 2.0,
+    ViewFlag.NOISY: 2.5,
     ViewFlag.COMPRESSED: math.inf,
 }
 """Up to so many times its limit a view is no proof that the hub is sound, but a plain defect still shows."""
