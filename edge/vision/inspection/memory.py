@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 MEMORY_FILE = "check.verdicts.npz"
 UNRELATED_COSINE = 0.3
-"""Any two marks are about this alike. If that counted, dismissed hatches would add up to hide real defects."""
+"""Any two marks may be this alike. If that counted, dismissals would add up to hide real defects."""
 Floats = NDArray[np.float32]
 
 
