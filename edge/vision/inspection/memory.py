@@ -21,7 +21,8 @@ def unit(features: Floats) -> Floats:
 
 def likeness(examples: Floats, features: Floats) -> Floats:
     """1 for the same features, and 0 for unrelated ones. `examples` have unit length."""
-    return np.maximum(unit(features) @ examples.T - UNRELATED_COSINE, 0) / (1 - UNRELATED_COSINE)
+    excess = np.maximum(unit(features) @ examples.T - UNRELATED_COSINE, 0)
+    return np.asarray(excess / (1 - UNRELATED_COSINE), np.float32)
 
 
 @dataclass(frozen=True, eq=False)
