@@ -92,9 +92,7 @@ def panned_off(segmenter: Segmenter, sample: Sample) -> list[bool]:
     places = [np.add(start, 3 * height * np.array([math.cos(turn), math.sin(turn)])) for turn in range(6)]
     views = [(place, Box.around(place, height * 16 / 9, height)) for place in places]
     clear = [
-        (place, view)
-        for place, view in views
-        if view.intersect(photo.box) == view and not mask[view.slices].any()
+        (place, view) for place, view in views if view.lies_in(photo.box) and not mask[view.slices].any()
     ]
     if not clear:
         return []

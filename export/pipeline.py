@@ -108,9 +108,12 @@ def _segmenter_of(bundle: Bundle | None) -> Segmenter:
     return Segmenter(runners, network.hub_class)
 
 
+def _recordings(runners: Runners, scratch: ExitStack) -> dict[str, Recording]:
+    return {name: scratch.enter_context(closing(Recording(runner))) for name, runner in runners.items()}
+
+
 def _record(source: Source, fly: Flight, photos: Iterable[Path], scratch: ExitStack) -> dict[str, Recording]:
-    runners = runners_of(source.graphs)
-    recordings = {name: scratch.enter_context(closing(Recording(runner))) for name, runner in runners.items()}
+    recordings = _recordings(runners_of(source.graphs), scratch)
     for path in photos:
         fly(recordings, read_photo(path))
     if not all(recordings.values()):
@@ -132,9 +135,7 @@ def _reference_inputs(source: Source, fly: Flight) -> dict[str, list[Pixels]]:
     runners = runners_of(source.graphs)
     for picture in map(read_photo, list_photos(RENDERED_PICTURES)):
         with ExitStack() as scratch:
-            recordings = {
-                name: scratch.enter_context(closing(Recording(one))) for name, one in runners.items()
-            }
+            recordings = _recordings(runners, scratch)
             fly(recordings, picture)
             for name, runner in runners.items():
                 picture.cut(picture.box, runner.picture[..., :3])

@@ -26,10 +26,8 @@ class Playing(msgspec.Struct, frozen=True):
 class Player:
     def __init__(self, playing: Playing) -> None:
         paced = playing.rate_fps is not None
-        self._playing, self._file = (
-            playing,
-            file_origin(Path(playing.source), 1 if paced else FLAT_OUT_THREADS),
-        )
+        self._playing = playing
+        self._file = file_origin(Path(playing.source), 1 if paced else FLAT_OUT_THREADS)
         self.origin = Origin(self._file.name, self._feed, live=paced, lossless=not paced)
         self.frames = 0
         self.started_s = self.cpu_at_start_s = self.decode_cpu_s = 0.0

@@ -53,6 +53,9 @@ class Box(NamedTuple):
         right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
         return Box(x, y, max(0, right - x), max(0, bottom - y))
 
+    def lies_in(self, other: Box) -> bool:
+        return self.intersect(other) == self
+
     def iou(self, other: Box) -> float:
         common = self.intersect(other).area
         return common / (self.area + other.area - common) if common else 0.0

@@ -74,8 +74,8 @@ class Follower:
         return next((rival for rival in rivals if rival.box.long_side > least_px), hub)
 
     def _track(self, picture: Picture, last: HubMask) -> HubMask | None:
-        least_score, reach = KEEP_SCORE, last.box.grown(1)
-        if self._segmenter.tracks and reach.intersect(picture.box) != reach:
+        least_score = KEEP_SCORE
+        if self._segmenter.tracks and not last.box.grown(1).lies_in(picture.box):
             # In a close-up the network leans on the last mask, so that must move with the scene.
             x, y = self._pan.shift_px(picture)
             last = self._last = replace(last, box=last.box._replace(x=last.box.x + x, y=last.box.y + y))

@@ -18,9 +18,9 @@ from edge.vision.windows import follow_window, tile_windows, track_window, whole
 CANDIDATE_LEVEL = HUB_LEVEL - LEVELS_PER_LOGIT
 """The search may be generous, because the close look has the last word."""
 ACCEPT_SCORE = 0.88
-SURE_SCORE = 0.92
 LEAST_VIEWPOINT_CONFIDENCE = 0.5
-"""Under SURE_SCORE, a hub must also show which way it faces. A piece of a nacelle seldom does."""
+ACCEPT_UNORIENTED_SCORE = 0.92
+"""Stricter, for a hub that does not show which way it faces. A piece of a nacelle seldom does."""
 WORTH_PHOTO_LOOKS = 0.7
 STEP_BACK = 1.5
 MAX_CANDIDATES = 12
@@ -80,7 +80,7 @@ class Segmenter:
         """The whole picture as one window, for a hub too large for `search` to take in."""
         return self._candidates("follow", picture, whole_window(picture.box, self._input_size("follow")))
 
-    def confirm(self, picture: Picture, candidates: list[Patch], most: int = MAX_CANDIDATES) -> list[HubMask]:
+    def confirm(self, picture: Picture, candidates: list[Patch], most: int) -> list[HubMask]:
         """The candidates that are hubs on a close look, each hub once, largest first."""
         return _accepted(self._settle_each(picture, candidates, most, ACCEPT_SCORE))
 
@@ -169,7 +169,7 @@ def _accepted(hubs: Iterable[HubMask]) -> list[HubMask]:
     kept: list[HubMask] = []
     for hub in sorted(hubs, key=lambda hub: -hub.score):
         is_facing = not hub.viewpoint or hub.viewpoint.confidence >= LEAST_VIEWPOINT_CONFIDENCE
-        is_sure = hub.score >= (ACCEPT_SCORE if is_facing else SURE_SCORE)
+        is_sure = hub.score >= (ACCEPT_SCORE if is_facing else ACCEPT_UNORIENTED_SCORE)
         if is_sure and all(hub.box.overlap(other.box) < SAME_HUB_OVERLAP for other in kept):
             kept.append(hub)
     return sorted(kept, key=lambda hub: -hub.box.area)

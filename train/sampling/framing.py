@@ -10,7 +10,7 @@ import numpy as np
 
 from edge.imaging.box import Box
 from train.sampling.camera import log_uniform
-from train.sampling.stills import Still
+from train.sampling.stills import Still, hub_points
 
 WindowRule = Callable[[Box, Box], Box]
 """A window from the hub's box and the frame's."""
@@ -51,11 +51,12 @@ def zoomed_in(still: Still, rule: WindowRule, random: Random) -> Framing:
 
 def on_bare_paint(still: Still, random: Random) -> Framing:
     """A frame so far zoomed in on the hub that often only the last mask can tell what it shows."""
-    rows, columns = np.nonzero(still.coverage[::4, ::4] > 127)
-    if not len(rows):
+    points = hub_points(still.coverage)
+    if not len(points):
         return whole(still, random)
-    index, width = random.randrange(len(rows)), still.box.long_side * log_uniform(random, 0.12, 0.6)
-    frame = Box.around((4.0 * columns[index], 4.0 * rows[index]), max(2, width), max(2, width * 0.56))
+    x, y = points[random.randrange(len(points))]
+    width = still.box.long_side * log_uniform(random, 0.12, 0.6)
+    frame = Box.around((x, y), max(2, width), max(2, width * 0.56))
     return Framing(frame.centre, frame.long_side, frame)
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import cv2
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.errors import HubwatchError
 from edge.imaging.box import Box
@@ -18,6 +19,7 @@ from edge.video.photo import read_photo
 from edge.vision.geometry import Viewpoint
 
 WIDE_SIDE_PX = 896
+HUB_POINT_STEP_PX = 4
 NEAR_HUB_PX = 150
 NEAR_CONTEXT = 4
 CLOSE_HUB_PX = 400
@@ -70,6 +72,12 @@ def hub_boxes(coverage: Pixels) -> list[Box]:
         else:
             hubs.append(piece)
     return [hub for hub in hubs if hub.long_side >= MIN_HUB_PX]
+
+
+def hub_points(coverage: Pixels) -> NDArray[np.float64]:
+    """(x, y) on the hub, at every HUB_POINT_STEP_PX pixels."""
+    step = HUB_POINT_STEP_PX
+    return (np.argwhere(coverage[::step, ::step] > 127)[:, ::-1] * step).astype(np.float64)
 
 
 def photo_stills(sample: Sample, with_parts: bool) -> PhotoStills:

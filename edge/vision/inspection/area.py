@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from edge.imaging.box import Box
 from edge.imaging.picture import Pixels
+from edge.vision.geometry import Place
 from edge.vision.mask import HubMask
 from edge.vision.patches import draw_in_window
 
@@ -62,9 +63,8 @@ class InspectedArea:
         return draw_in_window(HubMask(self.box, np.uint8(255) * (self.grid > 0), 1.0), window, size) > 0
 
 
-def part_at(box: Box, hub: HubMask) -> str:
+def part_at(box: Box, place: Place | None, hub: HubMask) -> str:
     """Whether a box's middle is on the "spinner", or on a "root" or its seam."""
-    place = hub.surface.place(box) if hub.surface else None
     if place and place.forward > AHEAD_OF_ROOTS:
         return "spinner"  # At the nose's outline, with a root behind it.
     reach = AT_SEAM * hub.box.long_side / GRID_OF_HUB

@@ -1,6 +1,6 @@
 """Finds a missing bolt by rule: one empty place in a row or ring of like spots, evenly spaced."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import cv2
 import numpy as np
@@ -56,11 +56,7 @@ def _gaps(response: Floats) -> Iterator[tuple[complex, float, float]]:
     if len(spots) < 2 * BOLTS_A_SIDE:
         return
     strengths = response[spots.imag.round().astype(int), spots.real.round().astype(int)]
-    nearest = _nearest_spots(spots, response.shape)
-
-    def nearest_to(points: NDArray[np.complex64]) -> NDArray[np.int32]:
-        rows, columns = (np.rint(each / NEAREST_STEP_PX).astype(int) for each in (points.imag, points.real))
-        return nearest[rows.clip(0, len(nearest) - 1), columns.clip(0, nearest.shape[1] - 1)]
+    nearest_to = _nearest_spot_finder(spots, response.shape)
 
     def are_level(some: Floats, others: Floats) -> NDArray[np.bool_]:
         return (some < MOST_UNEVEN * others) & (others < MOST_UNEVEN * some)
@@ -107,16 +103,24 @@ def _spots(response: Floats) -> NDArray[np.complex64]:
     return ((x + 1j * y)[kept] + (1 + 1j) + shifts / 2).astype(np.complex64)
 
 
-def _nearest_spots(spots: NDArray[np.complex64], shape: tuple[int, ...]) -> NDArray[np.int32]:
-    """The nearest one's index, at every NEAREST_STEP_PX pixels."""
-    rows, columns = (np.rint(each / NEAREST_STEP_PX).astype(int) for each in (spots.imag, spots.real))
+def _nearest_spot_finder(
+    spots: NDArray[np.complex64], shape: tuple[int, ...]
+) -> Callable[[NDArray[np.complex64]], NDArray[np.int32]]:
+    """It gives the index of the spot nearest to each point, to NEAREST_STEP_PX."""
     free = np.ones([side // NEAREST_STEP_PX + 1 for side in shape], np.uint8)
-    free[rows, columns] = 0
+
+    def cells(points: NDArray[np.complex64]) -> tuple[NDArray[np.intp], ...]:
+        return tuple(
+            np.rint(each / NEAREST_STEP_PX).astype(np.intp).clip(0, count - 1)
+            for each, count in zip((points.imag, points.real), free.shape, strict=True)
+        )
+
+    free[cells(spots)] = 0
     nearest = cv2.distanceTransformWithLabels(free, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
     labels = np.asarray(nearest[1], np.int32)
     by_label = np.zeros(len(spots) + 1, np.int32)
-    by_label[labels[rows, columns]] = np.arange(len(spots))
-    return by_label[labels]
+    by_label[labels[cells(spots)]] = np.arange(len(spots))
+    return lambda points: by_label[labels[cells(points)]]
 
 
 def _score(response: Floats, chain: NDArray[np.complex64]) -> float:

@@ -22,6 +22,6 @@ def finding_of(mark: Mark, picture: Picture, hub: HubMask) -> Finding:
     pixels = picture.reduced(region, LARGEST_SIDE_PX)
     jpeg = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
     relative_size = mark.box.long_side / hub.box.long_side
-    return Finding(
-        mark.kind, round(mark.score, 3), mark.box, relative_size, jpeg, part=part_at(mark.box, hub)
-    )
+    place = hub.surface.place(mark.box) if hub.surface else None
+    part = part_at(mark.box, place, hub)
+    return Finding(mark.kind, round(mark.score, 3), mark.box, relative_size, jpeg, part=part, place=place)

@@ -85,7 +85,6 @@ class HubInView:
             frame=frame.index,
             track_id=hub.track_id,
             captured_s=frame.captured_s,
-            place=hub.surface.place(mark.box) if hub.surface else None,
             look=look,
             pose=frame.pose,
         )

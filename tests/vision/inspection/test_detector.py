@@ -8,7 +8,6 @@ import pytest
 from edge.imaging.box import Box
 from edge.vision.finding import FindingKind
 from edge.vision.geometry import GEOMETRY_GAIN, PlaceMap
-from edge.vision.inspection.area import part_at
 from edge.vision.inspection.evidence import finding_of
 from edge.vision.inspection.scanner import KINDS, Mark, proposals_in
 from edge.vision.mask import HubMask
@@ -58,7 +57,8 @@ def test_a_mark_on_the_nose_stays_on_the_spinner_with_a_root_behind_it(forward, 
     places = np.full((3, 8, 8), forward * GEOMETRY_GAIN, np.float32)
     surface = PlaceMap(places, np.ones((8, 8), np.uint8), picture.box)
     hub = replace(hub, roots=HubMask(ROOT, np.full((20, 20), 255, np.uint8), 1.0), surface=surface)
-    assert part_at(Box.around((447, 180), 18, 18), hub) == part
+    mark = Mark(FindingKind.STAIN, 0.9, Box.around((447, 180), 18, 18))
+    assert finding_of(mark, picture, hub).part == part
 
 
 def test_a_batch_gives_the_same_marks_in_fewer_calls_and_blank_paint_is_skipped():
