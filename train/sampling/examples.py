@@ -13,6 +13,7 @@ from edge.imaging.picture import OUTSIDE_GREY, Pixels, resample
 from edge.vision.windows import follow_window, track_window
 from train.sampling import framing
 from train.sampling.camera import degrade, log_uniform, recolour
+from train.sampling.clouds import with_cloud
 from train.sampling.damage import damage
 from train.sampling.framing import Framing, WindowRule
 from train.sampling.last_mask import last_mask
@@ -22,6 +23,7 @@ from train.sampling.truth import Truth, truth_of
 
 UNKNOWN_MASK = 128
 DAMAGED_SHARE = 0.25
+CLOUDED_SHARE = 0.15
 WITH_LAST_MASK = 0.55
 """The other small windows teach what the large ones do, at under half the cost."""
 
@@ -91,7 +93,7 @@ def _photograph(
     pixels = _warp_smoothly(still.pixels, matrix, size, window.side / side_px)
     coverage = cv2.warpAffine(still.coverage, matrix, size, borderMode=cv2.BORDER_REPLICATE)
     if still.is_rendered:
-        pixels = _composite(pixels, library, random)
+        pixels = _composite(pixels, coverage, library, random)
     if random.random() < DAMAGED_SHARE:
         damage(pixels, coverage, random)
     if window.frame.long_side < 1.3 * window.side and coverage.mean() > 50:
@@ -136,7 +138,7 @@ def _backdrop(library: Library, random: Random, size: tuple[int, int]) -> Pixels
             return resample(still.pixels[region.slices], size)
 
 
-def _composite(cutout: Pixels, library: Library, random: Random) -> Pixels:
+def _composite(cutout: Pixels, coverage: Pixels, library: Library, random: Random) -> Pixels:
     cover, turbine = cv2.extractChannel(cutout, 3), cv2.cvtColor(cutout, cv2.COLOR_BGRA2BGR)
     gain = random.uniform(0.8, 1.1)
     if random.random() < 0.55:  # A camera exposes for what it is pointed at.
@@ -148,4 +150,6 @@ def _composite(cutout: Pixels, library: Library, random: Random) -> Pixels:
         turbine = cv2.multiply(turbine, cv2.cvtColor(grain, cv2.COLOR_GRAY2BGR), scale=1 / 128)
     alpha = cover * np.float32(1 / 255)
     backdrop = recolour(_backdrop(library, random, cover.shape), random)
+    if random.random() < CLOUDED_SHARE:
+        backdrop = with_cloud(backdrop, coverage, random)
     return cv2.blendLinear(cv2.convertScaleAbs(turbine, alpha=gain), backdrop, alpha, 1 - alpha)

@@ -23,6 +23,10 @@ class Chance(random.Random):
     def log_uniform(self, low: float, high: float) -> float:
         return math.exp(self.uniform(math.log(low), math.log(high)))
 
+    def aside(self) -> Chance:
+        """Further choices that use up none of this one's, so that a seed keeps the rest of its scene."""
+        return Chance(hash(self.getstate()[1]))
+
     def arrays(self) -> np.random.Generator:
         return np.random.default_rng(self.getrandbits(63))
 

@@ -108,7 +108,7 @@ def _random_hub_px(chance: Chance, size: tuple[int, int], framing: Framing) -> f
 
 def _random_viewpoint(chance: Chance) -> tuple[float, float]:
     azimuth = chance.uniform(
-        *chance.pick({(0, 25): 19, (25, 70): 36, (70, 110): 25, (110, 150): 16, (150, 178): 4})
+        *chance.pick({(0, 25): 15, (25, 70): 31, (70, 110): 27, (110, 150): 23, (150, 178): 4})
     )
     elevation = chance.uniform(
         *chance.pick({(-8, 14): 42, (14, 40): 15, (40, 86): 7, (-32, -8): 25, (-80, -32): 14})

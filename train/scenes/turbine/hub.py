@@ -194,6 +194,9 @@ def _socket(make: Make, chance: Chance, shade: np.ndarray, top: float) -> list[S
     flare = chance.choice((0, chance.uniform(0, 0.1), chance.uniform(0.08, 0.24)))
     depth = np.linspace(1, 0, 7)
     radius = np.minimum(mouth + flare * np.sin(depth * 2.2) ** 2, max(mouth, make.hub_back - 0.02))
+    aside = chance.aside()
+    if aside.odds(0.12):  # bare or painted castings that stick out of the spinner
+        shade = aside.tint(shade, 0.04) * aside.uniform(0.1, 0.7)
     skin = make.skin(0.8, shade)
     for _ in range(chance.pick({0: 5, 1: 2, 3: 1})):
         skin.ring(chance.uniform(0.6, 0.98), chance.uniform(0.008, 0.04), make.seam_darkness)

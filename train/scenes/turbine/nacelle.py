@@ -49,6 +49,15 @@ def _generator(make: Make, chance: Chance, front: float) -> tuple[Shell, float]:
     radius, back = chance.triangular(1.02, 2.4, 1.15), front - chance.uniform(0.5, 1.1)
     bevel = chance.uniform(0.03, 0.25)
     skin = make.skin(3, chance.triangular(0.75, 1.05, 1))
+    aside = chance.aside()
+    if aside.odds(0.4):  # A gearless machine's ring can dwarf its hub, and hide most of it from behind.
+        radius, bevel = aside.uniform(1.6, 2.8), aside.uniform(0.05, 0.45)
+    for _ in range(aside.pick({0: 3, 1: 4, 3: 2})):
+        skin.ring(aside.uniform(0.35, 0.65), aside.uniform(0.015, 0.06), aside.uniform(0.2, 0.9))
+    if aside.odds(0.3):
+        colour, half = RED if aside.odds(0.6) else random_ink(aside), aside.uniform(0.02, 0.06)
+        for turn in (0.25, 0.75):
+            skin.patch((turn - half, turn + half), (aside.uniform(0.4, 0.5), 1), colour)
     if chance.odds(0.35):
         for turn in np.linspace(0, 1, 60):
             skin.line([(turn, 0.4), (turn, 0.6)], 0.03, 0.4)
@@ -112,6 +121,9 @@ def _walls(make: Make, chance: Chance, angles: np.ndarray) -> np.ndarray:
 
 
 def _paint(skin: Skin, make: Make, chance: Chance) -> None:
+    aside = chance.aside()
+    if make.family in ("egg", "tube") and aside.odds(0.4):  # a band that could pass for the spinner's rim
+        skin.ring(aside.uniform(0.2, 0.4), aside.uniform(0.01, 0.025), make.seam_darkness)
     if chance.odds(0.2):
         colour, half = RED if chance.odds(0.6) else random_ink(chance), chance.uniform(0.008, 0.05)
         start = chance.uniform(0.12, 0.4)
