@@ -9,6 +9,7 @@ the defect network raises. WORK keeps the renders, and each bundle's results, fo
 
 from __future__ import annotations
 
+import dataclasses
 import json
 import math
 import pickle
@@ -38,7 +39,7 @@ from edge.runtime.model import Model, open_model
 from edge.video.photo import read_photo
 from edge.vision.finding import FindingKind
 from edge.vision.geometry import Place
-from edge.vision.inspection.looking import HubInView
+from edge.vision.inspection.evidence import finding_of
 from edge.vision.inspection.scanner import Mark
 from edge.vision.pipeline import Pipeline
 from train.defects.painter import paint_decal
@@ -68,9 +69,13 @@ def inspected(pipeline: Pipeline, photos: Iterable[TruePhoto], folder: Path) -> 
         for photo in photos:
             picture = read_photo(photo.path)
             result = pipeline.photo(picture, photo.pose)
-            seen = result.hub and HubInView.of(result.frame, result.hub, result.view)
             marks = [Mark(FindingKind(kind), 1.0, box) for _, kind, box in photo.marks]
-            marked = [seen.finding(mark, result.looks[0]) for mark in marks] if seen else []
+            marked = [
+                dataclasses.replace(finding_of(mark, picture, result.hub), look=look, pose=photo.pose)
+                for mark in marks
+                for look in result.looks[:1]
+                if look.track_id == 0
+            ]
             for mode, findings in zip(MODES, (marked, result.findings), strict=True):
                 line = Result(
                     name=photo.path.name,

@@ -3,13 +3,19 @@
 import subprocess
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
 
-from edge.imaging.picture import Pixels
+from edge.imaging.frame import Frame
+from edge.imaging.picture import PackedPicture, Pixels
+from edge.video.files import read_video
 
-Spoiler = Callable[[Pixels, float], Pixels]
+PAN_FRAMES = 9
+
+Spoiler = Callable[[Pixels, float], Pixels | Frame]
 
 
 def smear(pixels: Pixels, length_px: float, degrees: float) -> Pixels:
@@ -41,15 +47,19 @@ def jpeg(pixels: Pixels, quality: float) -> Pixels:
     return cv2.imdecode(cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, int(quality)])[1], 1)
 
 
-def h264(pixels: Pixels, quantiser: float) -> Pixels:
-    """One keyframe. The picture's sides must be even."""
-    raw, size = "-f rawvideo -pix_fmt bgr24", f"{pixels.shape[1]}x{pixels.shape[0]}"
-    encode = f"{raw} -s {size} -i - -c:v libx264 -preset veryfast -qp {quantiser} -pix_fmt yuv420p -f h264 -"
-    data = pixels.tobytes()
-    for options in encode, f"-f h264 -i - {raw} -":
-        command = ["ffmpeg", "-v", "error", *options.split()]
-        data = subprocess.run(command, input=data, capture_output=True, check=True).stdout
-    return np.frombuffer(data, np.uint8).reshape(pixels.shape)
+def h264(pixels: Pixels, rate_factor: float) -> Frame:
+    """The end of a short pan, read back as any video is. The picture's sides must be even."""
+    pan = b"".join(np.roll(pixels, (step, 3 * step), (0, 1)).tobytes() for step in range(-PAN_FRAMES, 1))
+    options = f"-f rawvideo -pix_fmt bgr24 -s {pixels.shape[1]}x{pixels.shape[0]} -i - -pix_fmt yuv420p"
+    options += f" -c:v libx264 -preset veryfast -tune zerolatency -threads 1 -crf {rate_factor}"
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "pan.mp4"
+        subprocess.run(["ffmpeg", "-v", "error", *options.split(), path], input=pan, check=True)
+        return list(read_video(path))[-1]
+
+
+def as_frame(spoiled: Pixels | Frame) -> Frame:
+    return spoiled if isinstance(spoiled, Frame) else Frame(0, PackedPicture(spoiled), 0.0)
 
 
 SPOILERS: dict[str, tuple[Spoiler, tuple[float, ...]]] = {
@@ -62,5 +72,5 @@ SPOILERS: dict[str, tuple[Spoiler, tuple[float, ...]]] = {
     "glare, gain": (exposure, (1.3, 1.6, 2, 3)),
     "noise, sigma": (noise, (4, 8, 12, 20, 35)),
     "JPEG, quality": (jpeg, (50, 30, 20, 10, 5)),
-    "H.264, quantiser": (h264, (33, 39, 45, 51)),
+    "H.264, rate factor": (h264, (23, 28, 33, 38, 45)),
 }

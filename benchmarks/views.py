@@ -12,7 +12,7 @@ from typing import Annotated
 import cv2
 import typer
 
-from benchmarks.spoiling import SPOILERS
+from benchmarks.spoiling import SPOILERS, as_frame
 from edge.console import new_app, run_app
 from edge.imaging.box import Box
 from edge.imaging.picture import PackedPicture, Pixels
@@ -61,7 +61,7 @@ def sweep(pipeline: Pipeline, hubs: list[tuple[Pixels, list[Box]]], only: str) -
         for step in steps:
             tally = Counter[str]()
             for pixels, marks in hubs:
-                if (result := pipeline.photo(PackedPicture(spoil(pixels, step)))).inspected:
+                if (result := pipeline.still(as_frame(spoil(pixels, step)))).inspected:
                     tally.update(hubs=1, marks=len(marks), kept=len(found(result, marks)))
             total += tally
             kept = f", {tally['kept'] / tally['marks']:.0%}" if tally["marks"] else ""

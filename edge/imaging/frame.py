@@ -21,3 +21,5 @@ class Frame:
     pose: Pose | None = None
     is_photo: bool = False
     """From a folder of photos, so it is inspected on its own."""
+    quantiser: float | None = None
+    """H.264's, from 0 to 51, over the last few frames. The higher it is, the less detail was kept."""

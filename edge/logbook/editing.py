@@ -16,7 +16,7 @@ from edge.imaging.box import Box
 from edge.imaging.picture import PackedPicture, Picture
 from edge.logbook.coverage import SIDES
 from edge.logbook.entries import Defect, HubPicture, HubSide, Sighting, Verdict
-from edge.logbook.evidence import LARGEST_SIDE_PX, evidence_region, mark_in
+from edge.logbook.evidence import mark_in
 from edge.logbook.importers.results import look_of
 from edge.logbook.material import sighting_subject, stretches_of
 from edge.logbook.picture_files import decoded, original_file, picture_jpeg
@@ -43,6 +43,7 @@ from edge.logbook.store import LogbookStore
 from edge.logbook.surface import place_in_view
 from edge.logbook.wording import in_words
 from edge.video.photo import read_photo
+from edge.vision.inspection.evidence import LARGEST_SIDE_PX, evidence_region
 
 Span = tuple[str, float, float]
 """A subject, from and to."""

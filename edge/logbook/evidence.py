@@ -1,15 +1,7 @@
 """Where a finding's box lies in its evidence."""
 
 from edge.imaging.box import Box
-
-CONTEXT_IN_BOXES = 3
-SMALLEST_SIDE_PX = 192
-LARGEST_SIDE_PX = 640
-
-
-def evidence_region(box: Box, picture: Box) -> Box:
-    side = max(SMALLEST_SIDE_PX, CONTEXT_IN_BOXES * box.long_side)
-    return Box.around(box.centre, side, side).intersect(picture)
+from edge.vision.inspection.evidence import LARGEST_SIDE_PX, evidence_region
 
 
 def mark_in(region: Box, box: Box) -> tuple[float, float, float, float]:

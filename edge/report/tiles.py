@@ -12,9 +12,9 @@ import numpy as np
 from edge.imaging.picture import Pixels, resample
 from edge.logbook.book import Logbook
 from edge.logbook.entries import Sighting
-from edge.logbook.evidence import CONTEXT_IN_BOXES
 from edge.logbook.picture_files import decoded
 from edge.logbook.scale import hub_diameter_px
+from edge.vision.inspection.evidence import CONTEXT_IN_MARKS
 
 BACKGROUND = 59, 50, 41
 LONGEST_BAR = 0.45
@@ -48,7 +48,7 @@ def tiles(logbook: Logbook, sightings: Sequence[Sighting], most_px: int, quality
     scales = [one.mm_per_px if in_mm and one.mm_per_px else _hubs_per_px(one) for one in sightings]
     pairs = list(zip(sightings, scales, strict=True))
     side = max(
-        max(CONTEXT_IN_BOXES * one.box.long_side * scale for one, scale in pairs),
+        max(CONTEXT_IN_MARKS * one.box.long_side * scale for one, scale in pairs),
         min(max(_evidence_size(one)) * scale for one, scale in pairs),
     )
     return [

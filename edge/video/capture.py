@@ -13,6 +13,7 @@ import cv2
 from edge.errors import HubwatchError
 from edge.imaging.picture import PackedPicture
 from edge.video.containers import is_cut_off
+from edge.video.h264.quantiser import QuantiserMeter
 from edge.video.h264.splitter import FrameSplitter
 from edge.video.reading import Decoded, Disconnected, FellBehind, Readings
 
@@ -37,13 +38,14 @@ def read_file(path: Path, threads: int = 1) -> Readings:
         raise HubwatchError(f"{path} is cut off: copy it again, or mend it with ffmpeg -i IN -c copy OUT")
     capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, threads])
     capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-    count, coded_sizes = 0, _coded_sizes(path)
+    count, quantisers = 0, QuantiserMeter()
+    coded_sizes = _coded_sizes(path, quantisers)
     try:
         if capture.get(cv2.CAP_PROP_FOURCC) != _TEXT_AS_VIDEO:
             first_size = next(coded_sizes, None)
             while decoded := _read(capture):
                 count += 1
-                yield decoded
+                yield replace(decoded, quantiser=quantisers.mean)
                 if next(coded_sizes, first_size) != first_size:
                     raise HubwatchError(
                         f"{path} changes size near frame {count}, which OpenCV would stretch: "
@@ -57,19 +59,21 @@ def read_file(path: Path, threads: int = 1) -> Readings:
         capture.release()
 
 
-def _coded_sizes(path: Path) -> Iterator[tuple[int, ...]]:
-    """The true size of each frame of an H.264 file, from its undecoded packets."""
+def _coded_sizes(path: Path, quantisers: QuantiserMeter) -> Iterator[tuple[int, ...]]:
+    """The true size of each frame of an H.264 file, from its undecoded packets, which the meter sees too."""
     packets = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_FORMAT, -1])
     splitter = FrameSplitter()
     is_h264 = packets.get(cv2.CAP_PROP_FOURCC) in _H264_CODES
-    size = None
+    latest = None
     while is_h264 and (packet := packets.read()[1]) is not None:
         # A new size comes with parameters, at the head of a packet, so the rest need no parsing.
-        if size is None or _SEQUENCE_PARAMETERS.search(packet.data.cast("B"), 0, _PACKET_HEAD_BYTES):
+        data = packet.data.cast("B")
+        if latest is None or _SEQUENCE_PARAMETERS.search(data, 0, _PACKET_HEAD_BYTES):
             for frame in splitter.feed(packet.tobytes(), 0.0, ends_frame=True):
-                size = frame.sequence.macroblocks + frame.sequence.crop
-        if size:
-            yield size
+                latest = frame
+        if latest:
+            quantisers.see(latest.sequence, latest.parameters, data)
+            yield latest.sequence.macroblocks + latest.sequence.crop
 
 
 def read_camera(device: int | str) -> Readings:

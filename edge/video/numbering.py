@@ -44,4 +44,5 @@ class FrameNumbering:
             decoded.position_s,
             decoded.pose,
             is_photo=decoded.stands_alone,
+            quantiser=decoded.quantiser,
         )

@@ -47,6 +47,7 @@ class Decoded:
     """From the file's own tags."""
     shed_before: int = 0
     """Frames that came, but were skipped because the decoder had fallen behind."""
+    quantiser: float | None = None
 
 
 class NoPicture(Enum):

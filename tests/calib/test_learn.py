@@ -8,8 +8,8 @@ from calib.learn import taught_memory
 from calib.teaching import STRENGTHS, Lesson, Teacher
 from edge.errors import HubwatchError
 from edge.logbook.entries import ReviewedSighting, Sighting
-from edge.logbook.evidence import evidence_region, mark_in
-from edge.vision.inspection.evidence import finding_of
+from edge.logbook.evidence import mark_in
+from edge.vision.inspection.evidence import evidence_region, finding_of
 from edge.vision.inspection.memory import VerdictMemory
 from tests.vision.inspection.hubs import RED, checking_detector, drawn_hub, red_detector
 

@@ -5,10 +5,10 @@ from msgspec.structs import replace
 
 from edge.imaging.box import Box
 from edge.logbook.book import Logbook
-from edge.logbook.evidence import evidence_region
 from edge.logbook.picture_files import decoded
 from edge.report.tiles import tiles
 from edge.report.views import marked_views
+from edge.vision.inspection.evidence import evidence_region
 from tests.ground.flown import finding, mask, preview
 from tests.logbook.made import HEIGHT, NOON, WIDTH, card, flying, found, hear, look, photo
 

@@ -16,7 +16,7 @@ from edge.batch.results import InputFile, InputState, Result, read_folder
 from edge.imaging.box import Box
 from edge.imaging.pose import Pose
 from edge.logbook.entries import HubPicture, Sighting
-from edge.logbook.evidence import evidence_region, mark_in
+from edge.logbook.evidence import mark_in
 from edge.logbook.farm import natural_order
 from edge.logbook.importers.frames import FrameTally
 from edge.logbook.importers.messages import EARLIEST_UTC_S, add_sighting
@@ -35,6 +35,7 @@ from edge.logbook.store import LogbookStore
 from edge.logbook.table import short_id
 from edge.logbook.timeline import outcome_of
 from edge.vision.finding import Look
+from edge.vision.inspection.evidence import evidence_region
 
 log = logging.getLogger(__name__)
 

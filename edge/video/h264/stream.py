@@ -11,6 +11,7 @@ from edge.video.h264.colour_check import WrongColours, describe_colours, hardwar
 from edge.video.h264.decoders import HARDWARE, SOFTWARE, Decoder, best_decoder
 from edge.video.h264.headers import Sequence
 from edge.video.h264.healing import HealingCheck
+from edge.video.h264.quantiser import QuantiserMeter
 from edge.video.h264.splitter import DEFAULT_FPS, CodedFrame, FrameSplitter
 from edge.video.reading import POLL_S, Chunk, Decoded, Feed, NoPicture, Readings, Tap
 from edge.video.yuv import ColourSpace, YuvPicture
@@ -101,6 +102,7 @@ class StreamDecoder:
         self._heals_itself = False
         self._lost = self._shed = 0
         self._position_s = 0.0
+        self._quantisers = QuantiserMeter()
 
     def decode(self, frame: CodedFrame) -> list[Decoded]:
         started_s = time.monotonic()
@@ -114,6 +116,7 @@ class StreamDecoder:
         else:
             self._lost += frame.lost_before
         self._shed += frame.shed_before
+        self._quantisers.see(frame.sequence, frame.parameters, frame.slices)
         decoder = self._decoder
 
         if self._healing:
@@ -173,8 +176,11 @@ class StreamDecoder:
         step_s = 1 / (self._sequence.fps or DEFAULT_FPS)
         position_s = self._position_s + shed * step_s
         self._position_s = position_s + step_s
-        name = self._decoder.name
-        return Decoded(picture, arrived_s, name, decode_ms, position_s, damaged, lost, shed_before=shed)
+        return Decoded(
+            *(picture, arrived_s, self._decoder.name, decode_ms, position_s, damaged, lost),
+            shed_before=shed,
+            quantiser=self._quantisers.mean,
+        )
 
     def _replace_if_failed(self, decoder: Decoder) -> None:
         healing = self._healing

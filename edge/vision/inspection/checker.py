@@ -85,6 +85,6 @@ class Checker:
         taught = self.memory.shift(checked.features) if self.memory else 0.0
         return float(np.dot(weights, checked.log_odds)) + offset + taught
 
-    def mark(self, checked: Checked) -> Mark:
+    def mark(self, checked: Checked, allowance: float = 0.0) -> Mark:
         kind = KINDS[int((chances_of(checked.logits[1:]) * (checked.proposal.kinds + 0.01)).argmax())]
-        return Mark(kind, (1 + math.tanh(self.log_odds(checked) / 2)) / 2, checked.proposal.box)
+        return Mark(kind, (1 + math.tanh((self.log_odds(checked) + allowance) / 2)) / 2, checked.proposal.box)

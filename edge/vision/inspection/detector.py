@@ -77,8 +77,11 @@ class Detector:
         checker = Checker(runners[CHECK], Calibration.of(settings), memory) if CHECK in runners else None
         return cls(runners[INSPECT], from_settings(settings), checker)
 
-    def marks(self, picture: Picture, hub: HubMask) -> list[Mark]:
-        """Everything on the hub and its blades' roots that may be a defect, strongest first."""
+    def marks(self, picture: Picture, hub: HubMask, allowance: float = 0.0) -> list[Mark]:
+        """Everything on the hub and its blades' roots that may be a defect, strongest first.
+
+        `allowance` is added to the log odds of the second look's scores.
+        """
         area = (InspectedArea.round_hub if self.checker else InspectedArea.within_hub)(hub, picture.box)
         if not area.box.area:
             return []
@@ -88,7 +91,7 @@ class Detector:
         )
         proposals = scan(self.runner, picture, area, scales, paint_of(picture, hub), least_chance)
         if self.checker:
-            marks = [self.checker.mark(checked) for checked in self.checker.check(picture, proposals)]
+            marks = [self.checker.mark(one, allowance) for one in self.checker.check(picture, proposals)]
         else:
             marks = [Mark(KINDS[int(one.kinds.argmax())], one.score, one.box) for one in proposals]
         if self.thresholds[FindingKind.MISSING_BOLT] < 1:

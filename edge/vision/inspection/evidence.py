@@ -15,11 +15,14 @@ LARGEST_SIDE_PX = 640
 JPEG_QUALITY = 88
 
 
+def evidence_region(box: Box, bounds: Box) -> Box:
+    side = max(SMALLEST_SIDE_PX, CONTEXT_IN_MARKS * box.long_side)
+    return Box.around(box.centre, side, side).intersect(bounds)
+
+
 def finding_of(mark: Mark, picture: Picture, hub: HubMask) -> Finding:
     """The evidence is the mark and its surroundings, with nothing drawn over them."""
-    side = max(SMALLEST_SIDE_PX, CONTEXT_IN_MARKS * mark.box.long_side)
-    region = Box.around(mark.box.centre, side, side).intersect(picture.box)
-    pixels = picture.reduced(region, LARGEST_SIDE_PX)
+    pixels = picture.reduced(evidence_region(mark.box, picture.box), LARGEST_SIDE_PX)
     jpeg = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
     relative_size = mark.box.long_side / hub.box.long_side
     place = hub.surface.place(mark.box) if hub.surface else None

@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 
 from edge.imaging.frame import Frame
 from edge.imaging.pose import Pose
-from edge.vision.finding import Finding, Look, View
+from edge.vision.finding import Finding, FindingKind, Look, View
 from edge.vision.inspection.detector import Detector
 from edge.vision.inspection.evidence import finding_of
 from edge.vision.inspection.haze import dehazed
 from edge.vision.inspection.quality import Quality
 from edge.vision.inspection.scanner import Mark
 from edge.vision.inspection.size import diameter_px, mm_per_px
-from edge.vision.inspection.view import smallest_defect_px
+from edge.vision.inspection.trimming import trimmed
+from edge.vision.inspection.view import score_allowance, smallest_defect_px
 from edge.vision.mask import HubMask
 
 SHARP_PX = 2.5
@@ -53,17 +54,20 @@ class HubInView:
         """Larger for a view that shows more of the hub, or shows it more finely."""
         return self.hub.box.area**0.5 / max(self.quality.blur_px, SHARP_PX)
 
-    def adds_nothing_to(self, earlier: HubInView) -> bool:
+    def adds_nothing_to(self, earlier: HubInView, drift_cells: int) -> bool:
         """It shows the same part of the same hub, and no more finely."""
         return (
             (self.hub.track_id, self.flags) == (earlier.hub.track_id, earlier.flags)
             and self.hub.box.long_side < FINER * earlier.hub.box.long_side
             and self.detail < FINER**2 * earlier.detail
-            and self.quality.shows_the_same(earlier.quality)
+            and self.quality.shows_the_same(earlier.quality, drift_cells)
         )
 
     def marks(self, detector: Detector) -> list[Mark]:
-        return detector.marks(dehazed(self.frame.picture, self.quality.levels), self.hub)
+        picture, hub, quality = self.frame.picture, self.hub, self.quality
+        return detector.marks(
+            dehazed(picture, quality.levels), hub, score_allowance(picture.box, hub, quality)
+        )
 
     def look(self, conclusive: bool) -> Look:
         return Look(
@@ -80,6 +84,8 @@ class HubInView:
 
     def finding(self, mark: Mark, look: Look) -> Finding:
         frame, hub = self.frame, self.hub
+        if mark.kind is not FindingKind.MISSING_BOLT:
+            mark = replace(mark, box=trimmed(mark.box, frame.picture))
         return replace(
             finding_of(mark, frame.picture, hub),
             frame=frame.index,

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from edge.imaging.box import Box
+from edge.imaging.frame import Frame
 from edge.imaging.picture import Picture, Pixels, place
 from edge.vision.inspection.blur import measure_blur_px
 from edge.vision.inspection.grain import Grain, measure_grain
@@ -31,19 +32,20 @@ class Quality:
     levels: Levels
     """On the hub and just round it."""
     grain: Grain
+    quantiser: float | None
     thumbnail: Pixels
     """In grey, and 0 off the hub and its roots."""
 
-    def shows_the_same(self, earlier: Quality) -> bool:
-        """Nothing has come into view or changed its look, allowing for a mask that jitters by a cell."""
-        darkest = cv2.erode(earlier.thumbnail, _CELL_AND_NEIGHBOURS)
-        brightest = cv2.dilate(earlier.thumbnail, _CELL_AND_NEIGHBOURS)
+    def shows_the_same(self, earlier: Quality, drift_cells: int) -> bool:
+        """Nothing has come into view or changed its look, or moved by more cells of the thumbnail."""
+        darkest = cv2.erode(earlier.thumbnail, _CELL_AND_NEIGHBOURS, iterations=drift_cells)
+        brightest = cv2.dilate(earlier.thumbnail, _CELL_AND_NEIGHBOURS, iterations=drift_cells)
         beyond = cv2.max(cv2.subtract(darkest, self.thumbnail), cv2.subtract(self.thumbnail, brightest))
         return cv2.minMaxLoc(beyond, self.thumbnail)[1] <= SAME_LOOK_OF_PAINT * self.paint_level
 
 
-def measure_quality(picture: Picture, hub: HubMask) -> Quality:
-    masks = [mask for mask in (hub, hub.roots) if mask]
+def measure_quality(frame: Frame, hub: HubMask) -> Quality:
+    picture, masks = frame.picture, [mask for mask in (hub, hub.roots) if mask]
     box = Box.enclosing([mask.box for mask in masks])
     box = box.grown(hub.box.long_side // 16).intersect(picture.box)
     sample = picture.bgr(box, SAMPLE)
@@ -55,6 +57,7 @@ def measure_quality(picture: Picture, hub: HubMask) -> Quality:
         paint_level=max(*lit_paint(thumbnail, inside), 1.0),
         levels=Levels.of(sample),
         grain=measure_grain(picture, hub.box),
+        quantiser=frame.quantiser,
         thumbnail=grey & inside,
     )
 

@@ -19,8 +19,8 @@ from edge.vision.inspection.tracks import SIGHTINGS_TO_CONFIRM, Tracker
 BURST_GAP_S = 0.6
 STEADY_S = 0.35
 """A view must have been good for this long to vouch for a hub, so that a flicker can't."""
-LOOK_AGAIN_S = 0.95
-"""A view that has been cleared, and has not changed, is inspected only this often."""
+LOOK_AGAIN = ((0.55, 4), (0.95, 1))
+"""(seconds, cells). A cleared view is left for so long, if it has drifted by no more of its 48 cells."""
 MOST_WAITING = 3
 MUCH_FINER = 1.25
 
@@ -106,4 +106,5 @@ class VideoInspector:
         last, look = self._last, self._last_look
         if not (last and look and look.look.conclusive) or self._tracker.has_suspects:
             return False
-        return offer.time_s - last.time_s < LOOK_AGAIN_S and offer.seen.adds_nothing_to(last.seen)
+        drift_cells = next((cells for wait_s, cells in LOOK_AGAIN if offer.time_s - last.time_s < wait_s), 0)
+        return drift_cells > 0 and offer.seen.adds_nothing_to(last.seen, drift_cells)

@@ -22,6 +22,8 @@ THICKEST_VEIL = 0.45
 LEAST_CONTRAST = 100
 MOST_NOISE_OF_PAINT = 0.024
 MOST_BLOCKINESS = 0.55
+COARSEST_QUANTISER = 33
+QUANTISERS_A_DOUBLING = 6
 SMALLEST_DEFECT_PX = 24
 """As the network sees it, after a small hub has been enlarged."""
 SMALLEST_DEFECT_IN_BLURS = 5
@@ -35,6 +37,11 @@ STILL_SEARCHED = {
     ViewFlag.COMPRESSED: math.inf,
 }
 """Up to so many times its limit a view is no proof that the hub is sound, but a plain defect still shows."""
+
+WEAKENING = ViewFlag.BLURRED, ViewFlag.NOISY, ViewFlag.COMPRESSED
+WEAKENED_FROM = 0.7
+MOST_ALLOWANCE = 0.7
+"""Marks score lower from that share of those limits on. By the limit, so many log odds make up for it."""
 
 CLEARING_MARGIN = 1.12
 """A raised flag clears only once the view is this much better than the limit."""
@@ -76,13 +83,22 @@ def _over_limits(bounds: Box, hub: HubMask, quality: Quality) -> dict[ViewFlag, 
             levels.veil / THICKEST_VEIL, LEAST_CONTRAST / max(levels.brightest - levels.darkest, 1)
         ),
         ViewFlag.NOISY: grain.noise / quality.paint_level / MOST_NOISE_OF_PAINT,
-        ViewFlag.COMPRESSED: grain.blockiness / MOST_BLOCKINESS,
+        ViewFlag.COMPRESSED: max(
+            grain.blockiness / MOST_BLOCKINESS,
+            2 ** (((quality.quantiser or 0) - COARSEST_QUANTISER) / QUANTISERS_A_DOUBLING),
+        ),
     }
 
 
 def _searched(flags: tuple[ViewFlag, ...], hub: HubMask, quality: Quality) -> View:
     is_good = flags in ((), (ViewFlag.CUT_OFF,))
     return View(flags, smallest_defect_px(hub, quality) if is_good else None, quality)
+
+
+def score_allowance(bounds: Box, hub: HubMask, quality: Quality) -> float:
+    ratios = _over_limits(bounds, hub, quality)
+    weakness = (max(ratios[flag] for flag in WEAKENING) - WEAKENED_FROM) / (1 - WEAKENED_FROM)
+    return MOST_ALLOWANCE * min(1.0, max(0.0, weakness))
 
 
 def smallest_defect_px(hub: HubMask, quality: Quality) -> float:
@@ -99,7 +115,7 @@ def judge_photo(frame: Frame, hubs: Sequence[HubMask]) -> list[View]:
 def _measure(frame: Frame, hub: HubMask | None) -> tuple[Quality | None, tuple[ViewFlag, ...]]:
     """The hub's quality, and any flags that rule out the whole picture."""
     picture = frame.picture
-    quality = measure_quality(picture, hub) if hub else None
+    quality = measure_quality(frame, hub) if hub else None
     if frame.pose and frame.pose.lens == "thermal":
         return quality, (ViewFlag.THERMAL,)
     if hub and quality:

@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -153,3 +154,13 @@ def test_a_hover_is_inspected_less_often_but_at_once_when_something_shows():
     assert frames[:3] == [0, 1, 2] and len(frames) < 20 and np.diff(frames).max() <= 5
     flight = fly(*[CLEAN] * 4, *[drawn_hub(spots=[(0.15, 0.1, 0.035)])[0]] * 3, CLEAN, CLEAN)
     assert len(flight.findings) == 1
+
+
+def test_a_slow_drift_is_inspected_less_often_and_a_fast_one_at_every_chance():
+    def looks(step_px):
+        pictures = [drawn_hub(300)[0] for _ in range(18)]
+        for number, picture in enumerate(pictures):
+            cv2.circle(picture.pixels, (230 + step_px * number % 180, 200), 12, (90, 90, 90), -1)
+        return len(fly(*pictures).looks)
+
+    assert looks(8) <= 9 and looks(70) == 18

@@ -9,7 +9,7 @@ from edge.imaging.picture import PackedPicture
 from edge.video.photo import read_photo
 from edge.vision.finding import ViewFlag
 from edge.vision.inspection.thermal import is_thermal
-from edge.vision.inspection.view import SMALLEST_HUB_PX, ViewJudge
+from edge.vision.inspection.view import MOST_ALLOWANCE, SMALLEST_HUB_PX, ViewJudge, score_allowance
 from edge.vision.mask import HubMask
 from tests.vision.inspection.hubs import blurred, drawn_hub
 
@@ -175,3 +175,18 @@ def test_a_picture_too_dark_to_show_any_hub_says_so():
         ViewFlag.UNDEREXPOSED,
         ViewFlag.NO_HUB,
     )
+
+
+@pytest.mark.parametrize(("quantiser", "flags"), [(None, ()), (30, ()), (40, (ViewFlag.COMPRESSED,))])
+def test_starved_video_is_searched_but_clears_nothing_however_clean_it_looks(quantiser, flags):
+    picture, hub = drawn_hub()
+    view = ViewJudge().judge(Frame(0, picture, 0, quantiser=quantiser), hub, 0)
+    assert view.flags == flags and view.quality
+    assert (view.smallest_defect_px is None) == bool(flags)
+
+
+def test_marks_get_an_allowance_only_as_the_view_nears_its_limits():
+    picture, hub = drawn_hub()
+    views = [first_view(each, hub) for each in (picture, blurred(picture, 1.7))]
+    sharp, soft = (score_allowance(picture.box, hub, view.quality) for view in views)
+    assert views[1].flags == () and 0 == sharp < soft < MOST_ALLOWANCE
