@@ -42,16 +42,20 @@ class Box(NamedTuple):
 
     @property
     def slices(self) -> tuple[slice, slice]:
-        return slice(self.y, self.bottom), slice(self.x, self.right)
+        x, y, width, height = self
+        return slice(y, y + height), slice(x, x + width)
 
     def grown(self, margin: int) -> Box:
         return Box(self.x - margin, self.y - margin, self.width + 2 * margin, self.height + 2 * margin)
 
     def intersect(self, other: Box) -> Box:
         """The common part; its area is 0 where there is none."""
-        x, y = max(self.x, other.x), max(self.y, other.y)
-        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
-        return Box(x, y, max(0, right - x), max(0, bottom - y))
+        # It runs twenty times a frame, so it makes no calls.
+        (x, y, width, height), (left, top, across, down) = self, other
+        right = x + width if x + width < left + across else left + across
+        bottom = y + height if y + height < top + down else top + down
+        x, y = x if x > left else left, y if y > top else top
+        return Box(x, y, right - x if right > x else 0, bottom - y if bottom > y else 0)
 
     def lies_in(self, other: Box) -> bool:
         return self.intersect(other) == self

@@ -83,9 +83,10 @@ def _gaps(response: Floats) -> Iterator[tuple[complex, float, float]]:
             return
     before, after = chains[:, BOLTS_A_SIDE - 1 :: -1], chains[:, BOLTS_A_SIDE + 1 :]
     chains[:, BOLTS_A_SIDE] = (before + after)[:, :2] @ np.array([4, -1]) / 6  # On the curve through four.
-    for chain in chains:
+    scores = _scores(response, chains)
+    for chain, score in zip(chains[scores > LEAST_SCORE], scores[scores > LEAST_SCORE].tolist(), strict=True):
         pitch = float(np.abs(np.diff(chain)).mean())
-        if (score := _score(response, chain)) > LEAST_SCORE and _are_alike(response, chain, pitch):
+        if _are_alike(response, chain, pitch):
             yield complex(chain[BOLTS_A_SIDE]), pitch, score
 
 
@@ -123,18 +124,19 @@ def _nearest_spot_finder(
     return lambda points: by_label[labels[cells(points)]]
 
 
-def _score(response: Floats, chain: NDArray[np.complex64]) -> float:
+def _scores(response: Floats, chains: NDArray[np.complex64]) -> Floats:
     """High where each bolt stands out from the spaces beside it, and the gap does not."""
-    half_steps = np.gradient(chain) / 2
-    points = np.stack([chain, chain - half_steps, chain + half_steps]).astype(np.complex64)
-    own, *beside = cv2.remap(response, points.real.copy(), points.imag.copy(), cv2.INTER_LINEAR)
-    rises = own - np.max(beside, axis=0)
-    bolts, usual = np.delete(rises, BOLTS_A_SIDE), np.median(np.delete(own, BOLTS_A_SIDE))
-    if bolts.min() < FAINTEST_SPOT:
-        return 0.0
-    apart, even = np.median(bolts) / usual, 1.5 * bolts.min() / np.median(bolts)
-    empty = 1.2 - 2 * (own - np.mean(beside, axis=0))[BOLTS_A_SIDE] / np.median(bolts)
-    return float(np.clip([apart, even, empty], 0, 0.95).prod())
+    half_steps = np.gradient(chains, axis=1) / 2
+    own, *beside = (
+        cv2.remap(response, np.float32(points.real), np.float32(points.imag), cv2.INTER_LINEAR)
+        for points in (chains, chains - half_steps, chains + half_steps)
+    )
+    rises = np.delete(own - np.maximum(*beside), BOLTS_A_SIDE, axis=1)
+    faintest, rise = rises.min(axis=1), np.maximum(np.median(rises, axis=1), FAINTEST_SPOT)
+    usual = np.maximum(np.median(np.delete(own, BOLTS_A_SIDE, axis=1), axis=1), FAINTEST_SPOT / 2)
+    empty = 1.2 - 2 * (own - sum(beside) / 2)[:, BOLTS_A_SIDE] / rise
+    merits = np.clip([rise / usual, 1.5 * faintest / rise, empty], 0, 0.95)
+    return merits.prod(axis=0) * (faintest >= FAINTEST_SPOT)
 
 
 def _are_alike(response: Floats, chain: NDArray[np.complex64], pitch: float) -> bool:
