@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from edge.logbook.comparer import Comparer
 from edge.logbook.coverage import is_whole
-from edge.logbook.defects import extents, is_clipped, squareness
-from edge.logbook.entries import Change, Defect, Inspection, Unseen
+from edge.logbook.defects import support
+from edge.logbook.entries import Defect, Inspection, Sighting, Unseen
+from edge.logbook.growth import growth
 from edge.logbook.pairing import SAME_PLACE_RADII, apart, pair
 from edge.logbook.reviews import ReviewState
 from edge.logbook.scale import hub_diameter_px
@@ -18,8 +19,9 @@ from edge.logbook.surface import WELL_FACED, facing, sure, turned, turns_between
 from edge.vision.finding import Look
 from edge.vision.geometry import Place
 
-GROWN_RATIO = 1.3
 AS_FINE_RATIO = 1.25
+SAME_SPOT_RADII = 0.25
+"""So close, the kinds need not agree: other light can make a stain of lost paint."""
 
 Earlier = Sequence[tuple[Inspection, Sequence[Defect]]]
 """Oldest first."""
@@ -67,7 +69,10 @@ class Comparison:
                 turns_between(inspection.rotor_angle, rotor_angle),
                 comparer,
             )
-            self._matches |= pairing.earlier
+            for defect in (one for one in defects if one.id in pairing.earlier):
+                unpaired = (one for one in defects if one.id not in pairing.earlier | self._matches)
+                best_seen = max([defect, *_repeats(defect, unpaired)], key=support)
+                self._matches[best_seen.id] = pairing.earlier[defect.id]
             self._turns[inspection.id] = pairing.turns
 
     def defects(self, looks_of: Callable[[Inspection], Sequence[Look]]) -> list[Defect]:
@@ -75,7 +80,7 @@ class Comparison:
         for defect in self._defects:
             if match := self._matches.get(defect.id):
                 verdict = match.suggested_verdict if match.verdict == "unreviewed" else match.verdict
-                change = _growth(match, defect)
+                change = growth(self._with_repeats(match), self._with_repeats(defect))
                 defect = replace(
                     defect, history=match.history, earlier=match.id, change=change, suggested_verdict=verdict
                 )
@@ -91,6 +96,13 @@ class Comparison:
             for one in open_defects(self._earlier)
             if one.history not in found
         ]
+
+    def _with_repeats(self, defect: Defect) -> list[Sighting]:
+        """A repeat that matches nothing may hold the view that shows the defect's whole size."""
+        matched = {*self._matches, *(match.id for match in self._matches.values() if match)}
+        entries = (*self._defects, *self._latest.values())
+        unmatched = (one for one in entries if one.inspection == defect.inspection and one.id not in matched)
+        return [sighting for one in (defect, *_repeats(defect, unmatched)) for sighting in one.sightings]
 
     def _is_new(self, defect: Defect, looks_of: Callable[[Inspection], Sequence[Look]]) -> bool:
         """Only if an earlier inspection could have seen it."""
@@ -122,9 +134,9 @@ class Comparison:
         if any(self._matches.get(one.id) is earlier and _are_beside(one, defect) for one in self._defects):
             return False
         distances = [apart(defect, earlier, turn) for turn in self._turns[earlier.inspection]]
-        return defect.kind == earlier.kind and any(
-            radii is None or radii <= SAME_PLACE_RADII for radii in distances
-        )
+        if defect.kind != earlier.kind:
+            return any(radii is not None and radii <= SAME_SPOT_RADII for radii in distances)
+        return any(radii is None or radii <= SAME_PLACE_RADII for radii in distances)
 
 
 def _corrected(
@@ -147,13 +159,16 @@ def _are_beside(one: Defect, other: Defect) -> bool:
     return any((sighting.input, sighting.frame) in pictures for sighting in other.sightings)
 
 
-def _growth(before: Defect, now: Defect) -> Change | None:
-    """None where it looks larger, but was seen too poorly before to say."""
-    in_mm = bool(before.size_mm and now.size_mm)
-    if extents(now.sightings, in_mm)[1] < GROWN_RATIO * extents(before.sightings, in_mm)[1]:
-        return "unchanged"
-    was_clear = any(squareness(one) >= WELL_FACED and not is_clipped(one) for one in before.sightings)
-    return "grown" if was_clear else None
+def _repeats(defect: Defect, among: Iterable[Defect]) -> list[Defect]:
+    """Other entries of its inspection that may be the same thing. Merging keeps them apart when unsure."""
+    return [
+        one
+        for one in among
+        if one is not defect
+        and (radii := apart(one, defect, 0)) is not None
+        and radii <= SAME_PLACE_RADII
+        and not _are_beside(one, defect)
+    ]
 
 
 def _fineness(look: Look) -> float:

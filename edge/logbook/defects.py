@@ -48,18 +48,22 @@ def trust(sighting: Sighting) -> float:
     return squareness(sighting) * (0.2 if is_clipped(sighting) else 0.7 if is_cut_off else 1)
 
 
-def extents(sightings: Sequence[Sighting], in_mm: bool) -> tuple[float, float]:
-    """Its long side, and a length that changes less when it is turned. In millimetres, or hub diameters."""
+def sides(sightings: Sequence[Sighting], in_mm: bool) -> list[tuple[float, float]]:
+    """Its box's width and height in the views that show it best. In millimetres, or hub diameters."""
     scaled = [
         (one, scale)
         for one in sightings
         if (scale := one.mm_per_px if in_mm else size_share(one) / max(1, one.box.long_side))
     ]
     best = max((trust(one) for one, _ in scaled), default=0)
-    sides = [
+    return [
         (one.box.width * scale, one.box.height * scale) for one, scale in scaled if trust(one) >= 0.6 * best
     ]
-    return _upper(list(map(max, sides))), _upper([(width**4 + height**4) ** 0.25 for width, height in sides])
+
+
+def support(defect: Defect) -> float:
+    """How well it was seen."""
+    return sum(map(trust, defect.sightings))
 
 
 def clearest(sightings: Sequence[Sighting], count: int) -> list[Sighting]:
@@ -103,7 +107,8 @@ def describe(
     kind = next((state.kind for state in states if state.kind), max(scores, key=scores.__getitem__))
     part = Counter(one.part for one in sightings).most_common(1)[0][0]
     place = usual_place(sightings)
-    size_mm, share = round(extents(sightings, in_mm=True)[0], 1) or None, extents(sightings, in_mm=False)[0]
+    long_mm, share = (upper(list(map(max, sides(sightings, in_mm)))) for in_mm in (True, False))
+    size_mm = round(long_mm, 1) or None
     return Defect(
         id=sightings[0].id,
         inspection=occasion.id,
@@ -130,6 +135,6 @@ def describe(
     )
 
 
-def _upper(sizes: list[float]) -> float:
+def upper(sizes: list[float]) -> float:
     """A slanting view only ever shortens a defect, so the larger half speaks."""
     return median(sorted(sizes)[len(sizes) // 2 :] or [0])

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from edge.logbook.comparer import Comparer
-from edge.logbook.defects import trust
+from edge.logbook.defects import support, trust
 from edge.logbook.entries import Defect
 from edge.logbook.likeness import Likeness
 from edge.logbook.surface import turned, vector
@@ -83,10 +83,6 @@ def _fit(defect: Defect, earlier: Defect, likeness: Likeness, turn: float) -> fl
         if defect.kind != earlier.kind and not is_same_sort:
             return 0.0
     # Of two entries for one defect, the better seen is the one to compare.
-    support = min(min(3.0, sum(map(trust, one.sightings))) for one in (defect, earlier))
-    return (
-        (radii <= NEAR_RADII)
-        * (1 - radii / NEAR_RADII + 4 * max(0.0, correlation - UNLIKE))
-        * (1 + support)
-        / 4
-    )
+    seen = min(3.0, support(defect), support(earlier))
+    closeness = math.exp(-((radii / SAME_PLACE_RADII) ** 2)) * (radii <= NEAR_RADII)
+    return closeness * (1 - radii / NEAR_RADII + 4 * max(0.0, correlation - UNLIKE)) * (1 + seen) / 4

@@ -170,6 +170,36 @@ def test_change_is_told_however_the_rotor_is_parked(tmp_path, turn):
         assert [one.change for one in logbook.defects(later.id)] == ["new", "grown", "unchanged"]
 
 
+def one_mark_in_two_years(tmp_path, *years):
+    """Each year's photos, as the mark's kind and size. The defects of the second."""
+    for number, marks in enumerate(years):
+        pose = aimed(SITE, utc_s=NOON + number * YEAR_S)
+        photos = [
+            photo(f"{index}.jpg", 3 * index, found((1.2, 0, 0.65), kind, size), pose=pose)
+            for index, (kind, size) in enumerate(marks)
+        ]
+        card(tmp_path / str(number), photos)
+    with Logbook.of([tmp_path / "0", tmp_path / "1"]) as logbook:
+        return logbook.defects(logbook.inspections()[1].id)
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "change"),
+    [([40], [46], "unchanged"), ([40], [50], "grown"), ([40] * 5 + [56], [52], None)],
+)
+def test_a_defect_has_grown_only_if_no_earlier_view_showed_it_as_large(tmp_path, before, now, change):
+    (defect,) = one_mark_in_two_years(tmp_path, *([("stain", px) for px in each] for each in (before, now)))
+    assert defect.earlier and defect.change == change
+
+
+def test_a_repeat_of_another_kind_is_not_new_and_leaves_the_match_to_the_better_seen(tmp_path):
+    now = [("stain", 40), ("paint_loss", 40), ("paint_loss", 40)]
+    repeat, best_seen = sorted(
+        one_mark_in_two_years(tmp_path, [("stain", 40)], now), key=lambda one: len(one.sightings)
+    )
+    assert (repeat.change, best_seen.change) == (None, "unchanged")
+
+
 @pytest.mark.parametrize("poorly", [{"yaws": [90]}, {"smallest_defect_px": 60.0}, {"flags": ("cut_off",)}])
 def test_what_was_not_looked_at_as_finely_is_neither_gone_nor_new(tmp_path, poorly):
     folders = [year(tmp_path, 0, 0, [(0, 1, 40)]), year(tmp_path, 1, 0, [], **poorly)]

@@ -16,7 +16,7 @@ FADE = ("-vf", "fade=out:0:30")
 
 def traced_quantisers(stream):
     """Of each I and P frame's first slice, as FFmpeg reads the headers."""
-    command = "ffmpeg -f h264 -i - -c copy -bsf:v trace_headers -f null -".split()
+    command = ["ffmpeg", "-f", "h264", "-i", "-", "-c", "copy", "-bsf:v", "trace_headers", "-f", "null", "-"]
     trace = subprocess.run(command, input=stream, capture_output=True, check=True).stderr.decode()
     fields, quantisers = {}, []
     for name, value in re.findall(r"(\w+) +[01]+ = (-?\d+)", trace):
