@@ -128,7 +128,7 @@ def _scores(response: Floats, chains: NDArray[np.complex64]) -> Floats:
     """High where each bolt stands out from the spaces beside it, and the gap does not."""
     half_steps = np.gradient(chains, axis=1) / 2
     own, *beside = (
-        cv2.remap(response, np.float32(points.real), np.float32(points.imag), cv2.INTER_LINEAR)
+        cv2.remap(response, points.real.astype(np.float32), points.imag.astype(np.float32), cv2.INTER_LINEAR)
         for points in (chains, chains - half_steps, chains + half_steps)
     )
     rises = np.delete(own - np.maximum(*beside), BOLTS_A_SIDE, axis=1)
