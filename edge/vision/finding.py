@@ -82,6 +82,6 @@ class Finding:
     part: str = "spinner"
     """Or "root": at a blade's root, or the seam where it enters the hub."""
     place: Place | None = None
-    look: Look | None = None
+    look: Look | None = field(default=None, repr=False)
     """The one that `box` and the evidence are from."""
-    pose: Pose | None = None
+    pose: Pose | None = field(default=None, repr=False)
