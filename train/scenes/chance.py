@@ -25,7 +25,7 @@ class Chance(random.Random):
 
     def aside(self) -> Chance:
         """Further choices that use up none of this one's, so that a seed keeps the rest of its scene."""
-        return Chance(hash(self.getstate()[1]))
+        return Chance(f"aside {self.getstate()}")
 
     def arrays(self) -> np.random.Generator:
         return np.random.default_rng(self.getrandbits(63))
