@@ -114,3 +114,12 @@ def test_the_daemon_leaves_its_caller_alive_and_with_its_own_signals(rusty, tmp_
     """)
     assert printed == "0 True\n"
     assert len(list(tmp_path.glob("findings/*.json"))) == 1
+
+
+@pytest.mark.parametrize(("quantiser", "is_starved"), [(24, False), (39, True)])
+def test_starved_video_shows_plain_rust_and_vouches_for_nothing(rusty, tmp_path, quantiser, is_starved):
+    encode([rusty] * 3, "-qp", quantiser, to=tmp_path / "flight.mp4")
+    results = list(edge.inspect_video(tmp_path / "flight.mp4"))
+    assert {("compressed" in one.flags, one.inspected) for one in results} == {(is_starved, not is_starved)}
+    assert any(look.conclusive for one in results for look in one.looks) != is_starved
+    assert any(one.findings for one in results)
