@@ -12,7 +12,7 @@ from train.scenes.pool import write_pool
 
 RENDERS = 20000
 HUB_RECIPE = Recipe(
-    steps=37000,
+    steps=88000,
     batch=16,
     learning_rate=2.5e-3,
     rendered_share=0.82,

@@ -102,4 +102,5 @@ class Follower:
         if time_s >= self._coarse_due_s:
             candidates += self._segmenter.search_coarse(picture)
             self._coarse_due_s = time_s + SEARCH_EVERY_S / (2 if is_fine_due else 1)
-        return self._segmenter.confirm(picture, candidates, MAX_VIDEO_CANDIDATES)
+        hubs = self._segmenter.confirm(picture, candidates, MAX_VIDEO_CANDIDATES)
+        return hubs if self._last else self._segmenter.vetted(picture, hubs)

@@ -18,8 +18,8 @@ from edge.vision.windows import follow_window, tile_windows, track_window, whole
 CANDIDATE_LEVEL = HUB_LEVEL - LEVELS_PER_LOGIT
 """The search may be generous, because the close look has the last word."""
 ACCEPT_SCORE = 0.88
-LEAST_VIEWPOINT_CONFIDENCE = 0.5
-ACCEPT_UNORIENTED_SCORE = 0.92
+LEAST_VIEWPOINT_CONFIDENCE = 0.7
+ACCEPT_UNORIENTED_SCORE = 0.93
 """Stricter, for a hub that does not show which way it faces. A piece of a nacelle seldom does."""
 WORTH_PHOTO_LOOKS = 0.7
 STEP_BACK = 1.5
@@ -83,6 +83,14 @@ class Segmenter:
     def confirm(self, picture: Picture, candidates: list[Patch], most: int) -> list[HubMask]:
         """The candidates that are hubs on a close look, each hub once, largest first."""
         return _accepted(self._settle_each(picture, candidates, most, ACCEPT_SCORE))
+
+    def vetted(self, picture: Picture, hubs: list[HubMask]) -> list[HubMask]:
+        """One that the frame cuts off must pass as in a photo. One look may take a collar for a hub."""
+        outlines = (
+            hub if hub.box.grown(1).lies_in(picture.box) else self._outline_carefully(picture, hub.box)
+            for hub in hubs
+        )
+        return _accepted(filter(None, outlines))
 
     def outline(self, picture: Picture, expected: Box) -> HubMask | None:
         """One close look at the hub expected in a box. A neighbour in the window is left out."""

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from edge.imaging.picture import PackedPicture
+from edge.imaging.picture import OUTSIDE_GREY, PackedPicture
 from edge.vision.follower import Follower
 from edge.vision.segmenter import Segmenter
 from tests.vision.discs import GeometryRunner, RedRunner, discs, geometry_runners, red_runners, red_segmenter
@@ -97,3 +97,20 @@ def test_a_mask_on_bare_paint_moves_with_the_scene_and_leaves_with_it(step_px):
     ]
     assert hubs[5].box.right == pytest.approx(first.box.right - 5 * step_px, abs=15)
     assert (hubs[-1] is None) == (step_px > 0)
+
+
+class OneWayRunner(RedRunner):
+    """It sees nothing in a window that leaves the picture on the right alone, as a mirrored one can."""
+
+    def infer(self):
+        logits = super().infer()
+        left, right = (self.picture[len(self.picture) // 2, [0, -1]] == OUTSIDE_GREY).all(axis=1)
+        logits[1] -= 50 * (right and not left)
+        return logits
+
+
+@pytest.mark.parametrize(("doubts", "x", "starts"), [(True, 320, True), (True, 20, False), (False, 20, True)])
+def test_it_starts_on_a_hub_that_is_cut_off_only_if_mirrored_looks_agree(doubts, x, starts):
+    runners = red_runners() | ({"follow": OneWayRunner(128, 128)} if doubts else {})
+    (hub,) = follow(Follower(Segmenter(runners)), [(x, 180, 50)])
+    assert bool(hub) == starts
