@@ -278,7 +278,7 @@ def _render(make: int, folder: Path) -> list[RenderedDay]:
 
 
 @app.command()
-def rendered(work: Path, model: ModelOption = None, first_make: int = 100_200, makes: int = 20) -> None:
+def rendered(work: Path, model: ModelOption = None, first_make: int = 100_300, makes: int = 40) -> None:
     """Orbits of makes that no network was trained on."""
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     errors: defaultdict[str, list[float]] = defaultdict(list)

@@ -74,7 +74,7 @@ def sweep(pipeline: Pipeline, hubs: list[tuple[Pixels, list[Box]]], only: str) -
 @app.command()
 def views(
     data: Annotated[Path, typer.Argument(help="The labelled photos, with train/, val/ and tune/.")],
-    every: Annotated[int, typer.Option(min=1, help="Spoil one marked photo in so many.")] = 5,
+    every: Annotated[int, typer.Option(min=1, help="Spoil one marked photo in so many.")] = 3,
     only: Annotated[str, typer.Option(help="Only the spoilers with this in their name.")] = "",
     model: ModelOption = None,
 ) -> None:

@@ -63,9 +63,14 @@ class Comparison:
             by_inspection[defect.inspection].append(defect)
         for inspection, _ in reversed(earlier):
             taken = {match.history for match in self._matches.values() if match}
+            held = by_inspection[inspection.id]
             pairing = pair(
-                [one for one in defects if one.id not in self._matches],
-                [one for one in by_inspection[inspection.id] if one.history not in taken],
+                [
+                    one
+                    for one in defects
+                    if one.id not in self._matches and not _is_faint_repeat(one, defects)
+                ],
+                [one for one in held if one.history not in taken and not _is_faint_repeat(one, held)],
                 turns_between(inspection.rotor_angle, rotor_angle),
                 comparer,
             )
@@ -169,6 +174,11 @@ def _repeats(defect: Defect, among: Iterable[Defect]) -> list[Defect]:
         and radii <= SAME_PLACE_RADII
         and not _are_beside(one, defect)
     ]
+
+
+def _is_faint_repeat(defect: Defect, among: Iterable[Defect]) -> bool:
+    """Its better-seen twin takes the true match, which would leave it to take a wrong one."""
+    return support(defect) < WELL_FACED and any(support(one) > 1 for one in _repeats(defect, among))
 
 
 def _fineness(look: Look) -> float:

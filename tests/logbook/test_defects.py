@@ -200,6 +200,21 @@ def test_a_repeat_of_another_kind_is_not_new_and_leaves_the_match_to_the_better_
     assert (repeat.change, best_seen.change) == (None, "unchanged")
 
 
+def test_a_glimpse_of_a_well_seen_defect_is_not_matched_to_its_neighbour(tmp_path):
+    old, neighbour = (1.2, 0, 0.65), (1.2, -0.35, 0.65)
+    years = [
+        [(0, [found(old)]), (3, [found(old)]), (6, [found(old)]), (70, [found((1.2, -0.1, 0.65), "stain")])],
+        [(0, [found(old), found(neighbour, "stain", at=(700, 600))])],
+    ]
+    for number, shots in enumerate(years):
+        pose = aimed(SITE, utc_s=NOON + number * YEAR_S)
+        card(tmp_path / str(number), [photo(f"{yaw}.jpg", yaw, *marks, pose=pose) for yaw, marks in shots])
+    with Logbook.of([tmp_path / "0", tmp_path / "1"]) as logbook:
+        before, now = (logbook.defects(one.id) for one in logbook.inspections())
+        assert len(before) == 2
+        assert {one.kind: bool(one.earlier) for one in now} == {"corrosion": True, "stain": False}
+
+
 @pytest.mark.parametrize("poorly", [{"yaws": [90]}, {"smallest_defect_px": 60.0}, {"flags": ("cut_off",)}])
 def test_what_was_not_looked_at_as_finely_is_neither_gone_nor_new(tmp_path, poorly):
     folders = [year(tmp_path, 0, 0, [(0, 1, 40)]), year(tmp_path, 1, 0, [], **poorly)]
