@@ -75,7 +75,9 @@ class Comparison:
                 comparer,
             )
             for defect in (one for one in defects if one.id in pairing.earlier):
-                unpaired = (one for one in defects if one.id not in pairing.earlier | self._matches)
+                unpaired = (
+                    one for one in defects if not (one.id in pairing.earlier or one.id in self._matches)
+                )
                 best_seen = max([defect, *_repeats(defect, unpaired)], key=support)
                 self._matches[best_seen.id] = pairing.earlier[defect.id]
             self._turns[inspection.id] = pairing.turns
