@@ -61,33 +61,34 @@ class Comparison:
         by_inspection: defaultdict[str, list[Defect]] = defaultdict(list)
         for defect in self._latest.values():
             by_inspection[defect.inspection].append(defect)
+        pairable = [one for one in defects if not _is_faint_repeat(one, defects)] if earlier else []
         for inspection, _ in reversed(earlier):
             taken = {match.history for match in self._matches.values() if match}
             held = by_inspection[inspection.id]
             pairing = pair(
-                [
-                    one
-                    for one in defects
-                    if one.id not in self._matches and not _is_faint_repeat(one, defects)
-                ],
+                [one for one in pairable if one.id not in self._matches],
                 [one for one in held if one.history not in taken and not _is_faint_repeat(one, held)],
                 turns_between(inspection.rotor_angle, rotor_angle),
                 comparer,
             )
-            for defect in (one for one in defects if one.id in pairing.earlier):
-                unpaired = (
-                    one for one in defects if not (one.id in pairing.earlier or one.id in self._matches)
-                )
-                best_seen = max([defect, *_repeats(defect, unpaired)], key=support)
-                self._matches[best_seen.id] = pairing.earlier[defect.id]
+            self._give_to_best_seen(pairing.earlier)
             self._turns[inspection.id] = pairing.turns
 
+    def _give_to_best_seen(self, paired: Mapping[str, Defect]) -> None:
+        for defect in self._defects:
+            if defect.id in paired:
+                free = (one for one in self._defects if not (one.id in paired or one.id in self._matches))
+                best_seen = max([defect, *_repeats(defect, free)], key=support)
+                self._matches[best_seen.id] = paired[defect.id]
+
     def defects(self, looks_of: Callable[[Inspection], Sequence[Look]]) -> list[Defect]:
+        matched = {*self._matches, *(match.id for match in self._matches.values() if match)}
+        unmatched = [one for one in (*self._defects, *self._latest.values()) if one.id not in matched]
         compared = []
         for defect in self._defects:
             if match := self._matches.get(defect.id):
                 verdict = match.suggested_verdict if match.verdict == "unreviewed" else match.verdict
-                change = growth(self._with_repeats(match), self._with_repeats(defect))
+                change = growth(_with_repeats(match, unmatched), _with_repeats(defect, unmatched))
                 defect = replace(
                     defect, history=match.history, earlier=match.id, change=change, suggested_verdict=verdict
                 )
@@ -103,13 +104,6 @@ class Comparison:
             for one in open_defects(self._earlier)
             if one.history not in found
         ]
-
-    def _with_repeats(self, defect: Defect) -> list[Sighting]:
-        """A repeat that matches nothing may hold the view that shows the defect's whole size."""
-        matched = {*self._matches, *(match.id for match in self._matches.values() if match)}
-        entries = (*self._defects, *self._latest.values())
-        unmatched = (one for one in entries if one.inspection == defect.inspection and one.id not in matched)
-        return [sighting for one in (defect, *_repeats(defect, unmatched)) for sighting in one.sightings]
 
     def _is_new(self, defect: Defect, looks_of: Callable[[Inspection], Sequence[Look]]) -> bool:
         """Only if an earlier inspection could have seen it."""
@@ -176,6 +170,12 @@ def _repeats(defect: Defect, among: Iterable[Defect]) -> list[Defect]:
         and radii <= SAME_PLACE_RADII
         and not _are_beside(one, defect)
     ]
+
+
+def _with_repeats(defect: Defect, unmatched: Iterable[Defect]) -> list[Sighting]:
+    """A repeat that matches nothing may hold the view that shows the defect's whole size."""
+    repeats = _repeats(defect, (one for one in unmatched if one.inspection == defect.inspection))
+    return [sighting for one in (defect, *repeats) for sighting in one.sightings]
 
 
 def _is_faint_repeat(defect: Defect, among: Iterable[Defect]) -> bool:

@@ -75,7 +75,7 @@ class Follower:
 
     def _track(self, picture: Picture, last: HubMask) -> HubMask | None:
         least_score = KEEP_SCORE
-        if self._segmenter.tracks and not last.box.grown(1).lies_in(picture.box):
+        if self._segmenter.tracks and last.is_cut_off(picture.box):
             # In a close-up the network leans on the last mask, so that must move with the scene.
             x, y = self._pan.shift_px(picture)
             last = self._last = replace(last, box=last.box._replace(x=last.box.x + x, y=last.box.y + y))

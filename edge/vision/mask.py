@@ -31,6 +31,9 @@ class HubMask:
     viewpoint: Viewpoint | None = None
     surface: PlaceMap | None = None
 
+    def is_cut_off(self, bounds: Box, margin_px: int = 1) -> bool:
+        return not self.box.grown(margin_px).lies_in(bounds)
+
     def pixels(self, size: tuple[int, int] | None = None) -> Pixels:
         """The part within `box` as 0 or 255, in source pixels or at (width, height) `size`."""
         enlarged = cv2.resize(self.confidence, size or self.box[2:])

@@ -87,8 +87,7 @@ class Segmenter:
     def vetted(self, picture: Picture, hubs: list[HubMask]) -> list[HubMask]:
         """One that the frame cuts off must pass as in a photo. One look may take a collar for a hub."""
         outlines = (
-            hub if hub.box.grown(1).lies_in(picture.box) else self._outline_carefully(picture, hub.box)
-            for hub in hubs
+            self._outline_carefully(picture, hub.box) if hub.is_cut_off(picture.box) else hub for hub in hubs
         )
         return _accepted(filter(None, outlines))
 

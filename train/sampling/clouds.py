@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from edge.imaging.picture import Pixels
 from train.sampling.camera import log_uniform
-from train.sampling.stills import HUB_POINT_STEP_PX, hub_points
+from train.sampling.stills import hub_points, hub_side_px
 from train.scenes.chance import Chance
 from train.scenes.skin import blend
 
@@ -20,7 +20,7 @@ def with_cloud(backdrop: Pixels, coverage: Pixels, random: Random) -> Pixels:
     points = hub_points(coverage)
     if not len(points):
         return backdrop
-    hub_px = HUB_POINT_STEP_PX * len(points) ** 0.5
+    hub_px = hub_side_px(points)
     x, y = (value + random.gauss(0, 0.4 * hub_px) for value in points[random.randrange(len(points))])
     across = hub_px * log_uniform(random, 1, 3) / CLOUD_PX
     down = across * random.uniform(0.5, 1)

@@ -11,7 +11,7 @@ from edge.vision.inspection.scanner import KINDS
 from train.defects.decal import apply_decal, turned
 from train.defects.painter import paint_decal
 from train.sampling.camera import log_uniform
-from train.sampling.stills import HUB_POINT_STEP_PX, hub_points
+from train.sampling.stills import hub_points, hub_side_px
 
 DECALS, DECAL_PX = 600, 48
 DECAL_OF_HUB = (0.15, 0.6)
@@ -22,7 +22,7 @@ def damage(pixels: Pixels, coverage: Pixels, random: Random) -> None:
     points = hub_points(coverage)
     if len(points):
         x, y = points[random.randrange(len(points))]
-        size_px = HUB_POINT_STEP_PX * len(points) ** 0.5 * log_uniform(random, *DECAL_OF_HUB)
+        size_px = hub_side_px(points) * log_uniform(random, *DECAL_OF_HUB)
         decal = turned(_decal(random.randrange(DECALS)), random.uniform(0, 360))
         decal = cv2.resize(decal, (max(2, round(size_px)),) * 2, interpolation=cv2.INTER_AREA)
         apply_decal(pixels, decal, (x, y), coverage)

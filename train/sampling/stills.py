@@ -80,6 +80,11 @@ def hub_points(coverage: Pixels) -> NDArray[np.float64]:
     return (np.argwhere(coverage[::step, ::step] > 127)[:, ::-1] * step).astype(np.float64)
 
 
+def hub_side_px(points: NDArray[np.float64]) -> float:
+    """Of a square with the area that these `hub_points` cover."""
+    return HUB_POINT_STEP_PX * len(points) ** 0.5
+
+
 def photo_stills(sample: Sample, with_parts: bool) -> PhotoStills:
     picture, mask = sample.read()
     parts, hubs = sample.parts() if with_parts else None, hub_boxes(mask)

@@ -177,7 +177,13 @@ class StreamDecoder:
         position_s = self._position_s + shed * step_s
         self._position_s = position_s + step_s
         return Decoded(
-            *(picture, arrived_s, self._decoder.name, decode_ms, position_s, damaged, lost),
+            picture,
+            arrived_s,
+            self._decoder.name,
+            decode_ms,
+            position_s,
+            damaged,
+            lost,
             shed_before=shed,
             quantiser=self._quantisers.mean,
         )

@@ -21,7 +21,7 @@ def mm_per_px(frame: Frame, hub: HubMask) -> float | None:
     scale = frame.pose.mm_per_px(picture.width, picture.height) if frame.pose else None
     if not scale:
         return None
-    is_cut_off = not hub.box.grown(EDGE_PX).lies_in(picture.box)
+    is_cut_off = hub.is_cut_off(picture.box, EDGE_PX)
     if not (0 if is_cut_off else SMALLEST_HUB_MM) < scale * hub.box.long_side < LARGEST_HUB_MM:
         return None
     is_aimed = any(_covers_centre(mask, picture.box) for mask in (hub, hub.roots) if mask)
