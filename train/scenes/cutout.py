@@ -40,12 +40,12 @@ def render_cutout(
 ) -> Cutout:
     """With `hub_px`, a hub of about that long side near the centre; without, a hub of any size anywhere.
 
-    A `clean` turbine has no rust, grease or streaks.
+    A `clean` turbine has no rust, grease or streaks, and none of the rarer fittings.
     """
     chance = Chance(f"cutout {seed}")
     framing = framing or ("anywhere" if hub_px is None else "centred")
     hub_px = hub_px or _random_hub_px(chance, size, framing)
-    turbine = TurbineModel(chance, hub_px, clean)
+    turbine = TurbineModel(chance, hub_px, clean, varied=not clean)
     lit, outward = _stage(chance, turbine)
     camera = _frame(chance, lit, outward, hub_px, size, framing)
     if framing == "no hub":
@@ -62,7 +62,7 @@ def render_close_up(seed: int, side_px: int) -> Cutout:
     """A square from a quarter of the hub to a little over all of it: mostly at a blade's root."""
     chance = Chance(f"close-up {seed}")
     span = chance.log_uniform(0.8, 4.2)
-    lit, outward = _stage(chance, TurbineModel(chance, HUB_SPAN * side_px / span))
+    lit, outward = _stage(chance, TurbineModel(chance, HUB_SPAN * side_px / span, varied=True))
     position = outward * chance.log_uniform(max(4.5, 1.5 * span), 40)
     target = _subject(chance, lit, outward) + chance.arrays().normal(0, 0.13 * span, 3)
     focal_px = side_px * float(np.linalg.norm(target - position)) / span

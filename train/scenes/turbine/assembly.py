@@ -22,9 +22,9 @@ NOSE_START = 0.5
 
 
 class TurbineModel:
-    def __init__(self, chance: Chance, hub_px: float, clean: bool = False) -> None:
+    def __init__(self, chance: Chance, hub_px: float, clean: bool = False, varied: bool = False) -> None:
         """`hub_px` is the largest that the hub will be seen, and sets the detail."""
-        self.make = make = random_make(chance, min(max(hub_px / HUB_SPAN, 5), 150), clean)
+        self.make = make = random_make(chance, min(max(hub_px / HUB_SPAN, 5), 150), clean, varied)
         self.blade_length = chance.uniform(16, 24) if make.family == "stall" else chance.uniform(22, 36)
         self.height = self.blade_length * chance.uniform(1.35, 2.1)
         self.hub = build_hub(make, chance)
@@ -34,6 +34,8 @@ class TurbineModel:
         self._rotor += [part.moved(rotation("x", angle) @ coning) for angle in BLADE_ANGLES for part in blade]
         self._nacelle = build_nacelle(make, chance)
         radius = chance.uniform(0.58, 0.88)
+        if varied:
+            radius *= chance.uniform(0.6, 1) if make.family == "egg" else chance.triangular(0.75, 1.25, 1)
         self._tower_x = self._nacelle.front - radius - chance.uniform(0.03, 0.2) * self._nacelle.length
         tower = _marked(tower_parts(make, chance, self.height, radius), Component.TOWER)
         self._tower = [part.moved(offset=(self._tower_x, 0, 0)) for part in tower]

@@ -67,6 +67,8 @@ def build_hub(make: Make, chance: Chance) -> Hub:
         socket = [part.moved(X_TO_Z) for part in _socket(make, chance, shade, seam)]
         parts += [part.moved(rotation("x", angle)) for angle in BLADE_ANGLES for part in socket]
     tip = float(x[-1])
+    if make.varied and make.nose not in ("cone", "ogive", "egg") and chance.odds(0.15):
+        parts.append(_handrail(make, chance, x, radius))
     return Hub(parts + _nose_fittings(make, chance, shade, tip) + _studs(make, chance, rings), seam, tip)
 
 
@@ -82,6 +84,8 @@ def _outline(make: Make, chance: Chance) -> tuple[np.ndarray, np.ndarray]:
     length, a, b = (chance.uniform(*limits) for limits in _OUTLINES[make.nose])
     rear = np.linspace(1, 0, 7)[:-1]
     front = np.sin(np.linspace(0, math.pi / 2, make.sides(24) - 4))
+    if make.varied and make.nose == "egg":
+        length *= chance.uniform(0.8, 1.1)
     if make.nose == "flat":
         front = np.linspace(0, chance.uniform(max(0.52, (make.root_radius + 0.25) / length), 0.85), 12)
     x = np.concatenate([-make.hub_back * rear, front * length])
@@ -159,6 +163,14 @@ def _paint(skin: Skin, make: Make, chance: Chance, nose_start: float) -> None:
     if chance.odds(0.15):
         along = chance.uniform(0.75, 0.95)
         skin.rivets((0, along), (1, along), chance.choice((4, 7, 13)), chance.uniform(0.025, 0.07))
+    if make.varied and chance.odds(0.08):  # an open nose, with the pitch gear in it
+        skin.band(mouth := chance.uniform(0.78, 0.93), 1, skin.colour * chance.uniform(0.1, 0.5))
+        for _ in range(chance.randint(3, 25)):
+            turn, along = chance.random(), chance.uniform(mouth, 1)
+            skin.patch((turn, turn + 0.06), (along, along + 0.03), skin.colour * chance.uniform(0.1, 1))
+    if make.varied and chance.odds(0.2):  # a bolted rim along the gap with the nacelle
+        rim = chance.uniform(0.3, 0.5) * nose_start
+        skin.rivets((0, rim), (1, rim), chance.randint(20, 60))
     skin.weather(chance, make.dirt)
     smear(skin, chance, make.dirt)
 
@@ -251,6 +263,15 @@ def _nose_fittings(make: Make, chance: Chance, shade: np.ndarray, tip: float) ->
         skin.weather(chance, make.dirt)
         return [lathe([(0.5, radius), (front, radius), (front + 0.02, 0)], skin)]
     return []
+
+
+def _handrail(make: Make, chance: Chance, x: np.ndarray, radius: np.ndarray) -> Shell:
+    """A hoop round the nose, for climbing to its hatch."""
+    place = chance.uniform(0.55, 0.9) * x[-1]
+    reach, angles = np.interp(place, x, radius) + chance.uniform(0.02, 0.12), turns(24)
+    hoop = np.stack([0 * angles + place, reach * np.sin(angles), reach * np.cos(angles)], axis=1)
+    starts, ends = np.concatenate([hoop[:-1], hoop[::4]]), np.concatenate([hoop[1:], hoop[::4] * 0.7])
+    return bars(starts, ends, (0.014, 0.014), Skin(make.paint * chance.uniform(0.3, 1)))
 
 
 def _studs(make: Make, chance: Chance, rings: np.ndarray) -> list[Shell]:

@@ -41,6 +41,7 @@ class Make:
     dirt: float  # 0..1; exactly 0 on a clean turbine
     seam_darkness: float
     px_per_unit: float
+    varied: bool  # with rarer shapes and fittings too, to train on
 
     def skin(self, length: float, shade: float | np.ndarray = 1.0) -> Skin:
         return Skin(np.minimum(self.paint * shade, 255), length, self.px_per_unit)
@@ -50,7 +51,7 @@ class Make:
         return 12 * max(1, round(most / 12 * min(1.5, max(0.45, (self.px_per_unit / 45) ** 0.5))))
 
 
-def random_make(chance: Chance, px_per_unit: float, clean: bool) -> Make:
+def random_make(chance: Chance, px_per_unit: float, clean: bool, varied: bool) -> Make:
     family = chance.pick(FAMILIES)
     nose = chance.pick(_NOSES[family])
     root_radius = chance.triangular(0.42, 0.72, 0.55)
@@ -67,6 +68,9 @@ def random_make(chance: Chance, px_per_unit: float, clean: bool) -> Make:
         root_radius = chance.uniform(0.36, 0.62)
         hub_back = root_radius + chance.uniform(0.15, 1.0)
         back_radius = 1 + hub_back * chance.uniform(0.13, 0.25)
+        if varied and chance.odds(0.5):  # a plump egg, with its seam close behind the blades
+            hub_back = root_radius + chance.uniform(0.1, 0.6)
+            back_radius = 1 + hub_back * chance.uniform(0.18, 0.36)
     paint = chance.tint((1, 1, 1), 0.01) * chance.triangular(180, 245, 232)
     dirt = chance.random() ** (1.2 if family == "stall" or nose == "cast" else 2.6) * (not clean)
     return Make(
@@ -79,4 +83,5 @@ def random_make(chance: Chance, px_per_unit: float, clean: bool) -> Make:
         dirt,
         chance.log_uniform(0.05, 0.75),
         px_per_unit,
+        varied,
     )

@@ -37,11 +37,16 @@ def build_nacelle(make: Make, chance: Chance) -> Nacelle:
     if make.family == "ring":
         generator, front = _generator(make, chance, front)
         parts.append(generator)
+    elif make.varied and make.family != "egg" and chance.odds(0.2):
+        housing, front = _bearing_housing(make, chance, front)
+        parts.append(housing)
     rings = _body(make, chance, front)
     length = front - float(rings[-1, 0, 0])
     skin = make.skin(length + 2, shade)
     _paint(skin, make, chance)
     parts += [loft(rings, skin), *_roof_fittings(make, chance, rings)]
+    if make.varied and make.family != "egg" and chance.odds(0.2):
+        parts.append(_railing(make, chance, rings))
     return Nacelle(parts, front, length)
 
 
@@ -74,6 +79,15 @@ def _generator(make: Make, chance: Chance, front: float) -> tuple[Shell, float]:
     return lathe(profile, skin, sides=make.sides(48)), back
 
 
+def _bearing_housing(make: Make, chance: Chance, front: float) -> tuple[Shell, float]:
+    """A neck as round as the spinner, which could pass for more of it."""
+    radius, back = make.back_radius * chance.uniform(0.85, 1.05), front - chance.uniform(0.2, 1.3)
+    skin = make.skin(2, chance.uniform(0.15, 0.6) if chance.odds(0.15) else 1)
+    skin.weather(chance, make.dirt)
+    profile = [(front, 0.4), (front, radius), (back - 0.1, radius * chance.uniform(1, 1.2))]
+    return lathe(profile, skin, sides=make.sides(48)), back
+
+
 def _body(make: Make, chance: Chance, front: float) -> np.ndarray:
     angles = turns(make.sides(48))
     aft = (1 - np.cos(np.linspace(0, math.pi, 20))) / 2
@@ -88,6 +102,9 @@ def _body(make: Make, chance: Chance, front: float) -> np.ndarray:
         tail_power = chance.uniform(1.8, 2.4) if make.family == "egg" else chance.log_uniform(2.5, 30)
         taper = (1 - aft**tail_power) ** chance.uniform(0.45, 0.75)
         neck_length = chance.uniform(0.5, 1.5)
+        if make.varied and make.family == "egg" and chance.odds(0.6):  # widest behind the seam, and pointed
+            section, length = section * chance.uniform(1, 1.18), chance.uniform(2.2, 3.8)
+            taper = (1 - aft ** chance.uniform(1.5, 2.4)) ** chance.uniform(0.5, 0.95)
     else:
         section = _walls(make, chance, angles)
         taper = (1 - chance.triangular(0, 0.4, 0) * aft**2) * (1 - aft ** chance.log_uniform(8, 80)) ** 0.25
@@ -143,6 +160,8 @@ def _paint(skin: Skin, make: Make, chance: Chance) -> None:
             skin.patch(
                 (turn, turn + chance.uniform(0.01, 0.05)), (along, along + chance.uniform(0.01, 0.07)), GRIME
             )
+    if make.varied:
+        _paint_vents(skin, chance)
     if chance.odds(0.55):
         start = chance.uniform(0.22, 0.42)
         skin.lettering(
@@ -150,6 +169,28 @@ def _paint(skin: Skin, make: Make, chance: Chance) -> None:
         )
     skin.weather(chance, make.dirt)
     smear(skin, chance, make.dirt * 0.6)
+
+
+def _paint_vents(skin: Skin, chance: Chance) -> None:
+    if chance.odds(0.3):
+        along, long = chance.uniform(0.15, 0.8), chance.uniform(0.03, 0.12)
+        turn, wide = chance.uniform(0.02, 0.3), chance.uniform(0.015, 0.05)
+        colour = skin.colour * chance.uniform(0.1, 0.6)
+        for row in range(chance.randint(1, 3)):
+            for start in turn + 1.4 * row * wide, 1 - turn - (1.4 * row + 1) * wide:
+                skin.patch((start, start + wide), (along, along + long), colour)
+    if chance.odds(0.12):  # a front wall in shadow, or of bare steel
+        skin.band(0, chance.uniform(0.08, 0.2), skin.colour * chance.uniform(0.15, 0.7))
+
+
+def _railing(make: Make, chance: Chance, rings: np.ndarray) -> Shell:
+    x, side, roof = rings[chance.randint(6, 10) : 16].max(axis=1).T
+    feet = np.stack([x, side * 0.75, roof - 0.1], axis=1)
+    feet = np.stack([feet, feet * (1, -1, 1)])
+    heads = feet + np.array([0, 0, chance.uniform(0.2, 0.7)])
+    starts, ends = np.concatenate([feet, heads[:, 1:]], 1), np.concatenate([heads, heads[:, :-1]], 1)
+    colour = RED if chance.odds(0.35) else make.paint * chance.uniform(0.3, 1)
+    return bars(starts, ends, (0.015, 0.015), Skin(colour))
 
 
 def _roof_fittings(make: Make, chance: Chance, rings: np.ndarray) -> list[Shell]:

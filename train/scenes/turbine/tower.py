@@ -7,6 +7,7 @@ import numpy as np
 from train.scenes.chance import Chance
 from train.scenes.mesh import X_TO_Z, Shell, bars, lathe, loft, rings_along_x
 from train.scenes.skin import RED, Skin
+from train.scenes.turbine.grime import streak
 from train.scenes.turbine.make import Make
 
 
@@ -16,6 +17,8 @@ def tower_parts(make: Make, chance: Chance, height: float, radius: float) -> lis
         [(-0.4, outer), (neck, outer), (neck, 0.2)], Skin(make.paint * chance.triangular(0.6, 1.05, 1))
     )
     parts = [bearing.moved(X_TO_Z)] if chance.odds(0.6) else []
+    if make.varied and chance.odds(0.7 if make.family == "egg" else 0.1):
+        parts.append(_skirt(make, chance, outer))
     if chance.odds(0.25 if make.family == "stall" else 0.025):
         return [bearing.moved(X_TO_Z), _lattice(make, chance, height, radius)]
     along = np.linspace(0, 1, 14)
@@ -29,8 +32,19 @@ def tower_parts(make: Make, chance: Chance, height: float, radius: float) -> lis
     if chance.odds(0.15):
         skin.band(0.93, 1, np.array(chance.choice(((30, 200, 235), (90, 160, 100)))))
     skin.weather(chance, make.dirt)
+    if make.varied and chance.odds(make.dirt):
+        streak(skin, chance, 0.2, chance.uniform(0.1, 0.4))
     rings = rings_along_x(-0.5 - depth * (height - 0.5), radii[:, None] * np.ones(make.sides(24) + 1))
     return [*parts, loft(rings, skin, along=along).moved(X_TO_Z)]
+
+
+def _skirt(make: Make, chance: Chance, radius: float) -> Shell:
+    """A fairing that flares from the tower's top into the nacelle's belly."""
+    rise, hem = np.linspace(0, 1, 8), -make.back_radius - chance.uniform(0.1, 0.6)
+    radii = radius + chance.uniform(0.05, 0.35) * rise**2
+    heights = hem + rise * (-0.6 * make.back_radius - hem)
+    rings = rings_along_x(heights, radii[:, None] * np.ones(make.sides(24) + 1))
+    return loft(rings, Skin(make.paint)).moved(X_TO_Z)
 
 
 def _lattice(make: Make, chance: Chance, height: float, radius: float) -> Shell:
