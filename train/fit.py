@@ -10,12 +10,14 @@ from torch import Tensor, nn
 
 from edge.errors import HubwatchError
 from train.checkpoint import read_checkpoint, write_checkpoint
+from train.cuda_graphs import GraphedStep
 from train.design import Design
 from train.network.hubnet import Guesses, HubNet, normalised
 from train.objective import Objective, taught
 from train.optimizers import Optimizers
 from train.processes import Processes, has_fast_bfloat16
 from train.sampling.batches import Batch, Batches
+from train.sampling.feed import feed
 
 WARM_UP_SHARE = 0.03
 FROZEN_NORM_SHARE = 0.15
@@ -35,6 +37,8 @@ class Recipe(msgspec.Struct, frozen=True):
     """False puts cross-entropy in place of the dynamic threshold loss."""
     muon: bool = False
     """False leaves every weight to AdamW."""
+    batch_uses: int = 1
+    """How many steps each batch serves."""
 
 
 class _RunHeader(msgspec.Struct):
@@ -66,6 +70,7 @@ class Run:
         self._objective = Objective(len(design.classes), recipe.threshold_loss).to(self.device)
         self.loss = self._objective.threshold_loss
         self.optimizers = Optimizers(network, recipe.muon)
+        self._norms = [each for each in network.modules() if isinstance(each, nn.BatchNorm2d)]
 
     def save(self, path: Path) -> None:
         groups = {"network": self.network.state_dict(), "loss": self.loss.state_dict()}
@@ -85,31 +90,36 @@ class Run:
         self.optimizers.load_moments(groups)
         self.step = header.step
 
-    def fit(self, batches: Batches, path: Path, workers: int = 0) -> Iterator[float]:
+    def fit(self, batches: Batches, path: Path, workers: int = 0) -> Iterator[Tensor]:
         """Yields each step's loss, and saves to `path` every minute and at the end."""
         steps = range(self.step, self.recipe.steps)
+        is_graphed = self.device.type == "cuda" and not self.processes.together
+        learn = GraphedStep(self._learn, lambda: self._norms[0].training) if is_graphed else self._learn
+        self.network.train()
         saved_s = time.monotonic()
-        for batch in torch.utils.data.DataLoader(batches, None, sampler=steps, num_workers=workers):
-            rate = self._schedule()
-            loss = self._loss(Batch(*(each.to(self.device) for each in batch)))
-            self.network.zero_grad()
-            loss.backward()
-            nn.utils.clip_grad_norm_(self.network.parameters(), 2.0, foreach=True)
-            self.optimizers.step(rate)
+        for batch in feed(batches, steps, self.recipe.batch_uses, workers, self.device):
+            self._schedule((self.step + 0.5) / self.recipe.steps)
+            loss = learn(batch)
             self.step += 1
             is_due = self.step == self.recipe.steps or time.monotonic() - saved_s > SAVE_EVERY_S
             if is_due and self.processes.leads:
                 self.save(path)
                 saved_s = time.monotonic()
-            yield loss.item()
+            yield loss
 
-    def _schedule(self) -> float:
-        """Sets the norms' mode for this step, and gives its learning rate."""
-        done = (self.step + 0.5) / self.recipe.steps
+    def _schedule(self, done: float) -> None:
         # Windows and whole frames have different statistics, and flight has one set for both: end on that.
-        for module in self.network.modules():
-            module.training = not (isinstance(module, nn.BatchNorm2d) and done > 1 - FROZEN_NORM_SHARE)
-        return self.recipe.learning_rate * min(done / WARM_UP_SHARE, 1 - done)
+        for norm in self._norms:
+            norm.training = done <= 1 - FROZEN_NORM_SHARE
+        self.optimizers.rate.fill_(self.recipe.learning_rate * min(done / WARM_UP_SHARE, 1 - done))
+
+    def _learn(self, batch: Batch) -> Tensor:
+        loss = self._loss(batch)
+        self.network.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(self.network.parameters(), 2.0, foreach=True)
+        self.optimizers.step()
+        return loss.detach()
 
     def _loss(self, batch: Batch) -> Tensor:
         pictures = normalised(batch.pictures)

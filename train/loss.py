@@ -40,7 +40,7 @@ class DynamicThresholdLoss(nn.Module):
     def _move_thresholds(self, probabilities: Tensor, shares: Tensor) -> None:
         pixels = shares.sum((0, 2, 3))
         means = (probabilities * shares).sum((0, 2, 3)) / pixels.clamp(min=1)
-        self.thresholds = self.thresholds.lerp(means, AVERAGING_RATE * (pixels >= 1))
+        self.thresholds.lerp_(means, AVERAGING_RATE * (pixels >= 1))
 
 
 def dice_loss(probabilities: Tensor, shares: Tensor) -> Tensor:

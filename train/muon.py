@@ -30,15 +30,15 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         for group in self.param_groups:
+            rate = torch.as_tensor(group["lr"])
+            kept = 1 - rate * group["weight_decay"]
             for weight in group["params"]:
                 if not self.state[weight]:
                     self.state[weight]["momentum"] = torch.zeros_like(weight)
                 momentum = self.state[weight]["momentum"].lerp_(weight.grad, 1 - MOMENTUM)
                 change = orthogonal(weight.grad.lerp(momentum, MOMENTUM).flatten(1))
-                weight.mul_(1 - group["lr"] * group["weight_decay"])
-                weight.sub_(
-                    change.view(weight.shape), alpha=group["lr"] * ADAM_STEP_SIZE * max(change.shape) ** 0.5
-                )
+                size = ADAM_STEP_SIZE * max(change.shape) ** 0.5
+                weight.mul_(kept).addcmul_(change.view(weight.shape), rate, value=-size)
 
 
 def orthogonal(matrix: Tensor) -> Tensor:

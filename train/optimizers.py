@@ -16,16 +16,18 @@ class Optimizers:
     def __init__(self, network: nn.Module, muon: bool) -> None:
         named = list(network.named_parameters())
         for_adam = [(name, weight) for name, weight in named if not (muon and suits_muon(weight))]
+        self.rate = torch.zeros((), device=named[0][1].device)
+        """The learning rate: a tensor, so that a CUDA graph reads it afresh at each step."""
         self._by_prefix: dict[str, torch.optim.Optimizer] = {
-            "optimizer": torch.optim.AdamW(_groups(for_adam), fused=True)
+            "optimizer": torch.optim.AdamW(_groups(for_adam), fused=True, capturable=self.rate.is_cuda)
         }
         if muon:
             self._by_prefix["muon"] = Muon(_groups([entry for entry in named if suits_muon(entry[1])]))
 
-    def step(self, rate: float) -> None:
+    def step(self) -> None:
         for optimizer in self._by_prefix.values():
             for group in optimizer.param_groups:
-                group["lr"] = rate * group["share"]
+                group["lr"] = self.rate * group["share"]
             optimizer.step()
 
     def moments(self) -> dict[str, Tensors]:

@@ -15,8 +15,8 @@ def has_fast_bfloat16(device_type: str) -> bool:
 
 class Processes:
     def __init__(self) -> None:
-        self._together = distributed.is_available() and distributed.is_torchelastic_launched()
-        self.rank = int(os.environ["RANK"]) if self._together else 0
+        self.together = distributed.is_available() and distributed.is_torchelastic_launched()
+        self.rank = int(os.environ["RANK"]) if self.together else 0
         self.leads = self.rank == 0
         """Whether this process saves and reports."""
         self.device = torch.device("cpu")
@@ -25,14 +25,14 @@ class Processes:
             torch.cuda.set_device(self.device)
 
     def __enter__(self) -> Processes:
-        if self._together:
+        if self.together:
             distributed.init_process_group("nccl" if self.device.type == "cuda" else "gloo")
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._together:
+        if self.together:
             distributed.destroy_process_group()
 
     def share(self, network: nn.Module) -> nn.Module:
         """The network to call in training, so that its gradients are averaged over them all."""
-        return nn.parallel.DistributedDataParallel(network) if self._together else network
+        return nn.parallel.DistributedDataParallel(network) if self.together else network

@@ -3,15 +3,18 @@
 import statistics
 from collections import deque
 from collections.abc import Iterable
+from typing import SupportsFloat
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 LOSS_WINDOW_STEPS = 200
+REFRESH_STEPS = 20
+"""Reading a loss waits for the GPU, which then stands idle."""
 
 
-def show_progress(losses: Iterable[float], first_step: int, steps: int, shown: bool = True) -> None:
-    recent: deque[float] = deque(maxlen=LOSS_WINDOW_STEPS)
+def show_progress(losses: Iterable[SupportsFloat], first_step: int, steps: int, shown: bool = True) -> None:
+    recent: deque[SupportsFloat] = deque(maxlen=LOSS_WINDOW_STEPS)
     columns, console = (
         (*Progress.get_default_columns(), MofNCompleteColumn()),
         Console(stderr=True, quiet=not shown),
@@ -20,7 +23,9 @@ def show_progress(losses: Iterable[float], first_step: int, steps: int, shown: b
         task = progress.add_task("training", total=steps, completed=first_step)
         for step, loss in enumerate(losses, first_step + 1):
             recent.append(loss)
-            summary = f"loss {statistics.fmean(recent):.3f}"
+            if step % REFRESH_STEPS and step < steps:
+                continue
+            summary = f"loss {statistics.fmean(map(float, recent)):.3f}"
             progress.update(task, completed=step, description=summary)
             if not console.is_terminal and step % LOSS_WINDOW_STEPS == 0:
                 console.print(f"step {step} of {steps}, {summary}, {progress.tasks[0].elapsed:.0f} s")

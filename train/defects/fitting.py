@@ -61,9 +61,9 @@ def _steps(
         loss = (losses.sum() + hardest.sum()) / losses.numel()
         network.zero_grad()
         loss.backward()
-        optimizers.step(
-            rate * min(1, (step + 1) / WARM_UP_STEPS) * (1 + math.cos(math.pi * step / steps)) / 2
-        )
+        share = min(1, (step + 1) / WARM_UP_STEPS) * (1 + math.cos(math.pi * step / steps)) / 2
+        optimizers.rate.fill_(rate * share)
+        optimizers.step()
 
         fooled = ((on_sound > math.log(2)).sum((1, 2)) >= 2).tolist()
         sampler.fooled.extend(spot for spot, wrong in zip(spots, fooled, strict=True) if wrong)

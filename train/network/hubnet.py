@@ -1,5 +1,6 @@
 """The enhanced BiSeNet V2 of "UAV-Based Wind Turbine Hub Inspection", in two sizes."""
 
+from functools import cache
 from typing import NamedTuple, cast
 
 import torch
@@ -96,7 +97,12 @@ def load_pretrained(trunk: Trunk) -> None:
 
 def normalised(pictures: Tensor) -> Tensor:
     """The network's input from uint8 N x H x W x BGR pictures, which may have the last mask as well."""
-    channels = pictures.shape[3]
-    levels = pictures[..., [2, 1, 0, 3][:channels]].float()
-    mean, std = (levels.new_tensor(each[:channels]) for each in (MEAN, STD))
+    levels = torch.cat([pictures[..., :3].flip(3), pictures[..., 3:]], 3)
+    mean, std = _mean_and_std(pictures.device)[:, : pictures.shape[3]]
     return ((levels - mean) / std).permute(0, 3, 1, 2)
+
+
+@cache
+def _mean_and_std(device: torch.device) -> Tensor:
+    """Sent once, because a CUDA graph cannot hold the copy."""
+    return torch.tensor([MEAN, STD], device=device)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -19,8 +20,8 @@ from train.sampling.stills import (
 )
 
 CACHED_PHOTOS = 2000
-CACHED_RENDERS = 20000
-"""About 10 GB."""
+HELD_RENDERS = 20000
+"""About 10 GB, read before the workers fork so that they share it. The rest is read as it is drawn."""
 
 
 class Library:
@@ -52,10 +53,13 @@ class Library:
         self._rendered_share = rendered_share if renders else 0.0
         kinds = "near", "close", "wide", "backgrounds"
         self._pool = {kind: _list_pool(renders / kind) for kind in kinds if renders}
+        held = [path for paths in self._pool.values() for path in paths][:HELD_RENDERS]
+        with ThreadPoolExecutor() as threads:
+            self._held = dict(zip(held, threads.map(rendered_still, held), strict=True))
 
     def __getstate__(self) -> dict[str, object]:
-        """A spawned worker fills caches of its own."""
-        return {name: value for name, value in vars(self).items() if not callable(value)}
+        """A spawned worker fills caches of its own, and holds no renders."""
+        return {name: value for name, value in vars(self).items() if not callable(value)} | {"_held": {}}
 
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
@@ -83,7 +87,9 @@ class Library:
     def _start_caches(self) -> None:
         self._photo = lru_cache(CACHED_PHOTOS)(photo_stills)
         self._background = lru_cache(CACHED_PHOTOS)(background_still)
-        self._render = lru_cache(CACHED_RENDERS)(rendered_still)
+
+    def _render(self, path: Path) -> Still:
+        return self._held.get(path) or rendered_still(path)
 
     def _rendered(self, kind: str, random: Random) -> Still | None:
         return (
