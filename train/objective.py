@@ -54,7 +54,7 @@ def taught(batch: Batch, teachers_extras: Tensor) -> Batch:
     kept = functional.interpolate(teachers_extras.float(), batch.extras.shape[2:], mode="bilinear")
     kept[:, 0] = kept[:, 0].sigmoid()
     on_rotor = (batch.shares[:, 1:2, ::2, ::2] > 0.5) | (kept[:, :1] > 0.5)
-    kept[:, 1:] = kept[:, 1:].where(on_rotor, torch.nan)
+    kept[:, 1:].masked_fill_(~on_rotor, torch.nan)
     return batch._replace(extras=batch.extras.where(~batch.extras.isnan(), kept))
 
 

@@ -1,6 +1,8 @@
 """The recipe of the shipped weights. They learn only from sources whose licences allow commercial use."""
 
 import zlib
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -10,16 +12,18 @@ from train.fit import Recipe
 from train.plan import CHECKPOINT_FILE, Plan, train_and_score
 from train.scenes.pool import write_pool
 
-RENDERS = 20000
+RENDERS = 78000
+LOTS = 500
 HUB_RECIPE = Recipe(
-    steps=88000,
-    batch=16,
-    learning_rate=2.5e-3,
-    rendered_share=0.82,
+    steps=45000,
+    batch=256,
+    learning_rate=3e-3,
+    rendered_share=0.85,
     leave_out=("dtu",),
     seed=0,
     threshold_loss=False,
     muon=True,
+    batch_uses=4,
 )
 TURBINES_WITH_HUBS = frozenset(
     f"fans/{name}"
@@ -51,6 +55,7 @@ def bare_blades(data: Path, held_back: bool) -> tuple[Path, ...]:
 def train_shipped_hub(data: Path, work: Path, workers: int = 0) -> Path:
     """The checkpoint to export. The renders and steps that `work` already holds are kept."""
     pool, run, blades = work / "pool", work / "hub", bare_blades(data, held_back=False)
-    write_pool(pool, range(RENDERS))
+    with ProcessPoolExecutor() as processes:
+        list(processes.map(partial(write_pool, pool), (range(at, RENDERS, LOTS) for at in range(LOTS))))
     train_and_score(Plan(data / "hubs", run, Design(geometry=True), HUB_RECIPE, None, pool, workers, blades))
     return run / CHECKPOINT_FILE

@@ -24,9 +24,9 @@ class Framing(NamedTuple):
 
 
 def round_hub(still: Still, rule: WindowRule, random: Random) -> Framing:
-    if not still.hubs:
-        return anywhere(still, random)
-    hub, frame = still.hubs[0], still.box
+    frame = still.box
+    # With no hub, the middle shows what may be taken for one: a nacelle's back, or a tower's foot.
+    hub = still.hubs[0] if still.hubs else Box.around(frame.centre, frame.width / 3, frame.height / 3)
     if random.random() < 0.25:
         frame = _tight_frame(hub, random).intersect(frame)
         hub = hub.intersect(frame)

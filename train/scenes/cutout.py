@@ -17,6 +17,7 @@ from train.scenes.raycast import Layer, LitTurbine
 from train.scenes.turbine.assembly import HUB_SPAN, TurbineModel
 
 Framing = Literal["centred", "anywhere", "no hub"]
+_FOOT_SPAN = 3.6
 _SMALLEST_LABELLED_PX = 7  # of a neighbour's hub
 
 
@@ -67,6 +68,17 @@ def render_close_up(seed: int, side_px: int) -> Cutout:
     target = _subject(chance, lit, outward) + chance.arrays().normal(0, 0.13 * span, 3)
     focal_px = side_px * float(np.linalg.norm(target - position)) / span
     camera = Camera.aimed(position, target, focal_px, (side_px, side_px), chance.gauss(0, 0.03))
+    return _cut_out(lit.render(camera), lit, camera)
+
+
+def render_tower_foot(seed: int, size: tuple[int, int], foot_px: float) -> Cutout:
+    """From above, with a foot about `foot_px` wide at the centre."""
+    chance = Chance(f"foot {seed}")
+    turbine = TurbineModel(chance, foot_px, varied=True)
+    lit = LitTurbine(turbine, _random_rotor_angle(chance), random_light(chance))
+    distance = chance.log_uniform(15, 100)
+    position = turbine.foot + distance * direction(chance.uniform(0, math.tau), chance.uniform(0.1, 1.35))
+    camera = Camera.aimed(position, turbine.foot, foot_px * distance / _FOOT_SPAN, size, chance.gauss(0, 0.3))
     return _cut_out(lit.render(camera), lit, camera)
 
 

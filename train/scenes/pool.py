@@ -11,11 +11,12 @@ import numpy as np
 from train.scenes.backgrounds import generate_background
 from train.scenes.chance import Chance
 from train.scenes.clutter import generate_clutter
-from train.scenes.cutout import Cutout, render_close_up, render_cutout
+from train.scenes.cutout import Cutout, render_close_up, render_cutout, render_tower_foot
 
 NEAR_SIZE = (288, 288)
 CLOSE_SIDE_PX = 208
 WIDE_SIZE = (448, 336)
+FOOT_SHARE = 0.05
 KINDS = (
     "near",
     "wide",
@@ -45,6 +46,10 @@ def write_pool(folder: Path, seeds: range) -> int:
         chance = Chance(f"pool {seed}")
         if kind == "backgrounds":
             _save(path, (generate_background if seed % 3 else generate_clutter)(seed, WIDE_SIZE))
+        elif kind == "near" and chance.aside().odds(FOOT_SHARE):
+            _save_cutout(path, render_tower_foot(seed, NEAR_SIZE, chance.uniform(70, 130)))
+        elif kind == "wide" and chance.aside().odds(FOOT_SHARE):
+            _save_cutout(path, render_tower_foot(seed, WIDE_SIZE, chance.log_uniform(15, 150)))
         elif kind == "near":
             _save_cutout(path, render_cutout(seed, NEAR_SIZE, chance.uniform(85, 120)))
         elif kind == "close":

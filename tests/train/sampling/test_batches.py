@@ -66,3 +66,13 @@ def test_geometry_and_the_last_mask_move_with_the_picture_mirrored_or_not(tmp_pa
     assert len(fits) > 20
     assert np.quantile(fits, 0.1) > 0.85
     assert 0.6 < np.median(overlaps) < 0.97
+
+
+def test_renders_that_are_not_held_in_memory_give_the_same_batches(tmp_path):
+    write_pool(tmp_path / "pool", range(13))
+    library = Library(read_split(write_data(tmp_path) / "train"), tmp_path / "pool", 1)
+    held = Batches(library, Design(geometry=True), 2, "0")
+    read_afresh = pickle.loads(pickle.dumps(held))
+    assert len(pickle.dumps(held)) < 20_000
+    for step in range(3):
+        torch.testing.assert_close(read_afresh[step], held[step], equal_nan=True)

@@ -2,7 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from train.scenes.cutout import render_cutout
+from train.scenes.components import Component
+from train.scenes.cutout import render_cutout, render_tower_foot
 
 SIZE = (128, 96)
 
@@ -29,6 +30,13 @@ def test_a_hub_free_view_has_no_hub(seed):
     cutout = render_cutout(seed, SIZE, framing="no hub")
     assert not cutout.hub.any()
     assert cutout.alpha.any()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_towers_foot_is_all_tower_and_no_hub(seed):
+    cutout = render_tower_foot(seed, SIZE, 40)
+    assert not cutout.hub.any()
+    assert set(np.unique(cutout.survey[..., 0])) == {Component.NONE, Component.TOWER}
 
 
 def test_edges_are_soft_and_keep_the_turbines_colour_on_both_sides():

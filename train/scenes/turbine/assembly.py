@@ -39,6 +39,7 @@ class TurbineModel:
         self._tower_x = self._nacelle.front - radius - chance.uniform(0.03, 0.2) * self._nacelle.length
         tower = _marked(tower_parts(make, chance, self.height, radius), Component.TOWER)
         self._tower = [part.moved(offset=(self._tower_x, 0, 0)) for part in tower]
+        self.foot = np.array([self._tower_x, 0, -self.height])
         self._tilt = rotation("y", -chance.uniform(0.02, 0.1))
 
     def turned(self, rotor_angle: float) -> np.ndarray:

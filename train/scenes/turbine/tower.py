@@ -7,6 +7,7 @@ import numpy as np
 from train.scenes.chance import Chance
 from train.scenes.mesh import X_TO_Z, Shell, bars, lathe, loft, rings_along_x
 from train.scenes.skin import RED, Skin
+from train.scenes.turbine.foot import foot_parts
 from train.scenes.turbine.grime import streak
 from train.scenes.turbine.make import Make
 
@@ -34,6 +35,8 @@ def tower_parts(make: Make, chance: Chance, height: float, radius: float) -> lis
     skin.weather(chance, make.dirt)
     if make.varied and chance.odds(make.dirt):
         streak(skin, chance, 0.2, chance.uniform(0.1, 0.4))
+    if make.varied:
+        parts += foot_parts(make, chance.aside(), -height, radii[-1])
     rings = rings_along_x(-0.5 - depth * (height - 0.5), radii[:, None] * np.ones(make.sides(24) + 1))
     return [*parts, loft(rings, skin, along=along).moved(X_TO_Z)]
 
