@@ -116,7 +116,7 @@ def report(segmenter: Segmenter, data: Path, splits: list[str], video: bool) -> 
     false = sum(bool(segmenter.hubs(read_photo(path))) for path in blades)
     print(f"A hub is reported in {false} of {len(blades)} photos of bare blades.", flush=True)
     if video:
-        samples = read_split(data / "hubs" / "val")[::3] + read_split(data / "hubs" / "tune")[::2]
+        samples = read_split(data / "hubs" / "val") + read_split(data / "hubs" / "tune")
         large = [
             each
             for each in samples

@@ -12,8 +12,11 @@ from edge.vision.segmenter import SAME_HUB_OVERLAP, Segmenter
 
 KEEP_SCORE = 0.8
 """Lower than the score needed to start on a hub, so that the mask doesn't flicker."""
-KEEP_CUT_OFF_SCORE = 0.95
-"""Stricter, or a mask that has slid onto a blade at the frame's edge would stay there."""
+CLOSE_UP_PER_PICTURE = 0.4
+"""Of its area. A hub that the frame cuts off is a close-up if its box is larger, and otherwise a sliver."""
+CLOSE_UP_SCORE = 0.92
+SLIVER_SCORE = 0.97
+"""Strictest, since a band round a blade looks just the same at the frame's edge."""
 RIVALS_EVERY_S = 0.99
 SEARCH_EVERY_S = 0.22
 """With no hub in view. The fine and the coarse search take turns, each at this interval."""
@@ -74,16 +77,20 @@ class Follower:
         return next((rival for rival in rivals if rival.box.long_side > least_px), hub)
 
     def _track(self, picture: Picture, last: HubMask) -> HubMask | None:
-        least_score = KEEP_SCORE
+        least_score = self._least_score(last, picture)
         if self._segmenter.tracks and last.is_cut_off(picture.box):
             # In a close-up the network leans on the last mask, so that must move with the scene.
             x, y = self._pan.shift_px(picture)
             last = self._last = replace(last, box=last.box._replace(x=last.box.x + x, y=last.box.y + y))
-            least_score = KEEP_CUT_OFF_SCORE
         else:
             self._pan.forget()
         hub = self._segmenter.track(picture, last)
         return hub if hub and hub.score >= least_score else None
+
+    def _least_score(self, hub: HubMask, picture: Picture) -> float:
+        if not (self._segmenter.tracks and hub.is_cut_off(picture.box)):
+            return KEEP_SCORE
+        return CLOSE_UP_SCORE if hub.box.area >= CLOSE_UP_PER_PICTURE * picture.box.area else SLIVER_SCORE
 
     def _find(self, picture: Picture, time_s: float) -> HubMask | None:
         hubs = self._search(picture, time_s) if self._segmenter.follows else self._segmenter.hubs(picture)
@@ -103,4 +110,5 @@ class Follower:
             candidates += self._segmenter.search_coarse(picture)
             self._coarse_due_s = time_s + SEARCH_EVERY_S / (2 if is_fine_due else 1)
         hubs = self._segmenter.confirm(picture, candidates, MAX_VIDEO_CANDIDATES)
-        return hubs if self._last else self._segmenter.vetted(picture, hubs)
+        hubs = hubs if self._last else self._segmenter.vetted(picture, hubs)
+        return [hub for hub in hubs if hub.score >= self._least_score(hub, picture)]

@@ -14,6 +14,8 @@ from edge.vision.geometry import PlaceMap, Viewpoint
 
 HUB_LEVEL = 127
 """A `confidence` above this is hub."""
+EDGE_PX = 4
+"""The mask of a hub that runs off the frame may stop this far short of the edge."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +33,8 @@ class HubMask:
     viewpoint: Viewpoint | None = None
     surface: PlaceMap | None = None
 
-    def is_cut_off(self, bounds: Box, margin_px: int = 1) -> bool:
-        return not self.box.grown(margin_px).lies_in(bounds)
+    def is_cut_off(self, bounds: Box) -> bool:
+        return not self.box.grown(EDGE_PX).lies_in(bounds)
 
     def pixels(self, size: tuple[int, int] | None = None) -> Pixels:
         """The part within `box` as 0 or 255, in source pixels or at (width, height) `size`."""

@@ -19,7 +19,7 @@ CANDIDATE_LEVEL = HUB_LEVEL - LEVELS_PER_LOGIT
 """The search may be generous, because the close look has the last word."""
 ACCEPT_SCORE = 0.88
 LEAST_VIEWPOINT_CONFIDENCE = 0.7
-ACCEPT_UNORIENTED_SCORE = 0.93
+ACCEPT_UNORIENTED_SCORE = 0.95
 """Stricter, for a hub that does not show which way it faces. A piece of a nacelle seldom does."""
 WORTH_PHOTO_LOOKS = 0.7
 STEP_BACK = 1.5
@@ -174,12 +174,16 @@ class Segmenter:
 def _accepted(hubs: Iterable[HubMask]) -> list[HubMask]:
     """Of those that are sure enough, the surest outline of each hub, largest first."""
     kept: list[HubMask] = []
-    for hub in sorted(hubs, key=lambda hub: -hub.score):
-        is_facing = not hub.viewpoint or hub.viewpoint.confidence >= LEAST_VIEWPOINT_CONFIDENCE
-        is_sure = hub.score >= (ACCEPT_SCORE if is_facing else ACCEPT_UNORIENTED_SCORE)
+    # Grey sky can score as high as a hub that overfills the frame, but does not face any way.
+    for hub in sorted(hubs, key=lambda hub: (_is_oriented(hub), hub.score), reverse=True):
+        is_sure = hub.score >= (ACCEPT_SCORE if _is_oriented(hub) else ACCEPT_UNORIENTED_SCORE)
         if is_sure and all(hub.box.overlap(other.box) < SAME_HUB_OVERLAP for other in kept):
             kept.append(hub)
     return sorted(kept, key=lambda hub: -hub.box.area)
+
+
+def _is_oriented(hub: HubMask) -> bool:
+    return not hub.viewpoint or hub.viewpoint.confidence >= LEAST_VIEWPOINT_CONFIDENCE
 
 
 def _hub_in(heatmap: Heatmap, expected: Box) -> HubMask | None:

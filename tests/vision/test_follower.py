@@ -6,6 +6,7 @@ import pytest
 
 from edge.imaging.picture import OUTSIDE_GREY, PackedPicture
 from edge.vision.follower import Follower
+from edge.vision.geometry import GEOMETRY_GAIN
 from edge.vision.segmenter import Segmenter
 from tests.vision.discs import GeometryRunner, RedRunner, discs, geometry_runners, red_runners, red_segmenter
 
@@ -114,3 +115,23 @@ def test_it_starts_on_a_hub_that_is_cut_off_only_if_mirrored_looks_agree(doubts,
     runners = red_runners() | ({"follow": OneWayRunner(128, 128)} if doubts else {})
     (hub,) = follow(Follower(Segmenter(runners)), [(x, 180, 50)])
     assert bool(hub) == starts
+
+
+class DoubtfulRunner(GeometryRunner):
+    """It is about 94% sure of a hub."""
+
+    def infer(self):
+        logits = super().infer()
+        logits[1] = logits[1].clip(-2.8, 2.8)
+        logits[3] = GEOMETRY_GAIN
+        return logits
+
+
+@pytest.mark.parametrize(
+    ("disc", "is_followed"), [((320, 180, 100), True), ((100, 180, 300), True), ((0, 180, 100), False)]
+)
+def test_a_doubtful_hub_is_followed_whole_or_close_up_but_not_as_a_sliver(disc, is_followed):
+    shapes = {name: runner.picture.shape for name, runner in geometry_runners().items()}
+    runners = {name: DoubtfulRunner(width, height, deep) for name, (height, width, deep) in shapes.items()}
+    hubs = follow(Follower(Segmenter(runners)), *[[disc]] * 3)
+    assert [bool(hub) for hub in hubs] == [is_followed] * 3

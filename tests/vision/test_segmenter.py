@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
 
-from edge.vision.mask import union
-from edge.vision.segmenter import Segmenter
+from edge.imaging.box import Box
+from edge.vision.geometry import Viewpoint
+from edge.vision.mask import HubMask, union
+from edge.vision.segmenter import Segmenter, _accepted
 from tests.vision.discs import RedRunner, discs, iou, red_segmenter
 
 
@@ -50,3 +53,13 @@ def test_a_whole_frame_network_needs_no_window():
     hubs = Segmenter({"whole": RedRunner(512, 512)}).hubs(picture)
     assert len(hubs) == 2
     assert iou(union(hubs, picture), true) > 0.96
+
+
+@pytest.mark.parametrize(("confidence", "kept"), [(0.3, "small"), (0.9, "large")])
+def test_of_two_that_overlap_a_hub_that_faces_some_way_beats_a_surer_one_that_does_not(confidence, kept):
+    pixels = np.full((8, 8), 255, np.uint8)
+    hubs = {
+        "small": HubMask(Box(500, 20, 100, 100), pixels, 0.94, viewpoint=Viewpoint(0, -60, 0.98)),
+        "large": HubMask(Box(0, 0, 640, 670), pixels, 0.97, viewpoint=Viewpoint(0, 0, confidence)),
+    }
+    assert [hub.box for hub in _accepted(hubs.values())] == [hubs[kept].box]

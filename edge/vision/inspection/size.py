@@ -6,7 +6,6 @@ from edge.vision.mask import HUB_LEVEL, HubMask
 
 SMALLEST_HUB_MM, LARGEST_HUB_MM = 700, 15_000
 """Beyond these, the range is to something else, or the focal length is another lens's."""
-EDGE_PX = 4
 
 
 def diameter_px(hub: HubMask) -> float | None:
@@ -21,7 +20,7 @@ def mm_per_px(frame: Frame, hub: HubMask) -> float | None:
     scale = frame.pose.mm_per_px(picture.width, picture.height) if frame.pose else None
     if not scale:
         return None
-    is_cut_off = hub.is_cut_off(picture.box, EDGE_PX)
+    is_cut_off = hub.is_cut_off(picture.box)
     if not (0 if is_cut_off else SMALLEST_HUB_MM) < scale * hub.box.long_side < LARGEST_HUB_MM:
         return None
     is_aimed = any(_covers_centre(mask, picture.box) for mask in (hub, hub.roots) if mask)
