@@ -4,8 +4,6 @@ from edge.video.h264.bits import aligned, fixed, nal_unit, unsigned
 from edge.video.h264.headers import Sequence
 from edge.video.h264.splitter import CodedFrame
 
-# Far from the grey or green with which decoders stand in for a frame they never had.
-_REFERENCE_LUMA = 200
 _PICTURE_SET_ID = 200
 _REFERENCE_SLICE, _KEYFRAME_SLICE, _PICTURE_SET = 0x61, 0x65, 0x68
 _INTRA_SLICE, _RAW_MACROBLOCK = 7, 25
@@ -14,14 +12,14 @@ _FLAT_MACROBLOCK = unsigned(3) + unsigned(0) + unsigned(0)
 _NO_COEFFICIENTS, _NO_COEFFICIENTS_BESIDE_RAW = "1", "000011"
 
 
-def flat_reference(frame: CodedFrame) -> bytes:
+def flat_reference(frame: CodedFrame, luma: int) -> bytes:
     """For a decoder to take as the frame before the one that it joins at."""
     sequence = frame.sequence
     head = fixed(frame.head.frame_number - 1, sequence.frame_number_bits)
     if sequence.order_bits:
         head += fixed(frame.head.order - 2, sequence.order_bits)
     head += "0"  # Default reference marking.
-    return _flat_frame(sequence, _REFERENCE_SLICE, head, (_REFERENCE_LUMA, 128, 128))
+    return _flat_frame(sequence, _REFERENCE_SLICE, head, (luma, 128, 128))
 
 
 def flat_keyframe(sequence: Sequence, yuv: tuple[int, int, int]) -> bytes:

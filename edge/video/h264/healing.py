@@ -17,6 +17,7 @@ from edge.video.h264.flat_frames import flat_reference
 from edge.video.h264.splitter import CodedFrame
 from edge.video.yuv import YuvPicture
 
+_MAIN_LUMA, _SECOND_LUMA = 100, 200
 _BLOCK_PX = 8
 # Hardware decoders run on their own time, so one may be this many pictures ahead of the other.
 _MAX_LEAD = 2
@@ -29,10 +30,15 @@ _CHECKS = (
 """(every how many rows, block, greatest mean difference in a block); the second implies the first."""
 
 
+def prime(main: Decoder, first: CodedFrame) -> None:
+    """Or it would start from stale memory, which may hold an earlier second decoder's picture."""
+    main.decode(first, flat_reference(first, _MAIN_LUMA))
+
+
 class HealingCheck:
     def __init__(self, decoder_name: str, first: CodedFrame) -> None:
         self.decoder = Decoder(decoder_name, first)
-        self.decoder.decode(first, flat_reference(first))
+        self.decoder.decode(first, flat_reference(first, _SECOND_LUMA))
         self._agreements = 0
         self._own: deque[YuvPicture] = deque(maxlen=_MAX_LEAD + 1)
         self._main = self._own.copy()

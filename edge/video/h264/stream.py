@@ -10,7 +10,7 @@ from edge.video.h264.backlog import Backlog, Items
 from edge.video.h264.colour_check import WrongColours, describe_colours, hardware_colours
 from edge.video.h264.decoders import HARDWARE, SOFTWARE, Decoder, best_decoder
 from edge.video.h264.headers import Sequence
-from edge.video.h264.healing import HealingCheck
+from edge.video.h264.healing import HealingCheck, prime
 from edge.video.h264.quantiser import QuantiserMeter
 from edge.video.h264.splitter import DEFAULT_FPS, CodedFrame, FrameSplitter
 from edge.video.reading import POLL_S, Chunk, Decoded, Feed, NoPicture, Readings, Tap
@@ -113,6 +113,8 @@ class StreamDecoder:
         if not self._decoder:
             self._decoder, self._sequence = self._choice.open(frame), frame.sequence
             self.damaged = not fresh_start
+            if self.damaged and frame.sequence.ordinary:
+                prime(self._decoder, frame)
         else:
             self._lost += frame.lost_before
         self._shed += frame.shed_before

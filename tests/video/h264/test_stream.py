@@ -109,3 +109,10 @@ def test_the_h20t_imitations(shared_data, name, expected):
         Chunk(piece) for chunk in file_origin(path).open() if chunk.data for piece in pieces(chunk.data, rng)
     )
     assert runs(decoded(*feed)) == expected
+
+
+def test_what_earlier_joins_left_in_memory_plays_no_part_in_the_next(frames):
+    first = decoded(*frames[10:30])
+    for start in [20, 30, 40, 50] * 3:
+        decoded(*frames[start : start + 15])
+        assert max(error(*pair) for pair in zip(decoded(*frames[10:30]), first, strict=True)) == 0
