@@ -111,8 +111,8 @@ def test_the_h20t_imitations(shared_data, name, expected):
     assert runs(decoded(*feed)) == expected
 
 
-def test_what_earlier_joins_left_in_memory_plays_no_part_in_the_next(frames):
-    first = decoded(*frames[10:30])
-    for start in [20, 30, 40, 50] * 3:
-        decoded(*frames[start : start + 15])
-        assert max(error(*pair) for pair in zip(decoded(*frames[10:30]), first, strict=True)) == 0
+def test_a_join_starts_from_a_known_picture_and_not_from_stale_memory():
+    still = refreshing(panning(1) * 20)
+    first = decoded(*still[10:])[0]
+    assert first.damaged
+    assert cv2.mean(first.picture.luma[:, -64:])[0] == pytest.approx(100, abs=2)
