@@ -29,6 +29,12 @@ def turns(sides: int) -> np.ndarray:
     return np.linspace(0, math.tau, sides + 1)
 
 
+def circle(x: float, radius: float, count: int) -> np.ndarray:
+    """Points spread evenly round the x axis, such as a ring of bolts."""
+    angles = turns(count)[:-1]
+    return np.stack([np.full(count, x), radius * np.sin(angles), radius * np.cos(angles)], axis=1)
+
+
 def rounded_polygon(angles: np.ndarray, faces: list[tuple[float, float]], sharpness: float) -> np.ndarray:
     """The radius at each angle of a polygon given as (angle, distance) of its faces."""
     nearness = [np.maximum(np.cos(angles - angle) / distance, 0) ** sharpness for angle, distance in faces]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from train.scenes.chance import Chance
-from train.scenes.mesh import X_TO_Z, Shell, bars, lathe, turns
+from train.scenes.mesh import X_TO_Z, Shell, bars, circle, lathe
 from train.scenes.skin import DARK, Skin
 from train.scenes.turbine.make import Make
 
@@ -21,7 +21,7 @@ def foot_parts(make: Make, chance: Chance, ground: float, radius: float) -> list
     slope = chance.choice((0, chance.uniform(0, 0.8)))
     parts = [lathe([(0, rim), (thickness, rim), (thickness + slope, radius - 0.02)], steel)]
     if chance.odds(0.7):
-        bolts = _ring(thickness + slope / 2, (rim + radius) / 2, chance.randint(14, 60))
+        bolts = circle(thickness + slope / 2, (rim + radius) / 2, chance.randint(14, 60))
         half = chance.uniform(0.015, 0.05)
         heads = bolts + np.array([chance.uniform(0.05, 0.3), 0, 0])
         parts.append(bars(bolts, heads, (half, half), Skin(DARK * chance.uniform(1, 7))))
@@ -32,17 +32,12 @@ def foot_parts(make: Make, chance: Chance, ground: float, radius: float) -> list
         profile = [(-chance.log_uniform(0.1, 1.2), outer), (0, outer), (0.02, radius)]
         parts.append(lathe(profile, plinth, chance.choice((4, 8, 28, 28))))
     if offshore:
-        posts, rail = _ring(0, outer, 24), _ring(0.6, outer, 24)
+        posts, rail = circle(0, outer, 24), circle(0.6, outer, 24)
         starts, ends = np.concatenate([posts, rail]), np.concatenate([rail, np.roll(rail, 1, axis=0)])
         parts += [bars(starts, ends, (0.02, 0.02), Skin(colour)), lathe([(-8, rim), (0, rim)], Skin(colour))]
     if chance.odds(0.5):  # steps, cable ducts or the beams of a footing
         count, rise = chance.choice((1, 1, 2, 3, 4, 6, 8)), chance.uniform(0, 1)
-        starts, ends = _ring(rise, radius, count), _ring(-0.2, outer + chance.uniform(0.5, 3), count)
+        starts, ends = circle(rise, radius, count), circle(-0.2, outer + chance.uniform(0.5, 3), count)
         half_size = chance.uniform(0.1, 0.5), chance.uniform(0.05, 0.3)
         parts.append(bars(starts, ends, half_size, Skin(make.paint * chance.uniform(0.25, 0.9))))
     return [part.moved(X_TO_Z, (0, 0, ground)) for part in parts]
-
-
-def _ring(x: float, radius: float, count: int) -> np.ndarray:
-    angles = turns(count)[:-1]
-    return np.stack([0 * angles + x, radius * np.sin(angles), radius * np.cos(angles)], axis=1)

@@ -13,6 +13,7 @@ from train.scenes.mesh import (
     X_TO_Z,
     Shell,
     bars,
+    circle,
     lathe,
     loft,
     rings_along_x,
@@ -232,12 +233,7 @@ def _socket(make: Make, chance: Chance, shade: np.ndarray, top: float) -> list[S
     if mouth > root + 0.05 and chance.odds(0.6):  # the pitch bearing's shadow, inside a wide collar
         parts.append(lathe([(top + 0.004, mouth - 0.015), (top + 0.004, root - 0.02)], Skin(DARK), sides))
     if chance.odds(0.8 if cast else 0.15):
-        angles = turns(chance.randint(20, 54))[:-1]
-        bolts = np.stack([0 * angles + top, np.sin(angles), np.cos(angles)], axis=1) * (
-            1,
-            mouth + lip,
-            mouth + lip,
-        )
+        bolts = circle(top, mouth + lip, chance.randint(20, 54))
         steel = Skin(chance.choice((DARK, GRIME, RUST if make.dirt else DARK)) * 1.3)
         parts.append(
             bars(
@@ -268,8 +264,8 @@ def _nose_fittings(make: Make, chance: Chance, shade: np.ndarray, tip: float) ->
 def _handrail(make: Make, chance: Chance, x: np.ndarray, radius: np.ndarray) -> Shell:
     """A hoop round the nose, for climbing to its hatch."""
     place = chance.uniform(0.55, 0.9) * x[-1]
-    reach, angles = np.interp(place, x, radius) + chance.uniform(0.02, 0.12), turns(24)
-    hoop = np.stack([0 * angles + place, reach * np.sin(angles), reach * np.cos(angles)], axis=1)
+    hoop = circle(place, np.interp(place, x, radius) + chance.uniform(0.02, 0.12), 24)
+    hoop = np.concatenate([hoop, hoop[:1]])
     starts, ends = np.concatenate([hoop[:-1], hoop[::4]]), np.concatenate([hoop[1:], hoop[::4] * 0.7])
     return bars(starts, ends, (0.014, 0.014), Skin(make.paint * chance.uniform(0.3, 1)))
 

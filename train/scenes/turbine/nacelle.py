@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from train.scenes.chance import Chance
-from train.scenes.mesh import Shell, bars, lathe, loft, rings_along_x, rounded_polygon, turns
+from train.scenes.mesh import Shell, bars, circle, lathe, loft, rings_along_x, rounded_polygon, turns
 from train.scenes.skin import DARK, GRIME, RED, Skin, random_ink
 from train.scenes.turbine.grime import smear
 from train.scenes.turbine.make import Make
@@ -26,8 +26,7 @@ def build_nacelle(make: Make, chance: Chance) -> Nacelle:
     shaft = Skin(make.paint * chance.uniform(0.1, 0.7))
     parts = [lathe([(-make.hub_back + 0.02, shaft_radius), (front - 0.2, shaft_radius)], shaft)]
     if chance.odds(0.5 if make.nose == "cast" else 0.1):  # the main flange's bolts and the brake's linkage
-        angles = turns(chance.randint(6, 24))[:-1]
-        ring = np.stack([0 * angles, np.sin(angles), np.cos(angles)], axis=1) * (shaft_radius + 0.04)
+        ring = circle(0, shaft_radius + 0.04, chance.randint(6, 24))
         parts.append(
             bars(ring - (make.hub_back, 0, 0), ring - (0.05 - front, 0, 0), (0.03, 0.03), Skin(DARK * 2))
         )
