@@ -18,6 +18,7 @@ class FindingKind(str, Enum):
     STAIN = "stain"
     LIGHTNING = "lightning"
     MISSING_BOLT = "missing_bolt"
+    BROKEN_SHELL = "broken_shell"
 
 
 class ViewFlag(str, Enum):

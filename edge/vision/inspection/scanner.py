@@ -17,7 +17,7 @@ from edge.runtime.runner import Logits, Runner
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.area import InspectedArea
 
-KINDS = tuple(kind for kind in FindingKind if kind is not FindingKind.MISSING_BOLT)
+KINDS = tuple(map(FindingKind, ("crack", "corrosion", "paint_loss", "stain", "lightning")))
 CLASSES = ("sound", *(kind.value for kind in KINDS))
 """The networks' outputs, in order. An older network lacks the last."""
 CELL_PX = 8
