@@ -21,8 +21,8 @@ from playwright.sync_api import sync_playwright
 from edge.ground.serving import ground_station
 from edge.link.journal import Journal
 from edge.logbook.book import Logbook
-from edge.logbook.database import FILE_NAME
 from edge.logbook.entries import Turbine
+from edge.logbook.storing.database import FILE_NAME
 from edge.report.writing import write_report
 from tests.ground.aircraft import Aircraft
 from tests.ground.flown import finding, health, mask, preview, record

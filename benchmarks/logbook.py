@@ -13,7 +13,7 @@ from pathlib import Path
 import typer
 
 from edge.logbook.book import Logbook
-from edge.logbook.surface import turned, vector
+from edge.logbook.matching.surface import turned, vector
 from edge.vision.geometry import Place
 from tests.ground.flown import finding, health, mask
 from tests.logbook.made import NOON, aimed, card, found, listed, looks_round, photo, spot

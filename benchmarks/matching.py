@@ -30,10 +30,10 @@ from edge.console import new_app, run_app
 from edge.imaging.box import Box
 from edge.imaging.pose import Pose
 from edge.logbook.book import Logbook
-from edge.logbook.coverage import is_whole
 from edge.logbook.entries import Defect, Inspection, Sighting
-from edge.logbook.scale import mm_per_px
-from edge.logbook.surface import vector
+from edge.logbook.judging.coverage import is_whole
+from edge.logbook.matching.scale import mm_per_px
+from edge.logbook.matching.surface import vector
 from edge.options import ModelOption
 from edge.runtime.model import Model, open_model
 from edge.video.photo import read_photo

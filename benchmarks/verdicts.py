@@ -9,7 +9,7 @@ from pathlib import Path
 from calib.learn import learn
 from edge.batch.card import segment_card
 from edge.logbook.book import Logbook
-from edge.logbook.database import FILE_NAME
+from edge.logbook.storing.database import FILE_NAME
 from edge.runtime.bundle import Bundle
 from edge.runtime.model import open_model
 from edge.scoring.labels import read_split

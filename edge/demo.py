@@ -21,7 +21,7 @@ from edge.ground.station import Station
 from edge.link.messages import FindingMessage, MaskMessage, Message
 from edge.link.subscriber import Subscriber
 from edge.logbook.book import Logbook
-from edge.logbook.farm_list import read_farm_list
+from edge.logbook.locating.farm_list import read_farm_list
 from edge.logbook.wording import in_words
 from edge.options import Backend
 from edge.report.writing import write_report

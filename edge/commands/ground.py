@@ -60,7 +60,7 @@ def ground(
     import segno
 
     from edge.ground.serving import ground_station
-    from edge.logbook.farm_list import read_farm_list
+    from edge.logbook.locating.farm_list import read_farm_list
 
     requirements: dict[str, Any] = {}
     if more_sides is not None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from edge.logbook.entries import Defect, HubPicture, Sighting
-from edge.logbook.scale import hub_diameter_px
+from edge.logbook.matching.scale import hub_diameter_px
 from edge.logbook.wording import in_words
 
 Description = dict[str, Any]

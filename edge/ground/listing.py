@@ -8,10 +8,10 @@ from typing import Any
 from edge.ground.descriptions import Description, describe_defect, describe_picture, describe_sighting
 from edge.ground.station import Flying
 from edge.logbook.book import Logbook
-from edge.logbook.change import last_seen
-from edge.logbook.diagram import hub_diagram
 from edge.logbook.entries import Defect, Inspection, Shortfall
-from edge.logbook.farm import natural_order
+from edge.logbook.judging.diagram import hub_diagram
+from edge.logbook.locating.farm import natural_order
+from edge.logbook.matching.change import last_seen
 from edge.logbook.wording import RESULT_WORDS, in_words
 
 VISITS_IN_FLIGHT = 8

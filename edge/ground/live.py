@@ -10,7 +10,7 @@ import msgspec
 
 from edge.link.messages import HealthMessage, LookMessage, MaskMessage, Message, PreviewMessage, State
 from edge.link.subscriber import FRESH_S
-from edge.logbook.scale import mm_per_px
+from edge.logbook.matching.scale import mm_per_px
 from edge.logbook.svg import svg_path
 from edge.logbook.wording import in_words, remedy
 from edge.video.status import VideoState

@@ -8,7 +8,7 @@ import cv2
 from edge.errors import HubwatchError
 from edge.logbook.book import Logbook
 from edge.logbook.entries import HubPicture
-from edge.logbook.table import short_id
+from edge.logbook.storing.table import short_id
 from edge.video.photo import is_photo, read_photo
 
 JPEG_START = b"\xff\xd8\xff"

@@ -22,9 +22,9 @@ from edge.ground.server import PageServer
 from edge.ground.station import Station
 from edge.link.subscriber import Subscriber
 from edge.logbook.book import Logbook
-from edge.logbook.database import FILE_NAME
 from edge.logbook.entries import Turbine
 from edge.logbook.importers.files import find_importables
+from edge.logbook.storing.database import FILE_NAME
 
 
 class GroundStation(NamedTuple):

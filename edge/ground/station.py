@@ -15,7 +15,7 @@ from edge.ground.readiness import Check, aircraft_checks, figures, findings_chec
 from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Message
 from edge.logbook.book import Logbook
 from edge.logbook.entries import Inspection
-from edge.logbook.visits import VISIT_LAPSES_S
+from edge.logbook.locating.visits import VISIT_LAPSES_S
 
 RECENT_FINDINGS = 100
 

@@ -16,9 +16,6 @@ import msgspec
 from edge.errors import HubwatchError
 from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Message
 from edge.link.outline import Outline
-from edge.logbook import picture_files
-from edge.logbook.change import open_defects
-from edge.logbook.database import format_of, open_to_read, open_to_write
 from edge.logbook.editing import Editor, defect_of
 from edge.logbook.entries import (
     Defect,
@@ -29,13 +26,24 @@ from edge.logbook.entries import (
     ReviewedSighting,
     Turbine,
 )
-from edge.logbook.farm import natural_order
-from edge.logbook.gaps import unfinished_files, unfinished_words
 from edge.logbook.importers.files import find_importables, import_all
 from edge.logbook.importers.logbooks import import_format_1
 from edge.logbook.importers.messages import MessageTally
+from edge.logbook.locating.farm import natural_order
+from edge.logbook.locating.gaps import unfinished_files, unfinished_words
+from edge.logbook.locating.visits import (
+    CLOCK_STEP_S,
+    Visits,
+    flight_id,
+    hear_clock,
+    start_visit,
+    start_visit_at,
+)
+from edge.logbook.matching.change import open_defects
 from edge.logbook.refresh import Refresh
-from edge.logbook.schema import (
+from edge.logbook.storing import picture_files
+from edge.logbook.storing.database import format_of, open_to_read, open_to_write
+from edge.logbook.storing.schema import (
     CLOCKS,
     DEFECTS,
     FORMAT,
@@ -49,8 +57,7 @@ from edge.logbook.schema import (
     Input,
     Setting,
 )
-from edge.logbook.store import LogbookStore
-from edge.logbook.visits import CLOCK_STEP_S, Visits, flight_id, hear_clock, start_visit, start_visit_at
+from edge.logbook.storing.store import LogbookStore
 
 MEMBER = "JOIN members ON members.inspection = inspections.id"
 

@@ -14,13 +14,14 @@ from msgspec.structs import replace
 from edge.errors import HubwatchError
 from edge.imaging.box import Box
 from edge.imaging.picture import PackedPicture, Picture
-from edge.logbook.coverage import SIDES
 from edge.logbook.entries import Defect, HubPicture, HubSide, Sighting, Verdict
 from edge.logbook.evidence import mark_in
 from edge.logbook.importers.results import look_of
-from edge.logbook.material import sighting_subject, stretches_of
-from edge.logbook.picture_files import decoded, original_file, picture_jpeg
-from edge.logbook.schema import (
+from edge.logbook.judging.coverage import SIDES
+from edge.logbook.judging.material import sighting_subject, stretches_of
+from edge.logbook.matching.surface import place_in_view
+from edge.logbook.storing.picture_files import decoded, original_file, picture_jpeg
+from edge.logbook.storing.schema import (
     DEFECT_SIGHTINGS,
     DEFECTS,
     EDITS,
@@ -39,8 +40,7 @@ from edge.logbook.schema import (
     Reassignment,
     SightingReview,
 )
-from edge.logbook.store import LogbookStore
-from edge.logbook.surface import place_in_view
+from edge.logbook.storing.store import LogbookStore
 from edge.logbook.wording import in_words
 from edge.video.photo import read_photo
 from edge.vision.inspection.evidence import LARGEST_SIDE_PX, evidence_region

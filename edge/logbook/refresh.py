@@ -7,20 +7,23 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
-from edge.logbook.change import Comparison, Earlier
-from edge.logbook.comparer import Comparer
-from edge.logbook.coverage import coverage_of, is_whole, sides_in_view
-from edge.logbook.defects import describe
 from edge.logbook.entries import Defect, HubPicture, Inspection, Turbine, Unit
-from edge.logbook.farm import Farm
-from edge.logbook.gaps import unfinished_files
-from edge.logbook.grouping import Grouping
-from edge.logbook.material import Material, sighting_subject
-from edge.logbook.merging import Merger
-from edge.logbook.result import result_of, shortfalls_of
-from edge.logbook.reviews import review_states
-from edge.logbook.scale import mm_per_px
-from edge.logbook.schema import (
+from edge.logbook.judging.coverage import coverage_of, is_whole, sides_in_view
+from edge.logbook.judging.defects import describe
+from edge.logbook.judging.material import Material, sighting_subject
+from edge.logbook.judging.result import result_of, shortfalls_of
+from edge.logbook.judging.reviews import review_states
+from edge.logbook.locating.farm import Farm
+from edge.logbook.locating.gaps import unfinished_files
+from edge.logbook.locating.grouping import Grouping
+from edge.logbook.locating.stretches import cut
+from edge.logbook.locating.visits import Visits
+from edge.logbook.matching.change import Comparison, Earlier
+from edge.logbook.matching.comparer import Comparer
+from edge.logbook.matching.merging import Merger
+from edge.logbook.matching.scale import mm_per_px
+from edge.logbook.matching.surface import mean_rotor_angle, sure
+from edge.logbook.storing.schema import (
     DEFECT_SIGHTINGS,
     DEFECTS,
     INPUTS,
@@ -38,10 +41,7 @@ from edge.logbook.schema import (
     Stretch,
     standing,
 )
-from edge.logbook.store import LogbookStore
-from edge.logbook.stretches import cut
-from edge.logbook.surface import mean_rotor_angle, sure
-from edge.logbook.visits import Visits
+from edge.logbook.storing.store import LogbookStore
 from edge.vision.finding import Look
 
 UNITS: tuple[Unit, ...] = "seconds", "frames", "photos"

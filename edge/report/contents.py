@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from edge.imaging.pose import Position
 from edge.logbook.book import Logbook
-from edge.logbook.coverage import SIDE_WORDS
 from edge.logbook.entries import Defect, InputProblem, Inspection, InspectionResult, Turbine
 from edge.logbook.importers.results import path_text
+from edge.logbook.judging.coverage import SIDE_WORDS
 from edge.logbook.wording import RESULT_WORDS
 
 RESULTS = list(RESULT_WORDS)

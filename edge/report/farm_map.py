@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.imaging.box import Box
-from edge.logbook.aims import METRES_A_DEGREE
+from edge.logbook.locating.aims import METRES_A_DEGREE
 from edge.report.contents import Chapter
 from edge.report.tiles import round_length
 

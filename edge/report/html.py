@@ -14,8 +14,8 @@ import jinja2
 
 from edge.logbook import wording
 from edge.logbook.book import Logbook
-from edge.logbook.coverage import SIDE_WORDS
-from edge.logbook.diagram import hub_diagram
+from edge.logbook.judging.coverage import SIDE_WORDS
+from edge.logbook.judging.diagram import hub_diagram
 from edge.report.contents import Report, grade
 from edge.report.farm_map import farm_map
 from edge.report.tiles import tiles

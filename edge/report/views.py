@@ -10,11 +10,11 @@ from typing import NamedTuple
 from edge.imaging.box import Box
 from edge.imaging.picture import PackedPicture, Pixels
 from edge.logbook.book import Logbook
-from edge.logbook.coverage import SIDES, sides_in_view
-from edge.logbook.diagram import Point, markers
 from edge.logbook.entries import Defect, HubPicture, HubSide, Inspection, Sighting
-from edge.logbook.picture_files import decoded
-from edge.logbook.surface import marker_in
+from edge.logbook.judging.coverage import SIDES, sides_in_view
+from edge.logbook.judging.diagram import Point, markers
+from edge.logbook.matching.surface import marker_in
+from edge.logbook.storing.picture_files import decoded
 from edge.logbook.svg import svg_path
 from edge.report.tiles import encoded
 from edge.vision.finding import ViewFlag

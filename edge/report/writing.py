@@ -9,7 +9,7 @@ from pathlib import Path
 from edge.atomic import write_atomically
 from edge.errors import HubwatchError
 from edge.logbook.book import Logbook
-from edge.logbook.farm_list import read_farm_list
+from edge.logbook.locating.farm_list import read_farm_list
 from edge.report.contents import Report, ReportHeading
 from edge.report.earlier_files import check_replaceable
 from edge.report.html import report_html

@@ -12,9 +12,9 @@ from edge.batch.results import InputFile, InputState, Result, ResultFinding
 from edge.imaging.box import Box
 from edge.imaging.pose import Pose, Position
 from edge.link.messages import LookMessage
-from edge.logbook.aims import moved
 from edge.logbook.entries import Turbine
-from edge.logbook.farm import turbine_id
+from edge.logbook.locating.aims import moved
+from edge.logbook.locating.farm import turbine_id
 from edge.vision.finding import FindingKind, Look, ViewFlag
 from edge.vision.geometry import Place, Viewpoint
 from tests.ground.aircraft import JPEG

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from edge.logbook.book import Logbook
-from edge.logbook.likeness import likeness, texture_of
-from edge.logbook.surface import place_words, turned, vector
+from edge.logbook.matching.likeness import likeness, texture_of
+from edge.logbook.matching.surface import place_words, turned, vector
 from edge.vision.geometry import Place
 from tests.logbook.made import NOON, SITE, aimed, card, found, listed, photo
 

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 from msgspec.structs import replace
 
 from edge.logbook.book import Logbook
-from edge.logbook.diagram import CENTRE_X, HEIGHT, MARKER_RADIUS, MIDDLE_Y, WIDTH, hub_diagram
+from edge.logbook.judging.diagram import CENTRE_X, HEIGHT, MARKER_RADIUS, MIDDLE_Y, WIDTH, hub_diagram
 from tests.logbook.made import card, found, photo
 
 

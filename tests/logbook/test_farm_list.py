@@ -3,7 +3,7 @@ import random
 import pytest
 
 from edge.errors import HubwatchError
-from edge.logbook.farm_list import read_farm_list
+from edge.logbook.locating.farm_list import read_farm_list
 
 FARM = [("007", 55.5, 8.25, 4.2), ("Ærø 2", -55.51, -8.5, None)]
 KML = """<?xml version="1.0" encoding="UTF-8"?><kml xmlns="http://www.opengis.net/kml/2.2"><Folder>

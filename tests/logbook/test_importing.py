@@ -17,8 +17,8 @@ from edge.errors import HubwatchError
 from edge.link.finding_files import FindingFolder
 from edge.link.messages import BadMessage, decode, encode
 from edge.logbook.book import Logbook
-from edge.logbook.schema import TABLES
-from edge.logbook.table import short_id
+from edge.logbook.storing.schema import TABLES
+from edge.logbook.storing.table import short_id
 from edge.vision.geometry import Place
 from tests.ground.aircraft import JPEG
 from tests.ground.flown import finding, health, mask, preview, record

@@ -13,8 +13,8 @@ from typer.testing import CliRunner
 
 from edge.commands.report import report
 from edge.logbook.book import Logbook
-from edge.logbook.database import FILE_NAME
-from edge.logbook.farm_list import read_farm_list
+from edge.logbook.locating.farm_list import read_farm_list
+from edge.logbook.storing.database import FILE_NAME
 from edge.report.writing import write_report
 from tests.logbook.made import NOON, aimed, card, found, orbit, photo, spot
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from edge.imaging.box import Box
 from edge.logbook.book import Logbook
-from edge.logbook.picture_files import decoded
+from edge.logbook.storing.picture_files import decoded
 from edge.report.tiles import tiles
 from edge.report.views import marked_views
 from edge.vision.inspection.evidence import evidence_region

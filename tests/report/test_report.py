@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from edge.errors import HubwatchError
 from edge.logbook.book import Logbook
-from edge.logbook.database import FILE_NAME
+from edge.logbook.storing.database import FILE_NAME
 from edge.report.contents import ReportHeading
 from edge.report.writing import write_report
 from tests.ground.flown import finding, health, mask, preview, record

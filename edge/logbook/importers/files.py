@@ -15,14 +15,14 @@ from edge.batch.results import INPUTS_FILE, RESULTS_FILE
 from edge.errors import HubwatchError
 from edge.flight.record.reader import RecordLoss, find_segments, read_record
 from edge.link.finding_files import list_finding_files, read_finding
-from edge.logbook.database import FILE_NAME, format_of, open_to_read
 from edge.logbook.entries import InputProblem
 from edge.logbook.importers.logbooks import import_format_1, import_logbook
 from edge.logbook.importers.messages import MessageTally
 from edge.logbook.importers.results import import_results, path_text
-from edge.logbook.schema import IMPORTED, PROBLEMS, ImportedFile, Input
-from edge.logbook.store import LogbookStore
-from edge.logbook.table import short_id
+from edge.logbook.storing.database import FILE_NAME, format_of, open_to_read
+from edge.logbook.storing.schema import IMPORTED, PROBLEMS, ImportedFile, Input
+from edge.logbook.storing.store import LogbookStore
+from edge.logbook.storing.table import short_id
 
 log = logging.getLogger(__name__)
 

@@ -7,11 +7,19 @@ from collections import defaultdict
 
 from edge.imaging.box import Box
 from edge.imaging.pose import Pose
-from edge.logbook.coverage import sides_in_view
-from edge.logbook.gimbal import gimbal_of
 from edge.logbook.importers.plausible import plausible
-from edge.logbook.schema import FRAMES, LOOKS, POSES, TICKS_A_SECOND, CameraPose, FrameTicks, StoredLook
-from edge.logbook.store import LogbookStore
+from edge.logbook.judging.coverage import sides_in_view
+from edge.logbook.locating.gimbal import gimbal_of
+from edge.logbook.storing.schema import (
+    FRAMES,
+    LOOKS,
+    POSES,
+    TICKS_A_SECOND,
+    CameraPose,
+    FrameTicks,
+    StoredLook,
+)
+from edge.logbook.storing.store import LogbookStore
 from edge.vision.finding import Look
 
 

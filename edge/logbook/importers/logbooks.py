@@ -8,7 +8,8 @@ from msgspec import Struct
 from edge.link.messages import FindingMessage
 from edge.logbook.entries import Verdict
 from edge.logbook.importers.messages import MessageTally, add_sighting
-from edge.logbook.schema import (
+from edge.logbook.locating.visits import flight_id
+from edge.logbook.storing.schema import (
     BY_INPUT,
     CLOCKS,
     EDITS,
@@ -25,9 +26,8 @@ from edge.logbook.schema import (
     Visit,
     VisitStart,
 )
-from edge.logbook.store import LogbookStore
-from edge.logbook.table import Database, short_id
-from edge.logbook.visits import flight_id
+from edge.logbook.storing.store import LogbookStore
+from edge.logbook.storing.table import Database, short_id
 
 
 def import_logbook(store: LogbookStore, other: Database) -> None:

@@ -17,11 +17,12 @@ from edge.imaging.box import Box
 from edge.imaging.pose import Pose
 from edge.logbook.entries import HubPicture, Sighting
 from edge.logbook.evidence import mark_in
-from edge.logbook.farm import natural_order
 from edge.logbook.importers.frames import FrameTally
 from edge.logbook.importers.messages import EARLIEST_UTC_S, add_sighting
 from edge.logbook.importers.plausible import plausible
-from edge.logbook.schema import (
+from edge.logbook.locating.farm import natural_order
+from edge.logbook.locating.timeline import outcome_of
+from edge.logbook.storing.schema import (
     COPIES,
     INPUTS,
     PICTURE_FILES,
@@ -31,9 +32,8 @@ from edge.logbook.schema import (
     InputCopy,
     PictureFiles,
 )
-from edge.logbook.store import LogbookStore
-from edge.logbook.table import short_id
-from edge.logbook.timeline import outcome_of
+from edge.logbook.storing.store import LogbookStore
+from edge.logbook.storing.table import short_id
 from edge.vision.finding import Look
 from edge.vision.inspection.evidence import evidence_region
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from edge.logbook.schema import FRAMES, TICKS_A_SECOND, FrameTicks, Input
-from edge.logbook.table import Database
+from edge.logbook.storing.schema import FRAMES, TICKS_A_SECOND, FrameTicks, Input
+from edge.logbook.storing.table import Database
 from edge.vision.finding import ViewFlag
 
 WHOLE, PART, NO_VIDEO, NOT_RECORDED = "inspected", "partly_inspected", "no_video", "not_recorded"

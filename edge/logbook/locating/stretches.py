@@ -11,10 +11,12 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from edge.logbook.aims import Aim, aim_of, meeting_places, moved, offset_m
-from edge.logbook.farm import Farm, turbine_id
-from edge.logbook.gaps import is_superseded, undelivered_spans
-from edge.logbook.schema import (
+from edge.logbook.locating.aims import Aim, aim_of, meeting_places, moved, offset_m
+from edge.logbook.locating.farm import Farm, turbine_id
+from edge.logbook.locating.gaps import is_superseded, undelivered_spans
+from edge.logbook.locating.timeline import NOT_AT_HUB, SETTLING_S, hub_spells
+from edge.logbook.locating.visits import Visits, VisitSteps
+from edge.logbook.storing.schema import (
     EVER_S,
     FRAMES,
     MOVES,
@@ -26,9 +28,7 @@ from edge.logbook.schema import (
     Visit,
     standing,
 )
-from edge.logbook.table import Database
-from edge.logbook.timeline import NOT_AT_HUB, SETTLING_S, hub_spells
-from edge.logbook.visits import Visits, VisitSteps
+from edge.logbook.storing.table import Database
 from edge.vision.finding import ViewFlag
 
 SHORTEST_STAY_S = 8

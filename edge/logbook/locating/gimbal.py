@@ -12,8 +12,8 @@ from statistics import median
 from msgspec.structs import replace
 
 from edge.imaging.pose import Pose
-from edge.logbook.schema import StoredLook
-from edge.logbook.surface import sure
+from edge.logbook.matching.surface import sure
+from edge.logbook.storing.schema import StoredLook
 from edge.vision.finding import Look
 
 SHORTEST_FOCAL_MM = 50

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from edge.logbook.defects import size_share
 from edge.logbook.entries import Sighting
-from edge.logbook.surface import vector
+from edge.logbook.judging.defects import size_share
+from edge.logbook.matching.surface import vector
 
 NEAR_RADII = 0.75
 NEAR_IN_BOX = 0.3

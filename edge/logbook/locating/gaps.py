@@ -5,8 +5,8 @@ from __future__ import annotations
 from bisect import bisect_left
 from itertools import accumulate
 
-from edge.logbook.schema import COUNTS, EVER_S, INPUTS, TICKS, Input, standing
-from edge.logbook.table import Database
+from edge.logbook.storing.schema import COUNTS, EVER_S, INPUTS, TICKS, Input, standing
+from edge.logbook.storing.table import Database
 
 RAISED_WITHIN_S = 2.0
 """A finding is raised a little after the frame that it shows."""

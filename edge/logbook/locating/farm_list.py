@@ -15,9 +15,9 @@ from charset_normalizer import from_bytes
 
 from edge.errors import HubwatchError
 from edge.imaging.pose import Position
-from edge.logbook.aims import PLAUSIBLE_HUB_M
 from edge.logbook.entries import Turbine
-from edge.logbook.farm import turbine_id
+from edge.logbook.locating.aims import PLAUSIBLE_HUB_M
+from edge.logbook.locating.farm import turbine_id
 
 MAX_BYTES = 16 * 2**20
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]

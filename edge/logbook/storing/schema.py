@@ -8,7 +8,6 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from edge.imaging.pose import Pose
-from edge.logbook.aims import Aim
 from edge.logbook.entries import (
     Defect,
     HubPicture,
@@ -19,7 +18,8 @@ from edge.logbook.entries import (
     Unit,
     Verdict,
 )
-from edge.logbook.table import Table, either
+from edge.logbook.locating.aims import Aim
+from edge.logbook.storing.table import Table, either
 from edge.vision.finding import Look
 
 FORMAT = 2

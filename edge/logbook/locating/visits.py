@@ -11,7 +11,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping
 
-from edge.logbook.schema import (
+from edge.logbook.storing.schema import (
     CLOCKS,
     EVER_S,
     MOVES,
@@ -23,8 +23,8 @@ from edge.logbook.schema import (
     VisitStart,
     standing,
 )
-from edge.logbook.store import LogbookStore
-from edge.logbook.table import Database
+from edge.logbook.storing.store import LogbookStore
+from edge.logbook.storing.table import Database
 
 VISIT_LAPSES_S = 4 * 3600
 """Or tomorrow's first flight would go to the turbine that was left open tonight."""

@@ -8,12 +8,12 @@ from itertools import product
 
 import cv2
 
-from edge.logbook.defects import clearest, size_share
 from edge.logbook.entries import Sighting
-from edge.logbook.likeness import Likeness, Texture, likeness, texture_of
-from edge.logbook.picture_files import decoded
-from edge.logbook.schema import LIKENESSES, StoredLikeness
-from edge.logbook.store import LogbookStore
+from edge.logbook.judging.defects import clearest, size_share
+from edge.logbook.matching.likeness import Likeness, Texture, likeness, texture_of
+from edge.logbook.storing.picture_files import decoded
+from edge.logbook.storing.schema import LIKENESSES, StoredLikeness
+from edge.logbook.storing.store import LogbookStore
 
 ALL_TURNS = range(0, 360, 20)
 SURE_ENOUGH = 0.7

@@ -7,8 +7,8 @@ import sqlite3
 from pathlib import Path
 
 from edge.formats import check_format
-from edge.logbook.schema import FORMAT
-from edge.logbook.table import Database
+from edge.logbook.storing.schema import FORMAT
+from edge.logbook.storing.table import Database
 
 FILE_NAME = "logbook.sqlite"
 BUSY_S = 2.0

@@ -14,12 +14,12 @@ from functools import cached_property
 from itertools import combinations, product
 
 from edge.imaging.box import Box
-from edge.logbook.comparer import Comparer
-from edge.logbook.defects import clearest, size_share, trust, usual_place
 from edge.logbook.entries import Sighting
-from edge.logbook.neighbours import NEAR_RADII, in_hub_box, near_pairs
-from edge.logbook.reviews import ReviewState
-from edge.logbook.surface import (
+from edge.logbook.judging.defects import clearest, size_share, trust, usual_place
+from edge.logbook.judging.reviews import ReviewState
+from edge.logbook.matching.comparer import Comparer
+from edge.logbook.matching.neighbours import NEAR_RADII, in_hub_box, near_pairs
+from edge.logbook.matching.surface import (
     WELL_FACED,
     angle_between,
     mean_rotor_angle,

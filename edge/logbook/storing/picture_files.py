@@ -12,8 +12,8 @@ from edge.imaging.picture import Pixels
 from edge.link.outline import Outline, trace_outline
 from edge.logbook.entries import HubPicture
 from edge.logbook.importers.results import file_stamp, read_within
-from edge.logbook.schema import COPIES, PICTURE_FILES
-from edge.logbook.store import LogbookStore
+from edge.logbook.storing.schema import COPIES, PICTURE_FILES
+from edge.logbook.storing.store import LogbookStore
 from edge.vision.mask import HubMask
 
 

@@ -10,10 +10,20 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from edge.logbook.entries import HubPicture, Sighting, Turbine, Unit
-from edge.logbook.gaps import undelivered_spans
-from edge.logbook.gimbal import steadied
-from edge.logbook.scale import measured_diameter_m, mm_per_px
-from edge.logbook.schema import (
+from edge.logbook.locating.gaps import undelivered_spans
+from edge.logbook.locating.gimbal import steadied
+from edge.logbook.locating.timeline import (
+    NOT_AT_HUB,
+    NOT_RECORDED,
+    SETTLING_S,
+    WHOLE,
+    hub_spells,
+    read_frames,
+    spent,
+)
+from edge.logbook.locating.visits import Visits
+from edge.logbook.matching.scale import measured_diameter_m, mm_per_px
+from edge.logbook.storing.schema import (
     EDITS,
     EVER_S,
     INPUTS,
@@ -28,9 +38,7 @@ from edge.logbook.schema import (
     Stretch,
     standing,
 )
-from edge.logbook.table import Database
-from edge.logbook.timeline import NOT_AT_HUB, NOT_RECORDED, SETTLING_S, WHOLE, hub_spells, read_frames, spent
-from edge.logbook.visits import Visits
+from edge.logbook.storing.table import Database
 from edge.vision.finding import Look
 
 LEFT_FOR_GOOD_S = 60

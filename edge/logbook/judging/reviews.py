@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from edge.logbook.entries import Verdict
-from edge.logbook.schema import VERDICTS, standing
-from edge.logbook.table import Database
+from edge.logbook.storing.schema import VERDICTS, standing
+from edge.logbook.storing.table import Database
 
 FIELDS = "verdict", "note", "kind", "severity", "group", "follows"
 

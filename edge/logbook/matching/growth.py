@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from statistics import median
 
-from edge.logbook.defects import is_clipped, sides, squareness, upper
 from edge.logbook.entries import Change, Sighting
-from edge.logbook.surface import WELL_FACED
+from edge.logbook.judging.defects import is_clipped, sides, squareness, upper
+from edge.logbook.matching.surface import WELL_FACED
 
 GROWN_RATIO = 1.2
 

@@ -13,12 +13,12 @@ from pathlib import PurePath, PurePosixPath
 from msgspec.structs import replace
 
 from edge.imaging.pose import Position
-from edge.logbook.aims import AimedPlace, meeting_places
 from edge.logbook.entries import Turbine
-from edge.logbook.farm import UNAIMED_RANGE_M, Farm, natural_order, turbine_id
-from edge.logbook.schema import Occasion, Reassignment, Stretch
-from edge.logbook.table import short_id
-from edge.logbook.visits import Visits
+from edge.logbook.locating.aims import AimedPlace, meeting_places
+from edge.logbook.locating.farm import UNAIMED_RANGE_M, Farm, natural_order, turbine_id
+from edge.logbook.locating.visits import Visits
+from edge.logbook.storing.schema import Occasion, Reassignment, Stretch
+from edge.logbook.storing.table import short_id
 
 SAME_OCCASION_S = 12 * 3600
 """A longer pause starts another inspection."""

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from edge.logbook.coverage import coverage_of
 from edge.logbook.entries import Defect, InspectionResult, Requirements, Shortfall, SideCoverage
-from edge.logbook.gaps import unfinished_words
-from edge.logbook.material import Material
-from edge.logbook.schema import Input
-from edge.logbook.timeline import NO_VIDEO, NOT_RECORDED, PART, WHOLE
+from edge.logbook.judging.coverage import coverage_of
+from edge.logbook.judging.material import Material
+from edge.logbook.locating.gaps import unfinished_words
+from edge.logbook.locating.timeline import NO_VIDEO, NOT_RECORDED, PART, WHOLE
+from edge.logbook.storing.schema import Input
 from edge.logbook.wording import in_words, remedy
 
 UNDELIVERED = (

@@ -8,8 +8,8 @@ from typing import get_args
 from msgspec.structs import replace
 
 from edge.logbook.entries import HubSide, Requirements, SideCoverage
-from edge.logbook.scale import hub_diameter_px, mm_per_px
-from edge.logbook.surface import sure
+from edge.logbook.matching.scale import hub_diameter_px, mm_per_px
+from edge.logbook.matching.surface import sure
 from edge.logbook.wording import remedy
 from edge.vision.finding import Look, ViewFlag
 from edge.vision.geometry import Viewpoint

@@ -10,11 +10,11 @@ from statistics import median
 import numpy as np
 
 from edge.logbook.entries import Defect, Sighting, Verdict
-from edge.logbook.reviews import ReviewState
-from edge.logbook.scale import hub_diameter_px
-from edge.logbook.schema import Occasion
-from edge.logbook.surface import facing, place_words, sure, vector
-from edge.logbook.table import short_id
+from edge.logbook.judging.reviews import ReviewState
+from edge.logbook.matching.scale import hub_diameter_px
+from edge.logbook.matching.surface import facing, place_words, sure, vector
+from edge.logbook.storing.schema import Occasion
+from edge.logbook.storing.table import short_id
 from edge.vision.finding import ViewFlag
 from edge.vision.geometry import Place
 

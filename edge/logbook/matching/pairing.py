@@ -6,11 +6,11 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from edge.logbook.comparer import Comparer
-from edge.logbook.defects import support, trust
 from edge.logbook.entries import Defect
-from edge.logbook.likeness import Likeness
-from edge.logbook.surface import turned, vector
+from edge.logbook.judging.defects import support, trust
+from edge.logbook.matching.comparer import Comparer
+from edge.logbook.matching.likeness import Likeness
+from edge.logbook.matching.surface import turned, vector
 
 SAME_PLACE_RADII = 0.5
 NEAR_RADII = 0.9

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from edge.logbook.aims import METRES_A_DEGREE, Aim
 from edge.logbook.entries import Turbine
-from edge.logbook.table import short_id
+from edge.logbook.locating.aims import METRES_A_DEGREE, Aim
+from edge.logbook.storing.table import short_id
 
 MEASURED_MISS_M = 70
 """A blade's length, since the beam may strike one, and lists are often some metres out."""

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 import msgspec
 
 from edge.logbook.entries import HubPicture, Requirements, Turbine
-from edge.logbook.farm import Farm
-from edge.logbook.schema import EVER_S, INPUTS, JPEGS, PICTURES, SETTINGS, Input, StoredJpeg
-from edge.logbook.table import Database, Table
+from edge.logbook.locating.farm import Farm
+from edge.logbook.storing.schema import EVER_S, INPUTS, JPEGS, PICTURES, SETTINGS, Input, StoredJpeg
+from edge.logbook.storing.table import Database, Table
 
 Value = TypeVar("Value")
 

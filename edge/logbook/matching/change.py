@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from edge.logbook.comparer import Comparer
-from edge.logbook.coverage import is_whole
-from edge.logbook.defects import support
 from edge.logbook.entries import Defect, Inspection, Sighting, Unseen
-from edge.logbook.growth import growth
-from edge.logbook.pairing import SAME_PLACE_RADII, apart, pair
-from edge.logbook.reviews import ReviewState
-from edge.logbook.scale import hub_diameter_px
-from edge.logbook.surface import WELL_FACED, facing, sure, turned, turns_between
+from edge.logbook.judging.coverage import is_whole
+from edge.logbook.judging.defects import support
+from edge.logbook.judging.reviews import ReviewState
+from edge.logbook.matching.comparer import Comparer
+from edge.logbook.matching.growth import growth
+from edge.logbook.matching.pairing import SAME_PLACE_RADII, apart, pair
+from edge.logbook.matching.scale import hub_diameter_px
+from edge.logbook.matching.surface import WELL_FACED, facing, sure, turned, turns_between
 from edge.vision.finding import Look
 from edge.vision.geometry import Place
 

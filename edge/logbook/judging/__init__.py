@@ -1,0 +1,1 @@
+"""What an inspection comes to: its coverage, its defects as reviewed, and its result."""

@@ -1,0 +1,1 @@
+"""Which turbine, and which of its inspections, each picture belongs to."""

@@ -1,0 +1,1 @@
+"""Which sightings are one defect, and what has changed between inspections."""

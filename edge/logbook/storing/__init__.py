@@ -1,0 +1,1 @@
+"""The SQLite file: its tables, and the migrations that bring older files up to date."""
