@@ -4,7 +4,7 @@ TORCH ?= torch==2.13.0
 # Many tests wait on sockets, so more workers than cores.
 PYTEST_OPTIONS ?= -n 4
 
-.PHONY: demo test lint clean
+.PHONY: demo test lint lint-page clean
 
 demo: .venv-demo/installed
 	.venv-demo/bin/edge demo
@@ -12,11 +12,20 @@ demo: .venv-demo/installed
 test: .venv/installed
 	.venv/bin/pytest $(PYTEST_OPTIONS)
 
-lint: .venv/installed
+lint: .venv/installed lint-page
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports --no-cache
+
+lint-page: .venv/installed node_modules/.package-lock.json
+	mkdir -p build
+	.venv/bin/python .ci/page_types.py > build/messages.d.ts
+	node_modules/.bin/tsc
+	node_modules/.bin/biome lint --error-on-warnings
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci
 
 .venv-demo/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo
@@ -29,4 +38,4 @@ lint: .venv/installed
 	touch $@
 
 clean:
-	rm -rf .venv .venv-* hubwatch-demo
+	rm -rf .venv .venv-* node_modules hubwatch-demo

@@ -12,9 +12,11 @@ from msgspec import Meta
 
 from edge.errors import HubwatchError
 from edge.ground.edits import EDITS, KINDS, Name, apply_edit
-from edge.ground.listing import Listing
+from edge.ground.flight_view import flight_view
+from edge.ground.listing import Listing, Tally
 from edge.ground.originals import original_jpeg
 from edge.ground.replay import Replay
+from edge.ground.review_view import review_view
 from edge.ground.station import Flying, Station
 from edge.logbook.book import Logbook
 from edge.logbook.wording import GRADE_WORDS, RESULT_WORDS, SCORE_WORDS, in_words
@@ -22,12 +24,23 @@ from edge.report.html import report_html
 
 FLIGHT_POLL_S = 0.08
 DESK_POLL_S = 0.4
-WORDS = {
-    "kinds": {kind: in_words(kind) for kind in KINDS},
-    "grades": GRADE_WORDS,
-    "results": list(RESULT_WORDS),
-    "score": SCORE_WORDS,
-}
+
+
+class Words(msgspec.Struct):
+    kinds: dict[str, str]
+    grades: dict[int, tuple[str, str]]
+    results: list[str]
+    score: str
+
+
+WORDS = Words({kind: in_words(kind) for kind in KINDS}, GRADE_WORDS, list(RESULT_WORDS), SCORE_WORDS)
+
+
+class PageView(msgspec.Struct):
+    content: msgspec.Struct | None
+    """A FlightView, a FarmView or a ReviewView."""
+    tally: Tally
+    words: Words
 
 
 class StartVisit(msgspec.Struct, forbid_unknown_fields=True):
@@ -38,6 +51,10 @@ class ControlReplay(msgspec.Struct, forbid_unknown_fields=True):
     position_s: Annotated[float, Meta(ge=0)] | None = None
     speed: Annotated[float, Meta(ge=0.1, le=32)] | None = None
     paused: bool | None = None
+
+
+REQUESTS = {"visit": StartVisit, "replay": ControlReplay} | {name: edit[1] for name, edit in EDITS.items()}
+"""What the page may post. Its scripts are checked against types that .ci/page_types.py makes of these."""
 
 
 class PageApi:
@@ -64,15 +81,16 @@ class PageApi:
         facts = self._run_id, self.logbook.revision, inspection and inspection.id, is_heard, recent[-1:]
         return state | {"revision": str(facts)}
 
-    def view(self, name: str, query: dict[str, str]) -> dict[str, Any] | None:
+    def view(self, name: str, query: dict[str, str]) -> PageView | None:
         if name not in ("flight", "turbines", "review"):
             return None
         listing = Listing(self.logbook, self._flying())
+        content: msgspec.Struct | None
         if name == "review":
-            content = listing.review(query.get("visit", ""), query.get("defect", ""))
+            content = review_view(listing, query.get("visit", ""), query.get("defect", ""))
         else:
-            content = listing.flight() if name == "flight" else listing.turbines()
-        return {"content": content, "tally": listing.tally(), "words": WORDS}
+            content = flight_view(listing) if name == "flight" else listing.farm()
+        return PageView(content, listing.tally(), WORDS)
 
     def jpeg(self, name: str, key: str) -> bytes:
         """By id alone: no request names a file."""

@@ -22,7 +22,10 @@ log = logging.getLogger(__name__)
 MAX_BODY_BYTES = 2**19
 """Room for the ids of a card's 10,000 pictures."""
 MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-PAGE_FILES = {path.name: path for path in (Path(__file__).parent / "page").iterdir()}
+PAGE = Path(__file__).parent / "page"
+PAGE_FILES = {
+    path.relative_to(PAGE).as_posix(): path for path in PAGE.rglob("*") if path.suffix in MEDIA_TYPES
+}
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",

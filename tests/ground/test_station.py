@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 
+import msgspec
 import pytest
 
 from edge.errors import HubwatchError
@@ -50,8 +51,12 @@ def title(station):
     return station.state().banner.title
 
 
+def flight_view(station):
+    return msgspec.to_builtins(PageApi(station.logbook, station).view("flight", {}))
+
+
 def visits(station):
-    return PageApi(station.logbook, station).view("flight", {})["content"]["visits"]
+    return flight_view(station)["content"]["visits"]
 
 
 def turbine_of(station, message):
@@ -158,7 +163,7 @@ def test_a_link_that_drops_for_good_leaves_the_visit_short_of_green(start, clock
     assert [(one["result"], one["shortfalls"]) for one in visits(station)] == [("being_flown", [])]
     clocks.now_s += 60
     (visit,) = visits(station)
-    assert (visit["result"], visit["shortfalls"][0].cause) == ("partly_inspected", "unheard_end")
+    assert (visit["result"], visit["shortfalls"][0]["cause"]) == ("partly_inspected", "unheard_end")
 
 
 def test_telemetry_names_each_visit_and_one_left_half_seen_is_to_be_flown_again(start, clocks):
@@ -169,7 +174,7 @@ def test_telemetry_names_each_visit_and_one_left_half_seen_is_to_be_flown_again(
         fly(station, clocks, [*frames, *looks_round("a", from_s + 19.7, [0], track_id=from_s + 1)])
         assert station.state().checks[-1].text == name
     assert station.state().banner.detail == "Defects of 60 mm and larger can be seen."
-    content = PageApi(station.logbook, station).view("flight", {})["content"]
+    content = flight_view(station)["content"]
     assert content["fly_again"] == ["T1"]
 
 
@@ -218,7 +223,7 @@ def test_a_flight_never_heard_goes_by_utc_or_waits_for_a_name(start, clocks):
     assert turbine_of(station, finding("a", 1, 7, utc_s=NOON + 50)) == "T1"
     assert turbine_of(station, finding("b", 1, 7)) == ""
     assert [visit["name"] for visit in visits(station)] == ["T2", "Unnamed 1", "T1"]
-    assert PageApi(station.logbook, station).view("flight", {})["tally"]["to_review"] == 2
+    assert flight_view(station)["tally"]["to_review"] == 2
     station.logbook.edit.rename(visits(station)[1]["id"], "T9")
     assert turbine_of(start(), finding("b", 2, 8)) == "T9"
 
@@ -240,7 +245,7 @@ def test_a_failing_disk_loses_no_finding(start, tmp_path):
         )
         station.hear(finding("a", 1, 5), None)
         assert not station.all_saved and station.logbook.evidence("a-1") == JPEG
-        view = PageApi(station.logbook, station).view("flight", {})
+        view = flight_view(station)
         assert [one["id"] for one in view["content"]["unsaved"]] == ["a-1"]
         other.execute("DROP TRIGGER full")
     station.hear(health("a", 6), 0.0)
