@@ -18,7 +18,8 @@ def prove(folder: Path, backend: Backend | None, precision: Precision | None = N
     if (backend or choose_backend()[0]) is Backend.TENSORRT:
         forget_failures(read_bundle(folder), precision or Precision.INT8)
     with open_model(folder, backend, precision) as model:
-        for name, runner in model.runners.items():
+        # Opening has proved each TensorRT engine already, in its own precision.
+        for name, runner in () if model.backend is Backend.TENSORRT else model.runners.items():
             if fault := disagreement(runner, model.bundle, name, model.precision):
                 raise HubwatchError(f"{model.name} is unfit: {fault}. Export it again.")
         return f"{model.name} reproduces its references on {model.backend.value} in {model.precision.name}."

@@ -1,7 +1,8 @@
 """Q/DQ pairs, placed where TensorRT fuses them into INT8 convolutions.
 
 They go on each convolution's input and weights, on the skip input of each residual add, and on a Concat's
-inputs with one scale. None goes between a convolution and its add or activation.
+inputs with one scale. None goes between a convolution and its add or activation, but a grouped convolution
+always ends in one, since it has no kernel that takes INT8 and gives floats.
 """
 
 from collections.abc import Collection, Mapping
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from onnx import ModelProto, NodeProto, helper
 
 from export.graphs import GraphIndex, add_constant, copied, replace_nodes
+from export.rules import is_grouped, result_of
 
 SMALLEST_SCALE = float(np.finfo(np.float16).smallest_normal)
 
@@ -30,7 +32,8 @@ class Quantizer:
         """The graph with `layers` in INT8. `ranges` gives the magnitude that becomes 127."""
         model = copied(self.model)
         wanted = self._quantized_inputs(layers)
-        shared = self._shared_ranges({tensor: ranges[tensor] for _, tensor in wanted}, wanted)
+        shared = self._shared_ranges({tensor: ranges[tensor] for _, tensor in wanted})
+        int8_only = self._grouped_results(layers)
         nodes: list[NodeProto] = []
         rounded: dict[str, str] = {}
 
@@ -44,7 +47,7 @@ class Quantizer:
             stays_float = node.op_type == "Conv" and node.name not in layers
             for place, tensor in enumerate(node.input):
                 # Other readers share the pair, so that the producer writes INT8 alone and can take in the Q.
-                if tensor in shared and not stays_float:
+                if tensor in int8_only or (tensor in shared and not stays_float):
                     node.input[place] = through_pair(tensor, np.array(shared[tensor]))
             if node.name in layers:
                 weights = self._index.constants[node.input[1]]
@@ -57,14 +60,21 @@ class Quantizer:
         """Attention's tiny convolutions and the classifier cost nothing, and are the most sensitive."""
         if conv.input[1] not in self._index.constants:
             return False
+        if is_grouped(conv) and not self._index.consumers[result_of(self._index, conv)]:
+            return False
         _, inputs, *extent = self._index.shapes[conv.input[0]]
         return inputs >= 3 and self._index.shapes[conv.output[0]][1] >= 8 and max(extent) > 1
+
+    def _grouped_results(self, layers: Collection[str]) -> set[str]:
+        return {result_of(self._index, self._convs[name]) for name in layers if is_grouped(self._convs[name])}
 
     def _quantized_inputs(self, layers: Collection[str]) -> set[tuple[str, str]]:
         """(node, tensor) for each input that must be INT8."""
         index = self._index
         convs = [self._convs[name] for name in layers]
         wanted = {(conv.name, conv.input[0]) for conv in convs}
+        for tensor in self._grouped_results(layers):
+            wanted |= {(reader.name, tensor) for reader in index.consumers[tensor]}
         outputs = {conv.output[0] for conv in convs if len(index.consumers[conv.output[0]]) == 1}
         for add in index.of_type("Add"):
             fused = next((tensor for tensor in add.input if tensor in outputs), None)
@@ -76,9 +86,8 @@ class Quantizer:
                 wanted |= {(concat.name, tensor) for tensor in concat.input if tensor not in index.constants}
         return wanted
 
-    def _shared_ranges(self, ranges: dict[str, float], wanted: set[tuple[str, str]]) -> dict[str, float]:
-        joined = {name for name, _ in wanted}
-        concats = [node for node in self._index.of_type("Concat") if node.name in joined]
+    def _shared_ranges(self, ranges: dict[str, float]) -> dict[str, float]:
+        concats = [node for node in self._index.of_type("Concat") if node.output[0] in ranges]
         groups = [[tensor for tensor in (*node.input, *node.output) if tensor in ranges] for node in concats]
         for group in groups * len(groups):  # Repeated, since one tensor may feed several Concats.
             ranges.update(dict.fromkeys(group, max(ranges[tensor] for tensor in group)))

@@ -24,6 +24,17 @@ def violations(model: ModelProto) -> list[str]:
     return [f"{node.name}: {requirement}" for requirement, find in RULES.items() for node in find(index)]
 
 
+def is_grouped(conv: NodeProto) -> bool:
+    return attribute(conv, "group", 1) > 1
+
+
+def result_of(index: GraphIndex, conv: NodeProto) -> str:
+    """The tensor that a convolution's kernel writes: after its activation, where the two are fused."""
+    readers = index.consumers[conv.output[0]]
+    fused = len(readers) == 1 and readers[0].op_type in ("Relu", "Clip")
+    return (readers[0] if fused else conv).output[0]
+
+
 def _scales(index: GraphIndex) -> Iterator[tuple[NodeProto, np.ndarray]]:
     for node in index.of_type(*_PAIR):
         if node.input[1] in index.constants:
@@ -81,6 +92,15 @@ def _split_activation(index: GraphIndex) -> Iterator[NodeProto]:
             alone = len(index.consumers[node.input[0]]) == 1
             if alone and quantize and index.made_by(quantize.input[0]) == "Conv":
                 yield node
+
+
+@rule("a quantized depthwise or grouped convolution needs a quantizer on its output, and no other reader")
+def _float_from_grouped(index: GraphIndex) -> Iterator[NodeProto]:
+    # A dense INT8 convolution can give floats. For this one there is no kernel (NVIDIA/TensorRT#4060).
+    for node in filter(is_grouped, index.of_type("Conv")):
+        readers = {reader.op_type for reader in index.consumers[result_of(index, node)]}
+        if index.made_by(node.input[1]) == "DequantizeLinear" and readers != {"QuantizeLinear"}:
+            yield node
 
 
 @rule("the quantized inputs of a quantized Concat share one scale")

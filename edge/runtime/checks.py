@@ -9,7 +9,7 @@ from edge.errors import HubwatchError
 from edge.runtime import gpu
 from edge.runtime.build_job import open_verified
 from edge.runtime.bundle import Precision, read_bundle
-from edge.runtime.engines import all_built, slots_by_recipe
+from edge.runtime.engines import slots_by_pass
 from edge.runtime.gpu import describe_cuda, import_tensorrt, on_jetson
 from edge.runtime.installed import default_bundle
 from edge.runtime.tensorrt_runner import BadEngine
@@ -54,18 +54,16 @@ def check_bundle(folder: Path | None = None) -> str:
 def check_engine(folder: Path | None = None, precision: Precision | None = None) -> str:
     """Runs the cached engines on the references, and builds nothing."""
     bundle, wanted = read_bundle(folder or default_bundle()), precision or Precision.INT8
-    choices = slots_by_recipe(bundle, wanted)
     remedy = "Run edge-export engine as the service's user."
-    built = next(filter(all_built, choices), None)
-    if built is None:
-        raise HubwatchError(f"{bundle.name} has no engine for this GPU and TensorRT yet. {remedy}")
-    if built[0].recipe.precision is not wanted:
-        reasons = [slot.record().reason for slots in choices for slot in slots if slot.record().reason]
-        cause = reasons[0] if reasons else "it has not been built"
-        raise HubwatchError(f"There is an FP16 engine, but no INT8 one: {cause}. {remedy}")
-    for slot in built:
+    for name, slots in slots_by_pass(bundle, wanted).items():
+        built = next((slot for slot in slots if slot.plan()), None)
+        if built is None:
+            raise HubwatchError(f"{bundle.name} has no engine for this GPU and TensorRT yet. {remedy}")
+        if built.recipe.precision is not slots[0].recipe.precision:
+            cause = slots[0].record().reason or "it has not been built"
+            raise HubwatchError(f"The {name} pass has an FP16 engine, but no INT8 one: {cause}. {remedy}")
         try:
-            open_verified(slot, slot.path.read_bytes()).close()
+            open_verified(built, built.path.read_bytes()).close()
         except BadEngine as error:
             raise HubwatchError(f"The cached engine is unfit: {error}. {remedy}") from error
     return f"{wanted.name} engines for {bundle.name} reproduce the reference outputs"

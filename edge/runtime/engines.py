@@ -1,4 +1,4 @@
-"""Choosing a bundle's engines: cached if they hold, built if need be, FP16 if INT8 fails."""
+"""Choosing each pass's engine: cached if it holds, built if need be, FP16 if its INT8 fails."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from threading import Event
 from edge.errors import HubwatchError
 from edge.runtime.build_job import Interrupted, build_apart, open_verified
 from edge.runtime.builder import recipes_for
-from edge.runtime.bundle import Bundle, Precision
+from edge.runtime.bundle import Bundle, Graph, Precision, graph_file
 from edge.runtime.engine_cache import EngineSlot, Record, cache_folder
 from edge.runtime.gpu import find_gpu, import_tensorrt
 from edge.runtime.runner import Runner
@@ -21,19 +21,21 @@ MAX_FAILURES = 3
 """Starts at which one build is tried. More than one, since memory may have been short or the power cut."""
 
 
-def slots_by_recipe(bundle: Bundle, wanted: Precision) -> list[list[EngineSlot]]:
+def slots_by_pass(bundle: Bundle, wanted: Precision) -> dict[str, list[EngineSlot]]:
+    """Each pass's possible engines, best first. A pass that was exported without INT8 starts at FP16."""
     gpu, recipes = find_gpu(), recipes_for(import_tensorrt(), wanted)
-    return [
-        [EngineSlot(bundle, name, recipe, gpu) for name in bundle.passes_on(gpu=True)] for recipe in recipes
-    ]
-
-
-def all_built(slots: list[EngineSlot]) -> bool:
-    return all(slot.plan() for slot in slots)
+    return {
+        name: [
+            EngineSlot(bundle, name, recipe, gpu)
+            for recipe in recipes
+            if recipe.precision is not Precision.INT8 or graph_file(name, Graph.INT8) in bundle.checksums
+        ]
+        for name in bundle.passes_on(gpu=True)
+    }
 
 
 def forget_failures(bundle: Bundle, wanted: Precision) -> None:
-    for slots in slots_by_recipe(bundle, wanted):
+    for slots in slots_by_pass(bundle, wanted).values():
         for slot in slots:
             if slot.record().failures and not slot.plan():
                 slot.set_record(Record())
@@ -42,26 +44,35 @@ def forget_failures(bundle: Bundle, wanted: Precision) -> None:
 def open_engines(
     bundle: Bundle, wanted: Precision, stop: Event, owner: ExitStack
 ) -> tuple[dict[str, Runner], Precision, str | None]:
-    """Verified runners, which `owner` will close; their precision; and why, if it is not the one wanted."""
-    choices = slots_by_recipe(bundle, wanted)
+    """Verified runners, which `owner` will close; the best precision among them; and which fell back."""
+    runners: dict[str, Runner] = {}
+    precisions, fallbacks = set(), {}
+    with ExitStack() as opened:
+        for name, slots in slots_by_pass(bundle, wanted).items():
+            runner, precision, reason = _open_best(slots, stop)
+            runners[name] = opened.enter_context(closing(runner))
+            precisions.add(precision)
+            if precision is not slots[0].recipe.precision:
+                fallbacks[name] = reason
+        owner.enter_context(opened.pop_all())
+    notice = None
+    if fallbacks:
+        notice = f"Running FP16 for {', '.join(fallbacks)}, because INT8 failed: {min(fallbacks.values())}."
+    return runners, wanted if wanted in precisions else Precision.FP16, notice
+
+
+def _open_best(slots: list[EngineSlot], stop: Event) -> tuple[TensorRTRunner, Precision, str]:
+    """The first engine that holds, its precision, and why the best precision last failed."""
     reason = ""
-    for index, slots in enumerate(choices):
-        precision = slots[0].recipe.precision
+    for index, slot in enumerate(slots):
         # A pilot should not wait for a build that has failed before, when another engine is ready.
-        allowed_failures = 1 if any(map(all_built, choices[index + 1 :])) else MAX_FAILURES
+        allowed_failures = 1 if any(later.plan() for later in slots[index + 1 :]) else MAX_FAILURES
         try:
-            with ExitStack() as opened:
-                runners: dict[str, Runner] = {
-                    slot.pass_name: opened.enter_context(closing(_open(slot, allowed_failures, stop)))
-                    for slot in slots
-                }
-                owner.enter_context(opened.pop_all())
+            return _open(slot, allowed_failures, stop), slot.recipe.precision, reason
         except BadEngine as error:
-            log.warning("No %s engine: %s.", slots[0].recipe.name, error)
-            reason = str(error) if precision is wanted else reason
-            continue
-        notice = f"Running {precision.name}, because {wanted.name} failed: {reason}."
-        return runners, precision, None if precision is wanted else notice
+            log.warning("No %s engine for %s: %s.", slot.recipe.name, slot.pass_name, error)
+            if slot.recipe.precision is slots[0].recipe.precision:
+                reason = str(error)
     raise HubwatchError(
         f"No TensorRT engine could be built: {reason}. "
         f"Read the logs in {cache_folder()}, then run edge-export engine to try again."

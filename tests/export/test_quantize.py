@@ -1,6 +1,7 @@
 import numpy as np
+import onnx.parser
 import pytest
-from onnx import TensorProto
+from onnx import TensorProto, numpy_helper
 
 from export.graphs import GraphIndex
 from export.half import to_half
@@ -56,3 +57,27 @@ def test_multiply_adds_are_counted(quantizer):
 def test_only_the_output_of_an_fp16_graph_is_fp32(quantizer):
     types = GraphIndex(to_half(quantized(quantizer, quantizer.layers))).types
     assert [name for name, kind in types.items() if kind == TensorProto.FLOAT] == ["logits"]
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        "r = Relu(d) logits = GlobalAveragePool(r)",
+        "s = Sigmoid(d) logits = Mul(d, s)",
+        "r = Relu(d) logits = Conv(r, dense)",
+        "logits = Add(d, picture)",
+        "logits = Relu(d)",
+    ],
+)
+def test_a_depthwise_layer_in_int8_never_has_to_give_floats(after):
+    model = onnx.parser.parse_model(f"""<ir_version: 9, opset_import: ["" : 19]>
+        g (float[1, 8, 4, 4] picture) => (float[1, 8, ?, ?] logits)
+        {{ c = Conv(picture, dense) d = Conv <group = 8> (c, each) {after} }}""")
+    for name, inputs in ("dense", 8), ("each", 1):
+        model.graph.initializer.append(numpy_helper.from_array(np.ones((8, inputs, 1, 1), np.float32), name))
+    for node in model.graph.node:
+        node.name = node.output[0]
+    quantizer = Quantizer(model)
+    assert ("d" in quantizer.layers) == (after != "logits = Relu(d)")
+    for layers in quantizer.layers, quantizer.layers[:2]:
+        assert violations(quantized(quantizer, layers)) == []

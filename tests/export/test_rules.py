@@ -40,6 +40,8 @@ PLANTED = [
         "r = Relu(c)",
         "q = QuantizeLinear(c, s, z) d = DequantizeLinear(q, s, z) r = Relu(d)",
     ),
+    ("a quantized depthwise", "p = MaxPool", "d = Conv <group = 2> (jr, wr) e = Relu(d) p = MaxPool"),
+    ("a quantized depthwise", "Conv(xr, wr, b)", "Conv <group = 2> (xr, wr, b) tap = Abs(c)"),
     ("the quantized inputs of", "DequantizeLinear(rq, s, z)", "DequantizeLinear(rq, t, z)"),
     ("uint8 is only", "x = Cast <to = 1> (picture)", "y = Identity(picture) x = Cast <to = 1> (y)"),
     ("uint8 is only", "r = Relu(c)", "r = Relu(c) best = ArgMax(r) mask = Cast <to = 2> (best)"),

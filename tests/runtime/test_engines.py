@@ -1,5 +1,8 @@
+import json
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from threading import Event
 
 import pytest
@@ -11,7 +14,7 @@ from edge.runtime import gpu as gpu_module
 from edge.runtime import model as model_module
 from edge.runtime.builder import build_plan
 from edge.runtime.bundle import Graph, Precision, read_bundle
-from edge.runtime.engines import forget_failures, slots_by_recipe
+from edge.runtime.engines import forget_failures, slots_by_pass
 from edge.runtime.model import Interrupted, open_model
 from tests.runtime.fake_gpu import TINY_BUNDLE
 
@@ -28,7 +31,7 @@ def start(**options):
 
 
 def int8_slot():
-    return slots_by_recipe(BUNDLE, Precision.INT8)[0][0]
+    return slots_by_pass(BUNDLE, Precision.INT8)["whole"][0]
 
 
 def test_the_first_start_builds_int8_and_the_next_builds_nothing(gpu):
@@ -47,7 +50,7 @@ def test_each_tensorrt_gpu_and_model_has_an_engine_of_its_own(gpu):
         paths.add(int8_slot().path)
     retrained = read_bundle(TINY_BUNDLE)
     retrained.manifest.networks["hub"].checksums["hub.weights"] = "other"
-    paths.add(slots_by_recipe(retrained, Precision.INT8)[0][0].path)
+    paths.add(slots_by_pass(retrained, Precision.INT8)["whole"][0].path)
     assert len(paths) == 4
 
 
@@ -88,9 +91,37 @@ def test_fp16_stands_in_for_int8_and_says_so_at_every_start(gpu, caplog, fault, 
         caplog.clear()
         model = start()
         assert (model.backend, model.precision) == (Backend.TENSORRT, Precision.FP16)
-        assert model.notice.startswith("Running FP16, because INT8 failed")
+        assert model.notice.startswith("Running FP16 for whole, because INT8 failed")
         assert reason in model.notice and model.notice in caplog.text
         assert gpu.builds() == ["whole.int8-fp16.onnx", "whole.fp16.onnx"]
+
+
+@pytest.fixture
+def two_passes(tmp_path):
+    folder = shutil.copytree(TINY_BUNDLE, tmp_path / "bundle")
+    manifest = json.loads((folder / "manifest.json").read_text())
+    network = manifest["networks"]["hub"]
+    network["passes"]["other"] = network["passes"]["whole"]
+    for path in list(folder.glob("whole.*")):
+        twin = shutil.copy(path, folder / path.name.replace("whole", "other"))
+        network["checksums"][twin.name] = network["checksums"][path.name]
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    return read_bundle(folder)
+
+
+def test_only_the_pass_that_fails_falls_back(gpu, two_passes):
+    gpu.plant(f"{TENSORRT_11}wrong=other.int8")
+    with open_model(two_passes.folder) as model:
+        assert model.precision is Precision.INT8
+        assert model.notice.startswith("Running FP16 for other, because INT8 failed")
+    assert gpu.builds() == ["whole.int8-fp16.onnx", "other.int8-fp16.onnx", "other.fp16.onnx"]
+
+
+def test_a_pass_exported_without_int8_runs_in_fp16_and_that_is_no_fault(gpu, two_passes):
+    del two_passes.manifest.networks["hub"].checksums["other.int8.onnx"]
+    with ExitStack() as owner:
+        assert engines.open_engines(two_passes, Precision.INT8, Event(), owner)[1:] == (Precision.INT8, None)
+    assert gpu.builds() == ["whole.int8.onnx", "other.fp32.onnx"]
 
 
 def test_a_build_that_keeps_failing_is_given_up_until_someone_asks(gpu, monkeypatch):
