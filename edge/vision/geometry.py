@@ -37,6 +37,8 @@ class Viewpoint(msgspec.Struct, frozen=True):
     """From 0 to 1. It falls where the picture would fit several yaws."""
     rotor_angle: float | None = None
     """Degrees from straight up to the first blade, clockwise as seen from the front: 0 to 120."""
+    roll: float | None = None
+    """Degrees by which the camera is rolled, from -180 to 180. The other angles take it to be level."""
 
 
 class Place(msgspec.Struct, frozen=True):
