@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import secrets
 import sqlite3
 import threading
 import time
@@ -27,7 +26,6 @@ from edge.logbook.entries import (
     Turbine,
 )
 from edge.logbook.importers.files import find_importables, import_all
-from edge.logbook.importers.logbooks import import_format_1
 from edge.logbook.importers.messages import MessageTally
 from edge.logbook.locating.farm import natural_order
 from edge.logbook.locating.gaps import unfinished_files, unfinished_words
@@ -46,18 +44,18 @@ from edge.logbook.storing.database import format_of, open_to_read, open_to_write
 from edge.logbook.storing.schema import (
     CLOCKS,
     DEFECTS,
-    FORMAT,
     INSPECTIONS,
     PICTURES,
     PROBLEMS,
     SETTINGS,
     SIGHTINGS,
-    TABLES,
+    STORED,
     TURBINES,
     Input,
     Setting,
 )
 from edge.logbook.storing.store import LogbookStore
+from edge.logbook.upgrading import forget_derived, is_current, keep_copy, upgrade
 
 MEMBER = "JOIN members ON members.inspection = inspections.id"
 
@@ -66,7 +64,7 @@ class Logbook:
     """Any thread may call it, and another process may import its file meanwhile."""
 
     def __init__(self, path: Path | None = None) -> None:
-        """With no path it is temporary. A logbook of hubwatch 0.1 is brought up to date."""
+        """With no path it is temporary. An older logbook is upgraded, and a copy of it kept beside it."""
         self.path = path
         self.revision = 0
         """Counts changes to anything but an inspection's time, pictures and finest view."""
@@ -338,30 +336,26 @@ class Logbook:
 
     def _prepare(self) -> None:
         database = self._database
-        version = format_of(database, self.path)
+        is_up_to_date = is_current(database, self.path)
         if self.path:
+            keep_copy(database, self.path)
             database.execute("PRAGMA journal_mode = WAL")
-        if version < FORMAT:
+        if not is_up_to_date:
             with self._writing():
-                for statement in (statement for table in TABLES for statement in table.definition):
-                    database.execute(statement)
-                station = import_format_1(self._store, database) if version else None
-                database.execute("CREATE TABLE station (id TEXT)")
-                database.execute("INSERT INTO station VALUES (?)", [station or secrets.token_hex(8)])
-                if version:  # Kept under another name, so that nothing of the old logbook is lost.
-                    database.execute("ALTER TABLE entries RENAME TO format_1")
-                database.execute(f"PRAGMA user_version = {FORMAT}")
+                upgrade(self._store, self.path)
+                forget_derived(self._store)
         (self._station,) = database.execute("SELECT id FROM station").fetchone()
 
     def _begin_as_copy(self, logbooks: list[list[Path]]) -> None:
         """Copying a large logbook is far quicker than importing it and working it out again."""
         paths = next(filter(None, logbooks), [])
-        is_empty = not any(self._database.execute(f"SELECT 1 FROM {one.name}").fetchone() for one in TABLES)
+        is_empty = not any(self._database.execute(f"SELECT 1 FROM {one.name}").fetchone() for one in STORED)
         if paths and is_empty:
             # A bad one is left for the import, which notes what is wrong with it.
             with suppress(sqlite3.Error, HubwatchError), closing(open_to_read(paths[0])) as other:
-                if format_of(other, paths[0]) == FORMAT:
+                if format_of(other, paths[0]):
                     other.backup(self._database)
+                    self._prepare()
                     del paths[0]
 
     def _set(self, name: str, value: object) -> None:

@@ -17,11 +17,12 @@ from edge.imaging.picture import PackedPicture, Picture
 from edge.logbook.entries import Defect, HubPicture, HubSide, Sighting, Verdict
 from edge.logbook.evidence import mark_in
 from edge.logbook.importers.results import look_of
+from edge.logbook.judging.contents import sighting_subject, stretches_of
 from edge.logbook.judging.coverage import SIDES
-from edge.logbook.judging.material import sighting_subject, stretches_of
 from edge.logbook.matching.surface import place_in_view
 from edge.logbook.storing.picture_files import decoded, original_file, picture_jpeg
 from edge.logbook.storing.schema import (
+    CLAIMS,
     DEFECT_SIGHTINGS,
     DEFECTS,
     EDITS,
@@ -33,9 +34,8 @@ from edge.logbook.storing.schema import (
     MOVES,
     PICTURES,
     SIGHTINGS,
-    TICKS,
     VERDICTS,
-    Assurance,
+    Claim,
     Edit,
     Reassignment,
     SightingReview,
@@ -222,7 +222,7 @@ class Editor:
             source = INPUTS.get(self._database, input_id)
             if not source or source.complete or source.kind == "flight":
                 raise _gone("unfinished file")
-            TICKS.put(self._database, Assurance(edit.id, input_id, 0.0, "set_aside", True))
+            CLAIMS.put(self._database, Claim(edit.id, input_id, 0.0, "set_aside", True))
             self._store.touch(input_id)
         return edit
 
@@ -265,7 +265,7 @@ class Editor:
                 store.stale_inspections.add(row.inspection)
             elif sighting := SIGHTINGS.get(database, review.sighting):
                 store.touch(sighting.input)
-        for tick in TICKS.select(database, "WHERE edit = ?", edit.id):
+        for tick in CLAIMS.select(database, "WHERE edit = ?", edit.id):
             store.stale_inspections |= {
                 one.inspection for one in MEMBERS.rows(database, "WHERE subject = ?", tick.subject)
             }
@@ -296,7 +296,7 @@ class Editor:
     def _assure(self, inspection_id: str, words: str, claim: str, holds: bool) -> Edit:
         with self._edit(words) as edit:
             subject, at_s = self._anchor(inspection_id)
-            TICKS.put(self._database, Assurance(edit.id, subject, at_s, claim, holds))
+            CLAIMS.put(self._database, Claim(edit.id, subject, at_s, claim, holds))
         return edit
 
     def _spans(self, inspection_id: str) -> list[Span]:

@@ -191,7 +191,7 @@ class Unseen(Struct, frozen=True):
 
 
 class Inspection(Struct, frozen=True, kw_only=True):
-    """One turbine on one occasion."""
+    """One turbine in one job."""
 
     id: str
     turbine: str

@@ -1,4 +1,4 @@
-"""Works out again whatever has gone stale: stretches, then turbines and occasions, then inspections."""
+"""Works out again whatever has gone stale: stretches, then turbines and drafts, then inspections."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from edge.logbook.entries import Defect, HubPicture, Inspection, Turbine, Unit
+from edge.logbook.judging.contents import InspectionContents, sighting_subject
 from edge.logbook.judging.coverage import coverage_of, is_whole, sides_in_view
 from edge.logbook.judging.defects import describe
-from edge.logbook.judging.material import Material, sighting_subject
 from edge.logbook.judging.result import result_of, shortfalls_of
 from edge.logbook.judging.reviews import review_states
 from edge.logbook.locating.farm import Farm
@@ -26,18 +26,18 @@ from edge.logbook.matching.surface import mean_rotor_angle, sure
 from edge.logbook.storing.schema import (
     DEFECT_SIGHTINGS,
     DEFECTS,
+    DRAFTS,
     INPUTS,
     INSPECTIONS,
     MEMBERS,
     MOVES,
-    OCCASIONS,
     SIGHTINGS,
     STRETCHES,
     TURBINES,
     DefectSighting,
     Input,
+    InspectionDraft,
     Membership,
-    Occasion,
     Stretch,
     standing,
 )
@@ -53,7 +53,7 @@ class Refresh:
     def __init__(self, store: LogbookStore) -> None:
         self._store, self._database = store, store.database
         self._stale = set(store.stale_inspections)
-        self._vouching_looks = lru_cache(maxsize=32)(self._read_vouching_looks)
+        self._looks_with_findings = lru_cache(maxsize=32)(self._read_looks_with_findings)
         self._comparer = Comparer(store)
         self.changed_listing = False
         """Whether anything changed beyond the time spent and the pictures."""
@@ -91,10 +91,8 @@ class Refresh:
             WHERE subject = ? AND to_s > ?"""
         for stale in store.stale_from_s.items():
             self._stale.update(inspection for (inspection,) in database.execute(query, stale))
-        occasions = filter(None, (OCCASIONS.get(database, inspection) for inspection in self._stale))
-        for turbine in filter(
-            None, (TURBINES.get(database, key) for key in {one.turbine for one in occasions})
-        ):
+        drafts = filter(None, (DRAFTS.get(database, inspection) for inspection in self._stale))
+        for turbine in filter(None, (TURBINES.get(database, key) for key in {one.turbine for one in drafts})):
             self._judge_turbine(turbine)
 
     def _can_wait(self, flight_id: str, from_s: float) -> bool:
@@ -136,25 +134,25 @@ class Refresh:
         for turbine in grouping.turbines.values():
             TURBINES.put(database, turbine)
 
-        held = {occasion.id: occasion for occasion in OCCASIONS.rows(database)}
-        wanted = {occasion.id: occasion for occasion, _ in grouping.occasions}
+        held = {draft.id: draft for draft in DRAFTS.rows(database)}
+        wanted = {draft.id: draft for draft, _ in grouping.drafts}
         outdated = [one for key, one in held.items() if self._store.everything or wanted.get(key) != one]
-        for occasion in outdated:
-            del held[occasion.id]
-            OCCASIONS.delete(database, "WHERE id = ?", occasion.id)
-            INSPECTIONS.delete(database, "WHERE id = ?", occasion.id)
+        for draft in outdated:
+            del held[draft.id]
+            DRAFTS.delete(database, "WHERE id = ?", draft.id)
+            INSPECTIONS.delete(database, "WHERE id = ?", draft.id)
             for table in MEMBERS, DEFECTS, DEFECT_SIGHTINGS:
-                table.delete(database, "WHERE inspection = ?", occasion.id)
+                table.delete(database, "WHERE inspection = ?", draft.id)
         lost = {
             one.turbine for one in outdated if one.id not in wanted or wanted[one.id].turbine != one.turbine
         }
-        for occasion, stretches in grouping.occasions:
-            if occasion.id not in held:
-                OCCASIONS.put(database, occasion)
+        for draft, stretches in grouping.drafts:
+            if draft.id not in held:
+                DRAFTS.put(database, draft)
                 for stretch in stretches:
-                    MEMBERS.put(database, Membership(stretch.subject, stretch.from_s, occasion.id))
-            if occasion.id not in held or occasion.turbine in lost:
-                self._stale.add(occasion.id)
+                    MEMBERS.put(database, Membership(stretch.subject, stretch.from_s, draft.id))
+            if draft.id not in held or draft.turbine in lost:
+                self._stale.add(draft.id)
 
     def _place_moved_sightings(self, subjects: set[str]) -> None:
         database, prefix = self._database, sighting_subject("")
@@ -175,91 +173,89 @@ class Refresh:
         """Each inspection is compared with those before it, so all that follow a stale one are stale."""
         database, is_stale = self._database, False
         earlier: list[tuple[Inspection, Sequence[Defect]]] = []
-        for occasion in OCCASIONS.select(database, f"WHERE turbine = ? {IN_ORDER}", turbine.id):
-            held = INSPECTIONS.get(database, occasion.id)
-            held_defects = DEFECTS.select(database, "WHERE inspection = ? ORDER BY number", occasion.id)
-            is_stale |= occasion.id in self._stale
+        for draft in DRAFTS.select(database, f"WHERE turbine = ? {IN_ORDER}", turbine.id):
+            held = INSPECTIONS.get(database, draft.id)
+            held_defects = DEFECTS.select(database, "WHERE inspection = ? ORDER BY number", draft.id)
+            is_stale |= draft.id in self._stale
             if held and not is_stale:
                 inspection, defects = held, held_defects
             else:
                 # With no date, nothing says which came first.
-                inspection, defects = self._judge(
-                    occasion, turbine, earlier if occasion.started_utc_s else []
-                )
+                inspection, defects = self._judge(draft, turbine, earlier if draft.started_utc_s else [])
                 INSPECTIONS.put(database, inspection)
                 self.changed_listing |= not held or _listed(held) != _listed(inspection)
                 if defects != held_defects:
-                    self._write_defects(occasion, defects)
-            if occasion.started_utc_s:
+                    self._write_defects(draft, defects)
+            if draft.started_utc_s:
                 earlier.append((inspection, defects))
 
-    def _read_vouching_looks(self, inspection_id: str, turbine: Turbine) -> list[Look]:
-        return Material(self._database, inspection_id, turbine, self._visits).vouching_looks
+    def _read_looks_with_findings(self, inspection_id: str, turbine: Turbine) -> list[Look]:
+        return InspectionContents(self._database, inspection_id, turbine, self._visits).looks_with_findings
 
-    def _write_defects(self, occasion: Occasion, defects: Sequence[Defect]) -> None:
+    def _write_defects(self, draft: InspectionDraft, defects: Sequence[Defect]) -> None:
         self.changed_listing = True
         for table in DEFECTS, DEFECT_SIGHTINGS:
-            table.delete(self._database, "WHERE inspection = ?", occasion.id)
+            table.delete(self._database, "WHERE inspection = ?", draft.id)
         for defect in defects:
             DEFECTS.put(self._database, defect)
             for sighting in defect.sightings:
-                DEFECT_SIGHTINGS.put(self._database, DefectSighting(sighting.id, defect.id, occasion.id))
+                DEFECT_SIGHTINGS.put(self._database, DefectSighting(sighting.id, defect.id, draft.id))
 
     def _judge(
-        self, occasion: Occasion, turbine: Turbine, earlier: Earlier
+        self, draft: InspectionDraft, turbine: Turbine, earlier: Earlier
     ) -> tuple[Inspection, list[Defect]]:
-        material = Material(self._database, occasion.id, turbine, self._visits)
-        looks, requirements = material.looks, self._store.requirements()
+        contents = InspectionContents(self._database, draft.id, turbine, self._visits)
+        looks, requirements = contents.looks, self._store.requirements()
         rotor_angle = mean_rotor_angle(look.viewpoint for look in looks)
-        reviews = review_states(self._database, (one.id for one in material.sightings))
-        groups = Merger(material.sightings, reviews, material.hub_of_sighting, self._comparer).defects()
+        reviews = review_states(self._database, (one.id for one in contents.sightings))
+        groups = Merger(contents.sightings, reviews, contents.hub_of_sighting, self._comparer).defects()
         defects = [
-            describe(group, reviews, occasion, number, rotor_angle) for number, group in enumerate(groups, 1)
+            describe(group, reviews, draft, number, rotor_angle) for number, group in enumerate(groups, 1)
         ]
         comparison = Comparison(defects, reviews, rotor_angle, earlier, self._comparer)
-        defects = comparison.defects(lambda one: self._vouching_looks(one.id, turbine))
-        unseen = comparison.unseen(material.vouching_looks)
+        defects = comparison.defects(lambda one: self._looks_with_findings(one.id, turbine))
+        unseen = comparison.unseen(contents.looks_with_findings)
 
-        coverage = coverage_of(looks, material.ticks, requirements, material.hub_diameter_m)
-        shortfalls = tuple(shortfalls_of(material, coverage, requirements, self._unfinished))
-        views = _views(material.pictures)
+        coverage = coverage_of(looks, contents.claims, requirements, contents.hub_diameter_m)
+        shortfalls = tuple(shortfalls_of(contents, coverage, requirements, self._unfinished))
+        views = _views(contents.pictures)
         finest = min(
             (look for look in looks if look.conclusive),
             key=lambda look: (bool(look.flags), look.smallest_defect_px / max(1, look.hub_box.long_side)),
             default=None,
         )
         hub_box = finest.hub_box if finest else views[0].hub_box if views else None
-        scale = mm_per_px(finest, material.hub_diameter_m)
-        units = [unit for unit in UNITS if unit in material.amounts]
-        unit = max(units or UNITS, key=lambda unit: bool(material.amounts.get(unit)))
+        scale = mm_per_px(finest, contents.hub_diameter_m)
+        units = [unit for unit in UNITS if unit in contents.amounts]
+        unit = max(units or UNITS, key=lambda unit: bool(contents.amounts.get(unit)))
         verdicts = Counter(defect.verdict for defect in defects)
         inspection = Inspection(
-            id=occasion.id,
+            id=draft.id,
             turbine=turbine.id,
             name=turbine.name,
             named=turbine.named,
-            started_utc_s=occasion.started_utc_s,
+            started_utc_s=draft.started_utc_s,
             result=result_of(defects, shortfalls),
             shortfalls=shortfalls,
-            doubts=occasion.doubts,
+            doubts=draft.doubts,
             coverage=coverage,
             can_tick=any(is_whole(look) and not sure(look.viewpoint) for look in looks),
             unit=unit,
             outcomes={
-                name: round(amount, 3) for name, amount in sorted(material.amounts.get(unit, {}).items())
+                name: round(amount, 3) for name, amount in sorted(contents.amounts.get(unit, {}).items())
             },
-            photos=round(math.fsum(material.amounts.get("photos", {}).values())),
+            photos=round(math.fsum(contents.amounts.get("photos", {}).values())),
             hub_px=hub_box.long_side if hub_box else None,
             smallest_defect_px=finest.smallest_defect_px if finest else None,
             smallest_defect_mm=round(finest.smallest_defect_px * scale, 1) if finest and scale else None,
-            position=next((one.pose.position for one in (*views, *material.pictures) if one.pose), None),
+            position=next((one.pose.position for one in (*views, *contents.pictures) if one.pose), None),
             views=views,
             rotor_angle=rotor_angle,
             confirmed=verdicts["confirmed"],
             unreviewed=verdicts["unreviewed"],
             dismissed=verdicts["dismissed"],
             unseen=tuple(unseen),
-            made_with=tuple(sorted({one.made_with for one in material.inputs.values() if one.made_with})),
+            made_with=tuple(sorted({one.made_with for one in contents.inputs.values() if one.made_with})),
         )
         return inspection, defects
 

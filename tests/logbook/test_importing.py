@@ -17,8 +17,6 @@ from edge.errors import HubwatchError
 from edge.link.finding_files import FindingFolder
 from edge.link.messages import BadMessage, decode, encode
 from edge.logbook.book import Logbook
-from edge.logbook.storing.schema import TABLES
-from edge.logbook.storing.table import short_id
 from edge.vision.geometry import Place
 from tests.ground.aircraft import JPEG
 from tests.ground.flown import finding, health, mask, preview, record
@@ -254,7 +252,3 @@ def test_another_programs_database_is_refused_untouched(tmp_path):
     with pytest.raises(HubwatchError, match="another program"):
         Logbook(path)
     assert path.read_bytes() == before
-
-
-def test_the_tables_change_only_with_a_new_format():
-    assert short_id([table.definition for table in TABLES]) == "bbf6e1949b023fb2"

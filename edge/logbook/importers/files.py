@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,10 +16,10 @@ from edge.errors import HubwatchError
 from edge.flight.record.reader import RecordLoss, find_segments, read_record
 from edge.link.finding_files import list_finding_files, read_finding
 from edge.logbook.entries import InputProblem
-from edge.logbook.importers.logbooks import import_format_1, import_logbook
+from edge.logbook.importers.logbooks import import_logbook
 from edge.logbook.importers.messages import MessageTally
 from edge.logbook.importers.results import import_results, path_text
-from edge.logbook.storing.database import FILE_NAME, format_of, open_to_read
+from edge.logbook.storing.database import FILE_NAME
 from edge.logbook.storing.schema import IMPORTED, PROBLEMS, ImportedFile, Input
 from edge.logbook.storing.store import LogbookStore
 from edge.logbook.storing.table import short_id
@@ -58,9 +58,8 @@ def find_importables(given: Path) -> Importables:
 
 def import_all(store: LogbookStore, found: Importables) -> None:
     for path in found.logbooks:
-        with _noting_problems(store, path), closing(open_to_read(path)) as other:
-            if version := format_of(other, path):
-                (import_format_1 if version == 1 else import_logbook)(store, other)
+        with _noting_problems(store, path):
+            import_logbook(store, path)
     for path in found.segments:
         with _noting_problems(store, path):
             _import_segment(

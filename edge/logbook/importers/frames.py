@@ -11,12 +11,12 @@ from edge.logbook.importers.plausible import plausible
 from edge.logbook.judging.coverage import sides_in_view
 from edge.logbook.locating.gimbal import gimbal_of
 from edge.logbook.storing.schema import (
+    BITS_A_SECOND,
     FRAMES,
     LOOKS,
     POSES,
-    TICKS_A_SECOND,
     CameraPose,
-    FrameTicks,
+    FrameBits,
     StoredLook,
 )
 from edge.logbook.storing.store import LogbookStore
@@ -26,13 +26,13 @@ from edge.vision.finding import Look
 class FrameTally:
     def __init__(self, input_id: str) -> None:
         self._input = input_id
-        self._ticks: defaultdict[tuple[int, str, int], int] = defaultdict(int)
+        self._bits: defaultdict[tuple[int, str, int], int] = defaultdict(int)
         self._poses: dict[int, CameraPose] = {}
         self._looks: list[StoredLook] = []
 
     def add_frame(self, at_s: float, outcome: str, track_id: int | None = None) -> None:
-        second, tick = divmod(math.floor(at_s * TICKS_A_SECOND + 0.01), TICKS_A_SECOND)
-        self._ticks[second, outcome, (track_id or 0) % 2**53] |= 1 << tick
+        second, bit = divmod(math.floor(at_s * BITS_A_SECOND + 0.01), BITS_A_SECOND)
+        self._bits[second, outcome, (track_id or 0) % 2**53] |= 1 << bit
 
     def add_pose(self, at_s: float, pose: Pose | None, hub_box: Box | None, width: int, height: int) -> None:
         if pose and plausible(pose) and (pose.position or pose.target):
@@ -50,8 +50,8 @@ class FrameTally:
         self._looks.append(StoredLook(self._input, at_s, slot, look, gimbal_of(plausible(pose))))
 
     def write(self, store: LogbookStore) -> None:
-        for key, ticks in self._ticks.items():
-            store.add(FRAMES, FrameTicks(self._input, *key, ticks), from_s=key[0])
+        for key, bits in self._bits.items():
+            store.add(FRAMES, FrameBits(self._input, *key, bits), from_s=key[0])
         for pose in self._poses.values():
             store.add(POSES, pose, from_s=pose.at_s)
         for look in self._looks:

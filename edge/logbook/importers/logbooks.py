@@ -1,38 +1,37 @@
-"""Another logbook: a second station's, a copy of this one, or one of hubwatch 0.1."""
+"""Another logbook: a second station's, or a copy of this one."""
 
 from __future__ import annotations
 
-import msgspec
-from msgspec import Struct
+from contextlib import closing
+from pathlib import Path
 
-from edge.link.messages import FindingMessage
-from edge.logbook.entries import Verdict
-from edge.logbook.importers.messages import MessageTally, add_sighting
-from edge.logbook.locating.visits import flight_id
+from edge.logbook.importers.messages import add_sighting
+from edge.logbook.storing.database import format_of, open_to_read, open_to_write
+from edge.logbook.storing.migrations import FORMAT
 from edge.logbook.storing.schema import (
     BY_INPUT,
-    CLOCKS,
-    EDITS,
     INPUTS,
     OTHER_RECORDS,
     PICTURES,
     SIGHTINGS,
-    STARTS,
-    VERDICTS,
-    VISITS,
-    Edit,
-    FlightClock,
-    SightingReview,
-    Visit,
-    VisitStart,
 )
 from edge.logbook.storing.store import LogbookStore
-from edge.logbook.storing.table import Database, short_id
+from edge.logbook.storing.table import Database
+from edge.logbook.upgrading import upgrade
 
 
-def import_logbook(store: LogbookStore, other: Database) -> None:
+def import_logbook(store: LogbookStore, path: Path) -> None:
+    """An older one is upgraded in a temporary copy."""
+    with closing(open_to_read(path)) as other, closing(open_to_write(None)) as copy:
+        if is_older := format_of(other, path) < FORMAT:
+            other.backup(copy)
+            upgrade(LogbookStore(copy), path)
+        _take(store, copy if is_older else other)
+
+
+def _take(store: LogbookStore, other: Database) -> None:
     theirs = LogbookStore(other)
-    for source in INPUTS.rows(other):
+    for source in INPUTS.rows(other, "ORDER BY given"):
         store.add_input(source)
     for picture in PICTURES.rows(other):
         store.add_picture(picture, theirs.jpeg(picture.id))
@@ -45,64 +44,3 @@ def import_logbook(store: LogbookStore, other: Database) -> None:
     for table in OTHER_RECORDS:
         for row in table.rows(other):
             store.everything |= table.merge(store.database, row)
-
-
-class _OldVisit(Struct, tag="visit"):
-    id: str
-    name: str = ""
-    started_utc_s: float | None = None
-
-
-class _OldMark(Struct, tag="mark"):
-    boot: str
-    from_s: float
-    visit_id: str
-
-
-class _OldClock(Struct, tag="clock"):
-    aircraft: str
-    boot: str
-    zero_utc_s: float
-
-
-class _OldReview(Struct, tag="review"):
-    finding_id: str
-    verdict: Verdict = "unreviewed"
-    note: str = ""
-    utc_s: float = 0.0
-
-
-class _OldFinding(Struct, tag="found"):
-    finding: FindingMessage
-
-
-_OLD_ENTRIES = msgspec.json.Decoder(_OldVisit | _OldMark | _OldClock | _OldReview | _OldFinding)
-
-
-def import_format_1(store: LogbookStore, other: Database) -> str | None:
-    """Gives the station's id, which comes from its first entry and so is the same in a copy."""
-    database, station, numbers = store.database, None, dict[str, int]()
-    for number, text, jpeg in other.execute("SELECT id, entry, jpeg FROM entries ORDER BY id"):
-        station, entry = station or short_id(text), _OLD_ENTRIES.decode(text)
-        if isinstance(entry, _OldVisit):
-            key = entry.id if entry.id.startswith(flight_id("")) else f"visit-{entry.id}"
-            first = numbers.setdefault(key, number)
-            VISITS.merge(
-                database, Visit(key, station, entry.name, entry.started_utc_s, first, revision=number)
-            )
-        elif isinstance(entry, _OldMark):
-            STARTS.merge(database, VisitStart(flight_id(entry.boot), entry.from_s, f"visit-{entry.visit_id}"))
-        elif isinstance(entry, _OldClock):
-            CLOCKS.merge(
-                database,
-                FlightClock(flight_id(entry.boot), station, entry.aircraft, entry.zero_utc_s, number),
-            )
-        elif isinstance(entry, _OldReview):
-            edit = Edit(short_id(text), entry.utc_s, "Reviewed a finding")
-            EDITS.merge(database, edit)
-            VERDICTS.merge(database, SightingReview(edit.id, entry.finding_id, entry.verdict, entry.note))
-        else:
-            (tally := MessageTally()).add(msgspec.structs.replace(entry.finding, evidence_jpeg=jpeg or b""))
-            tally.write(store)
-    store.everything = True
-    return station

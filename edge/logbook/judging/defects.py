@@ -13,7 +13,7 @@ from edge.logbook.entries import Defect, Sighting, Verdict
 from edge.logbook.judging.reviews import ReviewState
 from edge.logbook.matching.scale import hub_diameter_px
 from edge.logbook.matching.surface import facing, place_words, sure, vector
-from edge.logbook.storing.schema import Occasion
+from edge.logbook.storing.schema import InspectionDraft
 from edge.logbook.storing.table import short_id
 from edge.vision.finding import ViewFlag
 from edge.vision.geometry import Place
@@ -90,7 +90,7 @@ def suggested_severity(kind: str, part: str, size_mm: float | None, share: float
 def describe(
     sightings: Sequence[Sighting],
     reviews: Mapping[str, ReviewState],
-    occasion: Occasion,
+    draft: InspectionDraft,
     number: int,
     rotor_angle: float | None,
 ) -> Defect:
@@ -111,8 +111,8 @@ def describe(
     size_mm = round(long_mm, 1) or None
     return Defect(
         id=sightings[0].id,
-        inspection=occasion.id,
-        turbine=occasion.turbine,
+        inspection=draft.id,
+        turbine=draft.turbine,
         number=number,
         kind=kind,
         verdict=verdict,

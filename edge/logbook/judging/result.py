@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from edge.logbook.entries import Defect, InspectionResult, Requirements, Shortfall, SideCoverage
+from edge.logbook.judging.contents import InspectionContents
 from edge.logbook.judging.coverage import coverage_of
-from edge.logbook.judging.material import Material
 from edge.logbook.locating.gaps import unfinished_words
 from edge.logbook.locating.timeline import NO_VIDEO, NOT_RECORDED, PART, WHOLE
 from edge.logbook.storing.schema import Input
@@ -45,32 +45,32 @@ def result_of(defects: Sequence[Defect], shortfalls: Sequence[Shortfall]) -> Ins
 
 
 def shortfalls_of(
-    material: Material,
+    contents: InspectionContents,
     coverage: Sequence[SideCoverage],
     requirements: Requirements,
     unfinished: Sequence[Input],
 ) -> Iterator[Shortfall]:
-    if material.has_undelivered:
+    if contents.has_undelivered:
         yield Shortfall("findings", UNDELIVERED)
-    files = [file for file in unfinished if _may_show(file, material)]
+    files = [file for file in unfinished if _may_show(file, contents)]
     for file in files[:FILES_NAMED]:
         yield Shortfall("input", unfinished_words(file), file.id)
     if len(files) > FILES_NAMED:
         yield Shortfall("input", f"Nor were {len(files) - FILES_NAMED} more files.")
-    if material.has_unheard_end:
+    if contents.has_unheard_end:
         yield Shortfall("unheard_end", UNHEARD_END)
 
-    if material.has_strayed and not _is_complete(coverage):
+    if contents.has_strayed and not _is_complete(coverage):
         yield Shortfall("strayed", STRAYED)
-    elif not any(look.conclusive for look in material.looks):
-        yield Shortfall("view", _why_not_inspected(material))
+    elif not any(look.conclusive for look in contents.looks):
+        yield Shortfall("view", _why_not_inspected(contents))
     elif not _is_complete(coverage):
         yield from (
             Shortfall("side", f"{side.advice}.") for side in coverage if side.required and not side.done
         )
-    elif material.has_unlooked_hub or not all(
-        _is_complete(coverage_of(looks, material.ticks, requirements, material.hub_diameter_m))
-        for looks in material.looks_by_hub.values()
+    elif contents.has_unlooked_hub or not all(
+        _is_complete(coverage_of(looks, contents.claims, requirements, contents.hub_diameter_m))
+        for looks in contents.looks_by_hub.values()
     ):
         yield Shortfall("other_hub", OTHER_HUB)
 
@@ -79,18 +79,18 @@ def _is_complete(coverage: Sequence[SideCoverage]) -> bool:
     return all(side.done for side in coverage if side.required)
 
 
-def _may_show(file: Input, material: Material) -> bool:
+def _may_show(file: Input, contents: InspectionContents) -> bool:
     """A file with no position may be of the same turbine as its neighbours, or as others that have none."""
-    if file.id in material.inputs:
+    if file.id in contents.inputs:
         return True
-    is_near = file.folder in material.unplaced_folders or not material.inputs.keys().isdisjoint(
+    is_near = file.folder in contents.unplaced_folders or not contents.inputs.keys().isdisjoint(
         file.neighbours
     )
     return bool(file.neighbours) and is_near
 
 
-def _why_not_inspected(material: Material) -> str:
-    amounts = [(amount, name) for outcomes in material.amounts.values() for name, amount in outcomes.items()]
+def _why_not_inspected(contents: InspectionContents) -> str:
+    amounts = [(amount, name) for outcomes in contents.amounts.values() for name, amount in outcomes.items()]
     if not amounts:
         return "Nothing of this turbine was recorded or could be read."
     # The approach has no hub in it either, so any other reason says more.

@@ -1,4 +1,4 @@
-"""Gathers stretches into turbines, and each turbine's into occasions."""
+"""Gathers stretches into turbines, and each turbine's into inspections."""
 
 from __future__ import annotations
 
@@ -17,10 +17,10 @@ from edge.logbook.entries import Turbine
 from edge.logbook.locating.aims import AimedPlace, meeting_places
 from edge.logbook.locating.farm import UNAIMED_RANGE_M, Farm, natural_order, turbine_id
 from edge.logbook.locating.visits import Visits
-from edge.logbook.storing.schema import Occasion, Reassignment, Stretch
+from edge.logbook.storing.schema import InspectionDraft, Reassignment, Stretch
 from edge.logbook.storing.table import short_id
 
-SAME_OCCASION_S = 12 * 3600
+SAME_JOB_S = 12 * 3600
 """A longer pause starts another inspection."""
 WIDEST_ORBIT_M = 70
 CAMERA_FOLDER = re.compile(r"DCIM|DJI_\d+_\d+|\d{3}MEDIA", re.IGNORECASE)
@@ -43,7 +43,7 @@ class _Member:
     lends_name: bool = False
     place: AimedPlace | None = None
     turbine: str = ""
-    occasion: list[_Member] = field(default_factory=list)
+    draft: list[_Member] = field(default_factory=list)
 
     @property
     def order(self) -> tuple[float, list[tuple[int, str]], str, float]:
@@ -67,7 +67,7 @@ class Grouping:
         self._farm, self._visits = farm, visits
         self._moves = {move: index for index, move in enumerate(moves)}
         self.turbines = dict(farm.by_id)
-        self.occasions: list[tuple[Occasion, list[Stretch]]] = []
+        self.drafts: list[tuple[InspectionDraft, list[Stretch]]] = []
         members = self._members(stretches)
         self._labels = _folder_labels({one.stretch.folder for one in members} - {""})
         _share_aims_within_shots(members)
@@ -78,7 +78,7 @@ class Grouping:
             notable = {one.stretch.subject for one in members if one.stretch.notable}
             members = [one for one in members if one.stretch.notable or one.stretch.subject not in notable]
         self._find_turbines(members)
-        self._find_occasions(members)
+        self._find_drafts(members)
 
     def _members(self, stretches: Iterable[Stretch]) -> list[_Member]:
         visits = (
@@ -178,7 +178,7 @@ class Grouping:
         name = f"{label}, {path}" + (f", hub {part}" if part.isdecimal() and part != "1" else "")
         return "" if turbine_id(name) in self.turbines else name
 
-    def _find_occasions(self, members: list[_Member]) -> None:
+    def _find_drafts(self, members: list[_Member]) -> None:
         by_turbine: defaultdict[str, list[_Member]] = defaultdict(list)
         by_subject: defaultdict[str, list[_Member]] = defaultdict(list)
         for one in members:
@@ -191,17 +191,15 @@ class Grouping:
         for move, one in sorted(joiners, key=lambda pair: self._moves[pair[0]]):
             hosts = (host for host in by_subject[move.beside or ""] if move.beside_s < host.stretch.to_s)
             if host := min(hosts, key=lambda host: host.stretch.from_s, default=None):
-                one.turbine, one.occasion = host.turbine, host.occasion
-        occasions: defaultdict[int, list[_Member]] = defaultdict(list)
+                one.turbine, one.draft = host.turbine, host.draft
+        drafts: defaultdict[int, list[_Member]] = defaultdict(list)
         for one in members:
-            occasions[id(one.occasion)].append(one)
-        self.occasions = [
-            (self._occasion(group), [one.stretch for one in group]) for group in occasions.values()
-        ]
-        flown = {occasion.turbine for occasion, _ in self.occasions}
+            drafts[id(one.draft)].append(one)
+        self.drafts = [(self._draft(group), [one.stretch for one in group]) for group in drafts.values()]
+        flown = {draft.turbine for draft, _ in self.drafts}
         self.turbines = {key: one for key, one in self.turbines.items() if one.listed or key in flown}
 
-    def _occasion(self, group: list[_Member]) -> Occasion:
+    def _draft(self, group: list[_Member]) -> InspectionDraft:
         natives = [one for one in group if not (one.move and one.move.beside)] or group
         first = min(natives, key=lambda one: one.stretch.kind != "visit").stretch
         started_utc_s = min(
@@ -210,7 +208,9 @@ class Grouping:
         doubts = tuple(self._doubts([one for one in group if not one.move]))
         turbine = self.turbines[group[0].turbine]
         signature = short_id([one.stretch for one in group], turbine, doubts, started_utc_s)
-        return Occasion(short_id(first.subject, first.from_s), turbine.id, started_utc_s, doubts, signature)
+        return InspectionDraft(
+            short_id(first.subject, first.from_s), turbine.id, started_utc_s, doubts, signature
+        )
 
     def _doubts(self, unchecked: list[_Member]) -> Iterable[str]:
         stretches = [one.stretch for one in unchecked]
@@ -271,17 +271,15 @@ def _position(group: list[_Member]) -> Position | None:
 
 def _split_by_date(group: list[_Member]) -> None:
     """The group is in order of time. What has no date joins the rest of its visit or folder."""
-    occasion: list[_Member] = []
+    draft: list[_Member] = []
     latest_s = -math.inf
     undated: dict[str, list[_Member]] = {}
     for one in group:
         stretch = one.stretch
         if stretch.utc_s is None:
-            one.occasion = undated.get(
-                stretch.visit or stretch.folder, undated.setdefault(stretch.folder, [])
-            )
+            one.draft = undated.get(stretch.visit or stretch.folder, undated.setdefault(stretch.folder, []))
             continue
-        if stretch.utc_s - latest_s >= SAME_OCCASION_S:
-            occasion = []
-        one.occasion = undated[stretch.visit or stretch.folder] = occasion
+        if stretch.utc_s - latest_s >= SAME_JOB_S:
+            draft = []
+        one.draft = undated[stretch.visit or stretch.folder] = draft
         latest_s = stretch.utc_s

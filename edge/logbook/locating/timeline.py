@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from edge.logbook.storing.schema import FRAMES, TICKS_A_SECOND, FrameTicks, Input
+from edge.logbook.storing.schema import BITS_A_SECOND, FRAMES, FrameBits, Input
 from edge.logbook.storing.table import Database
 from edge.vision.finding import ViewFlag
 
@@ -32,7 +32,7 @@ def outcome_of(flags: Sequence[str], smallest_defect_px: float | None) -> str:
     return PART if flags else WHOLE
 
 
-def read_frames(database: Database, source: Input, from_s: float, to_s: float) -> list[FrameTicks]:
+def read_frames(database: Database, source: Input, from_s: float, to_s: float) -> list[FrameBits]:
     """With the seconds just before and after, which tell how long a hole at either end is."""
     if from_s <= source.first_s and source.last_s < to_s:
         return FRAMES.select(database, "WHERE input = ? ORDER BY at_s", source.id)
@@ -43,18 +43,18 @@ def read_frames(database: Database, source: Input, from_s: float, to_s: float) -
 
 
 def spent(
-    frames: Sequence[FrameTicks], from_s: float, to_s: float
+    frames: Sequence[FrameBits], from_s: float, to_s: float
 ) -> tuple[dict[str, float], dict[str, float]]:
     """Seconds and pictures by outcome. Where two outcomes share a moment, the better counts."""
     if not frames:
         return {}, {}
     names = sorted({row.outcome for row in frames}, key=lambda name: (name != WHOLE, name != PART, name))
-    rows, bits = np.nonzero(np.array([row.ticks for row in frames])[:, None] >> np.arange(TICKS_A_SECOND) & 1)
-    ticks = np.array([row.at_s for row in frames])[rows] * TICKS_A_SECOND + bits
+    rows, bits = np.nonzero(np.array([row.bits for row in frames])[:, None] >> np.arange(BITS_A_SECOND) & 1)
+    moments = np.array([row.at_s for row in frames])[rows] * BITS_A_SECOND + bits
     kinds = np.array([names.index(row.outcome) for row in frames])[rows]
     order = np.argsort(kinds, kind="stable")
-    ticks, first = np.unique(ticks[order], return_index=True)
-    times_s, kinds = ticks / TICKS_A_SECOND, kinds[order][first]
+    moments, first = np.unique(moments[order], return_index=True)
+    times_s, kinds = moments / BITS_A_SECOND, kinds[order][first]
 
     counts = np.bincount(kinds[(from_s <= times_s) & (times_s < to_s)], minlength=len(names))
     is_outage = kinds == (names.index(NO_VIDEO) if NO_VIDEO in names else -1)
@@ -68,7 +68,7 @@ def _by_name(names: Iterable[str], amounts: Iterable[float]) -> dict[str, float]
     return {name: amount for name, amount in zip(names, amounts, strict=True) if amount}
 
 
-def hub_spells(frames: Iterable[FrameTicks], across_outages: bool = False) -> list[tuple[int, int]]:
+def hub_spells(frames: Iterable[FrameBits], across_outages: bool = False) -> list[tuple[int, int]]:
     """The first and last second of each spell at a hub. Between two, there was time to reach another.
 
     With `across_outages`, only time in which the camera is known to have been away counts.

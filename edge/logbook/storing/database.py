@@ -7,7 +7,7 @@ import sqlite3
 from pathlib import Path
 
 from edge.formats import check_format
-from edge.logbook.storing.schema import FORMAT
+from edge.logbook.storing.migrations import FORMAT
 from edge.logbook.storing.table import Database
 
 FILE_NAME = "logbook.sqlite"

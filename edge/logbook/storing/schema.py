@@ -22,10 +22,9 @@ from edge.logbook.locating.aims import Aim
 from edge.logbook.storing.table import Table, either
 from edge.vision.finding import Look
 
-FORMAT = 2
 EVER_S = 1e12
 """Later than any moment."""
-TICKS_A_SECOND = 60
+BITS_A_SECOND = 60
 UNTIMED_FPS = 30
 """Frames that have no times are laid out at this rate."""
 
@@ -58,6 +57,11 @@ class Input(Struct, frozen=True, kw_only=True):
     has_no_looks: bool = False
     """It is from hubwatch 0.1, which said only that a view was good."""
     made_with: str | None = None
+    camera_clock_s: float | None = None
+    """What a camera's clock that names no time zone read when `at_s` was 0, taken as UTC."""
+    is_zone_guessed: bool = False
+    given: int = 0
+    """Counts the inputs in the order in which they were given, which is all that orders undated ones."""
 
     @property
     def captured(self) -> bool:
@@ -108,14 +112,14 @@ class PictureFiles(Struct, frozen=True):
     mask: str
 
 
-class FrameTicks(Struct, frozen=True):
+class FrameBits(Struct, frozen=True):
     """Which sixtieths of one second had a frame of this outcome. Hearing a frame twice sets the same bit."""
 
     input: str
     at_s: int
     outcome: str
     track_id: int
-    ticks: int
+    bits: int
 
 
 class CameraPose(Struct, frozen=True):
@@ -211,14 +215,14 @@ class ImportedFile(Struct, frozen=True):
     stamp: str
 
 
-INPUTS = Table("inputs", Input, "id", "folder", merge=_fuller_input)
+INPUTS = Table("inputs", Input, "id", "folder", "given", merge=_fuller_input)
 COPIES = Table("copies", InputCopy, "input, folder, entry", "entry", "stamp")
 PICTURE_FILES = Table("picture_files", PictureFiles, "picture, folder")
 FRAMES = Table(
     "frames",
-    FrameTicks,
+    FrameBits,
     "input, at_s, outcome, track_id",
-    merge=lambda one, other: replace(one, ticks=one.ticks | other.ticks),
+    merge=lambda one, other: replace(one, bits=one.bits | other.bits),
 )
 POSES = Table(
     "poses",
@@ -285,13 +289,15 @@ class Reassignment(Struct, frozen=True):
     subject: str
     from_s: float
     to_s: float
-    how: Literal["rename", "merge", "move", "delete"]
+    how: Literal["rename", "merge", "move", "delete", "split", "date"]
     name: str = ""
     beside: str | None = None
     beside_s: float = 0.0
+    utc_s: float | None = None
+    """The date that "date" gives."""
 
 
-class Assurance(Struct, frozen=True):
+class Claim(Struct, frozen=True):
     """The inspector's tick for a side, or for "one_hub", in the inspection that holds this moment."""
 
     edit: str
@@ -299,12 +305,13 @@ class Assurance(Struct, frozen=True):
     at_s: float
     claim: str
     holds: bool
+    about: str = ""
 
 
 EDITS = Table("edits", Edit, "id", "utc_s", merge=lambda *pair: max(pair, key=lambda row: row.turns))
 VERDICTS = Table("verdicts", SightingReview, "edit, sighting", "sighting")
 MOVES = Table("moves", Reassignment, "edit, subject, from_s", "subject")
-TICKS = Table("ticks", Assurance, "edit, subject, at_s", "subject")
+CLAIMS = Table("claims", Claim, "edit, subject, at_s", "subject")
 
 
 def standing(table: str, condition: str = "true") -> str:
@@ -314,6 +321,13 @@ def standing(table: str, condition: str = "true") -> str:
 
 
 # What is worked out from the two.
+
+
+class RuleVersion(Struct, frozen=True):
+    """What the derived tables were worked out with."""
+
+    rule: str
+    version: str
 
 
 class Stretch(Struct, frozen=True, kw_only=True):
@@ -346,7 +360,7 @@ class Membership(Struct, frozen=True):
     inspection: str
 
 
-class Occasion(Struct, frozen=True):
+class InspectionDraft(Struct, frozen=True):
     """An inspection before it is judged."""
 
     id: str
@@ -371,9 +385,10 @@ class DefectSighting(Struct, frozen=True):
     inspection: str
 
 
+RULES = Table("rules", RuleVersion, "rule")
 STRETCHES = Table("stretches", Stretch, "subject, from_s")
 MEMBERS = Table("members", Membership, "subject, from_s", "inspection")
-OCCASIONS = Table("occasions", Occasion, "id", "turbine")
+DRAFTS = Table("drafts", InspectionDraft, "id", "turbine")
 TURBINES = Table("turbines", Turbine, "id")
 INSPECTIONS = Table("inspections", Inspection, "id", "turbine")
 DEFECTS = Table("defects", Defect, "id", "inspection", "history")
@@ -382,6 +397,16 @@ DEFECT_SIGHTINGS = Table("defect_sightings", DefectSighting, "sighting", "inspec
 LIKENESSES = Table("likenesses", StoredLikeness, "one, other, at_any_turn")
 BY_INPUT: list[Table[Any]] = [COPIES, PICTURE_FILES, FRAMES, POSES, LOOKS, SIGHTINGS, COUNTS, STARTS, CLOCKS]
 """Facts whose `input` names the Input that they are about."""
-OTHER_RECORDS: list[Table[Any]] = [VISITS, SETTINGS, PROBLEMS, IMPORTED, EDITS, VERDICTS, MOVES, TICKS]
-DERIVED: list[Table[Any]] = [STRETCHES, MEMBERS, OCCASIONS, TURBINES, INSPECTIONS, DEFECTS, DEFECT_SIGHTINGS]
-TABLES: list[Table[Any]] = [INPUTS, PICTURES, JPEGS, LIKENESSES, *BY_INPUT, *OTHER_RECORDS, *DERIVED]
+OTHER_RECORDS: list[Table[Any]] = [VISITS, SETTINGS, PROBLEMS, IMPORTED, EDITS, VERDICTS, MOVES, CLAIMS]
+DERIVED: list[Table[Any]] = [
+    RULES,
+    LIKENESSES,
+    STRETCHES,
+    MEMBERS,
+    DRAFTS,
+    TURBINES,
+    INSPECTIONS,
+    DEFECTS,
+    DEFECT_SIGHTINGS,
+]
+STORED: list[Table[Any]] = [INPUTS, PICTURES, JPEGS, *BY_INPUT, *OTHER_RECORDS]

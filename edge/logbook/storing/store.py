@@ -45,6 +45,8 @@ class LogbookStore:
 
     def add_input(self, row: Input) -> None:
         held = INPUTS.get(self.database, row.id)
+        (last,) = self.database.execute("SELECT coalesce(max(given), 0) FROM inputs").fetchone()
+        row = msgspec.structs.replace(row, given=held.given if held else last + 1)
         if INPUTS.merge(self.database, row) and (now := INPUTS.get(self.database, row.id)):
             has_only_grown = held and held == msgspec.structs.replace(now, last_s=held.last_s)
             self.touch(row.id, held.last_s if held and has_only_grown else -EVER_S)

@@ -43,7 +43,7 @@ class Table(Generic[Row]):
         merge: Callable[[Row, Row], Row] = either,
     ) -> None:
         """`merge` settles two rows of one key. Its result must not depend on their order."""
-        self.name, self._row, self.settle = name, row, merge
+        self.name, self.row, self.settle = name, row, merge
         fields = msgspec.structs.fields(row)
         self._columns = [field.name for field in fields]
         self._key = key.split(", ")
@@ -53,20 +53,27 @@ class Table(Generic[Row]):
             if not _sql_type(field.type)
         }
         columns = ", ".join(f'"{field.name}" {_sql_type(field.type) or "TEXT"}' for field in fields)
-        self.definition = [
+        self._definition = [
             f"CREATE TABLE {name} ({columns}, PRIMARY KEY ({key}))",
             *(f"CREATE INDEX {name}_{index} ON {name} ({index})" for index in indexes),
         ]
         self._by_key = "WHERE " + " AND ".join(f"{column} = ?" for column in self._key)
-        self._replace = f"REPLACE INTO {name} VALUES ({', '.join('?' * len(fields))})"
+        # By name, since a migration adds its columns at the end.
+        names = [f'"{column}"' for column in self._columns]
+        self._select = f"SELECT {', '.join(f'{name}.{column}' for column in names)} FROM {name}"
+        self._replace = f"REPLACE INTO {name} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
+
+    def create(self, database: Database) -> None:
+        for statement in self._definition:
+            database.execute(statement)
 
     def rows(self, database: Database, clause: str = "", *values: object) -> Iterator[Row]:
-        for stored in database.execute(f"SELECT {self.name}.* FROM {self.name} {clause}", values):
+        for stored in database.execute(f"{self._select} {clause}", values):
             cells = list(stored)
             for index, decoder in self._json.items():
                 if cells[index] is not None:
                     cells[index] = decoder.decode(cells[index])
-            yield self._row(**dict(zip(self._columns, cells, strict=True)))
+            yield self.row(**dict(zip(self._columns, cells, strict=True)))
 
     def select(self, database: Database, clause: str = "", *values: object) -> list[Row]:
         return list(self.rows(database, clause, *values))

@@ -24,6 +24,7 @@ from edge.logbook.locating.timeline import (
 from edge.logbook.locating.visits import Visits
 from edge.logbook.matching.scale import measured_diameter_m, mm_per_px
 from edge.logbook.storing.schema import (
+    CLAIMS,
     EDITS,
     EVER_S,
     INPUTS,
@@ -31,8 +32,7 @@ from edge.logbook.storing.schema import (
     PICTURES,
     SIGHTINGS,
     STRETCHES,
-    TICKS,
-    FrameTicks,
+    FrameBits,
     Input,
     StoredLook,
     Stretch,
@@ -63,7 +63,7 @@ def is_undone(database: Database, sighting: Sighting) -> bool:
     return bool(edit and edit.turns % 2)
 
 
-class Material:
+class InspectionContents:
     def __init__(self, database: Database, inspection_id: str, turbine: Turbine, visits: Visits) -> None:
         self._database, self._visits = database, visits
         self.inputs: dict[str, Input] = {}
@@ -79,7 +79,7 @@ class Material:
         self._hub = 0
         self._looks: list[tuple[int, StoredLook]] = []
         stretches = stretches_of(database, inspection_id)
-        self.ticks = self._ticks(inspection_id, stretches)
+        self.claims = self._claims(inspection_id, stretches)
         for stretch in _joined(stretches):
             if stretch.kind == "sighting":
                 self._add_moved(stretch)
@@ -102,7 +102,7 @@ class Material:
         return [look for looks in self.looks_by_hub.values() for look in looks]
 
     @property
-    def vouching_looks(self) -> list[Look]:
+    def looks_with_findings(self) -> list[Look]:
         """Those that show a defect to be absent, as none does while findings may be missing."""
         return [] if self.has_undelivered or self.has_unheard_end else self.looks
 
@@ -122,13 +122,13 @@ class Material:
         for (hub, _), look in zip(counted, steadied([row for _, row in counted]), strict=True):
             self.looks_by_hub[hub].append(look)
 
-    def _ticks(self, inspection_id: str, stretches: Sequence[Stretch]) -> set[str]:
-        clause = standing("ticks", "subject IN (SELECT subject FROM members WHERE inspection = ?)")
+    def _claims(self, inspection_id: str, stretches: Sequence[Stretch]) -> set[str]:
+        clause = standing("claims", "subject IN (SELECT subject FROM members WHERE inspection = ?)")
         claims = {
-            tick.claim: tick.holds
-            for tick in TICKS.rows(self._database, clause, inspection_id)
-            if tick.subject in self._visits.by_id
-            or any(one.subject == tick.subject and one.from_s <= tick.at_s < one.to_s for one in stretches)
+            row.claim: row.holds
+            for row in CLAIMS.rows(self._database, clause, inspection_id)
+            if row.subject in self._visits.by_id
+            or any(one.subject == row.subject and one.from_s <= row.at_s < one.to_s for one in stretches)
         }
         return {claim for claim, holds in claims.items() if holds}
 
@@ -170,7 +170,7 @@ class Material:
             self._note_losses(source, stretch, frames, looks)
 
         # Only telemetry, or the inspector, can say that the hub which came back is the one that left.
-        is_tied = source.kind == "photo" or stretch.aim is not None or "one_hub" in self.ticks
+        is_tied = source.kind == "photo" or stretch.aim is not None or "one_hub" in self.claims
         spells = [] if is_tied else hub_spells(frames, across_outages=True)
         if was_at_hub and spells[1:] and spells[0][1] < stretch.from_s + SETTLING_S:
             left_s = spells.pop(0)[1] + 1  # The last turbine was still in view.
@@ -199,7 +199,7 @@ class Material:
         ]
 
     def _note_losses(
-        self, flight: Input, stretch: Stretch, frames: Sequence[FrameTicks], looks: Sequence[StoredLook]
+        self, flight: Input, stretch: Stretch, frames: Sequence[FrameBits], looks: Sequence[StoredLook]
     ) -> None:
         if spans := undelivered_spans(self._database, flight):
             # The hub may have been followed, and its defects raised, since before the visit.
@@ -230,7 +230,7 @@ def _joined(stretches: Sequence[Stretch]) -> list[Stretch]:
     return runs
 
 
-def _has_unlooked_hub(frames: Sequence[FrameTicks], looks: Sequence[StoredLook]) -> bool:
+def _has_unlooked_hub(frames: Sequence[FrameBits], looks: Sequence[StoredLook]) -> bool:
     """Whether a hub was followed from near, for more than a glimpse, and never inspected."""
     seconds = Counter(
         track for track, _ in {(row.track_id, row.at_s) for row in frames if row.outcome not in NOT_AT_HUB}
