@@ -4,7 +4,7 @@ from edge.imaging.box import Box
 from edge.imaging.frame import Frame
 from edge.vision.mask import HUB_LEVEL, HubMask
 
-SMALLEST_HUB_MM, LARGEST_HUB_MM = 700, 15_000
+PLAUSIBLE_HUB_M = 0.5, 16.0
 """Beyond these, the range is to something else, or the focal length is another lens's."""
 
 
@@ -21,7 +21,11 @@ def mm_per_px(frame: Frame, hub: HubMask) -> float | None:
     if not scale:
         return None
     is_cut_off = hub.is_cut_off(picture.box)
-    if not (0 if is_cut_off else SMALLEST_HUB_MM) < scale * hub.box.long_side < LARGEST_HUB_MM:
+    if (
+        not (0 if is_cut_off else PLAUSIBLE_HUB_M[0])
+        <= scale * hub.box.long_side / 1000
+        <= PLAUSIBLE_HUB_M[1]
+    ):
         return None
     is_aimed = any(_covers_centre(mask, picture.box) for mask in (hub, hub.roots) if mask)
     return float(f"{scale:.4g}") if is_aimed else None
