@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.imaging.aims import METRES_A_DEGREE
 from edge.imaging.box import Box
-from edge.logbook.locating.aims import METRES_A_DEGREE
 from edge.report.contents import Chapter
 from edge.report.tiles import round_length
 

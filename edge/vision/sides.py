@@ -21,6 +21,8 @@ STEEPEST_PITCH = 55
 OVERHEAD_PITCH = 35
 MOST_ROLL = 30
 """The hub network takes the picture's top for up, so beyond this it names the wrong side."""
+OTHER_HUB_AFTER_S = 15
+"""So long without a hub is enough to reach another turbine."""
 
 
 def is_rolled(viewpoint: Viewpoint | None) -> bool:

@@ -9,11 +9,11 @@ import msgspec
 import numpy as np
 
 from edge.batch.results import InputFile, InputState, Result, ResultFinding
+from edge.imaging.aims import moved
 from edge.imaging.box import Box
 from edge.imaging.pose import Pose, Position
 from edge.link.messages import LookMessage
 from edge.logbook.entries import Turbine
-from edge.logbook.locating.aims import moved
 from edge.logbook.locating.farm import turbine_id
 from edge.vision.finding import FindingKind, Look, ViewFlag
 from edge.vision.geometry import Place, Viewpoint

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from edge.imaging.aims import METRES_A_DEGREE, Aim
 from edge.logbook.entries import Turbine
-from edge.logbook.locating.aims import METRES_A_DEGREE, Aim
 from edge.logbook.storing.table import short_id
 
 MEASURED_MISS_M = 70

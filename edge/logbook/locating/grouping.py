@@ -12,9 +12,9 @@ from pathlib import PurePath, PurePosixPath
 
 from msgspec.structs import replace
 
+from edge.imaging.aims import AimedPlace, meeting_places
 from edge.imaging.pose import Position
 from edge.logbook.entries import Turbine
-from edge.logbook.locating.aims import AimedPlace, meeting_places
 from edge.logbook.locating.farm import UNAIMED_RANGE_M, Farm, natural_order, turbine_id
 from edge.logbook.locating.visits import Visits
 from edge.logbook.storing.schema import InspectionDraft, Reassignment, Stretch

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from edge.logbook.locating.aims import Aim, aim_of, meeting_places, moved, offset_m
+from edge.imaging.aims import Aim, aim_of, meeting_places, moved, offset_m
 from edge.logbook.locating.farm import Farm, turbine_id
 from edge.logbook.locating.gaps import is_superseded, undelivered_spans
 from edge.logbook.locating.timeline import NOT_AT_HUB, SETTLING_S, hub_spells

@@ -11,6 +11,7 @@ import numpy as np
 from edge.logbook.storing.schema import BITS_A_SECOND, FRAMES, FrameBits, Input
 from edge.logbook.storing.table import Database
 from edge.vision.finding import ViewFlag
+from edge.vision.sides import OTHER_HUB_AFTER_S
 
 WHOLE, PART, NO_VIDEO, NOT_RECORDED = "inspected", "partly_inspected", "no_video", "not_recorded"
 """Outcomes of a frame. The others are the view flag that stopped inspection."""
@@ -20,8 +21,6 @@ LONGEST_STEP_S = 1.5
 """A frame speaks for the time until the next one, unless that is longer than this."""
 SETTLING_S = 20
 """For so long after naming the next turbine, a pilot may still be looking at the last."""
-OTHER_HUB_AFTER_S = 15
-"""So long without a hub is enough to reach another turbine."""
 
 
 def outcome_of(flags: Sequence[str], smallest_defect_px: float | None) -> str:

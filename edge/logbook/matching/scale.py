@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from statistics import median
 
-from edge.logbook.locating.aims import PLAUSIBLE_HUB_M
+from edge.imaging.aims import PLAUSIBLE_HUB_M
 from edge.vision.finding import Look, ViewFlag
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from edge.imaging.aims import Aim
 from edge.imaging.pose import Pose
 from edge.logbook.entries import (
     Defect,
@@ -18,7 +19,6 @@ from edge.logbook.entries import (
     Unit,
     Verdict,
 )
-from edge.logbook.locating.aims import Aim
 from edge.logbook.storing.table import Table, either
 from edge.vision.finding import Look
 
