@@ -13,6 +13,7 @@ FLAG_WORDS: dict[str, tuple[str, str]] = {
     ViewFlag.HAZY: ("Hazy", "Fly closer, or with the sun behind you"),
     ViewFlag.NOISY: ("Grainy", "Lower the ISO, or wait for more light"),
     ViewFlag.COMPRESSED: ("Too compressed", "Use the original picture, or a higher bit rate"),
+    ViewFlag.UNSTEADY: ("Hub only glimpsed", "Hold it in view"),
 }
 """What is wrong, and what to do about it."""
 RESULT_WORDS = {

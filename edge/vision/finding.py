@@ -34,6 +34,7 @@ class ViewFlag(str, Enum):
     HAZY = "hazy"
     NOISY = "noisy"
     COMPRESSED = "compressed"
+    UNSTEADY = "unsteady"
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ class View:
     smallest_defect_px: float | None
     """The smallest defect that could be seen, in source pixels. None: could not inspect."""
     quality: Quality | None = field(default=None, compare=False)
-    """Only of a hub that is worth searching for defects, even if the view is too poor to clear it."""
+    """Of any hub in a daylight picture."""
+    is_searched: bool = field(default=False, compare=False)
+    """It is worth searching for fine marks, even if the view is too poor to clear the hub."""
 
     def inspected_if(self, inspecting: object) -> "View":
         return self if inspecting else View(self.flags, None)

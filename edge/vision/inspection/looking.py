@@ -44,7 +44,7 @@ class HubInView:
 
     @classmethod
     def of(cls, frame: Frame, hub: HubMask, view: View) -> HubInView | None:
-        if view.quality is None:
+        if view.quality is None or not view.is_searched:
             return None
         flags = tuple(flag.value for flag in view.flags)
         return cls(frame, hub, flags, view.quality, view.smallest_defect_px is not None)

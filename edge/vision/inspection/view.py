@@ -66,7 +66,7 @@ def judge_hub(
         if ratio * (CLEARING_MARGIN if flag in raised else 1) > 1
     }
     if any(ratio > STILL_SEARCHED.get(flag, 0) for flag, ratio in excess.items()):
-        return View(tuple(excess), None)
+        return View(tuple(excess), None, quality)
     return _searched(tuple(excess), hub, quality)
 
 
@@ -92,7 +92,7 @@ def _over_limits(bounds: Box, hub: HubMask, quality: Quality) -> dict[ViewFlag, 
 
 def _searched(flags: tuple[ViewFlag, ...], hub: HubMask, quality: Quality) -> View:
     is_good = flags in ((), (ViewFlag.CUT_OFF,))
-    return View(flags, smallest_defect_px(hub, quality) if is_good else None, quality)
+    return View(flags, smallest_defect_px(hub, quality) if is_good else None, quality, is_searched=True)
 
 
 def score_allowance(bounds: Box, hub: HubMask, quality: Quality) -> float:
@@ -157,7 +157,7 @@ class ViewJudge:
         standing = [flag for flag, when_s in self._flagged_s.items() if time_s - when_s < CLEARING_S]
         view = judge_hub(frame.picture.box, hub, self._quality, self._unusable, standing)
         self._flagged_s |= {flag: time_s for flag in view.flags if flag is not ViewFlag.NO_HUB}
-        if hub and view.quality and not set(standing) <= set(view.flags):
+        if hub and view.quality and view.is_searched and not set(standing) <= set(view.flags):
             view = _searched(
                 tuple(flag for flag in ViewFlag if flag in (*view.flags, *standing)), hub, view.quality
             )
