@@ -98,7 +98,14 @@ def aircraft(setup: Setup) -> None:
         if setup.previews and index % round(FPS / config.preview_fps) == 0:
             sent.append(publisher.preview(frame, mask))
         if index % 3 == 0 and (number := next(numbers, None)) is not None:
-            finding = Finding(FindingKind.CRACK, 0.8, Box(9, 9, 40, 40), 0.1, evidence(number), number)
+            finding = Finding(
+                kind=FindingKind.CRACK,
+                score=0.8,
+                box=Box(9, 9, 40, 40),
+                relative_size=0.1,
+                evidence_jpeg=evidence(number),
+                frame=number,
+            )
             sent.append(publisher.finding(finding))
         for message in sent if plain else ():
             plain.send(encode(message))

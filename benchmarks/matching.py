@@ -9,7 +9,6 @@ the defect network raises. WORK keeps the renders, and each bundle's results, fo
 
 from __future__ import annotations
 
-import dataclasses
 import json
 import math
 import pickle
@@ -71,7 +70,7 @@ def inspected(pipeline: Pipeline, photos: Iterable[TruePhoto], folder: Path) -> 
             result = pipeline.photo(picture, photo.pose)
             marks = [Mark(FindingKind(kind), 1.0, box) for _, kind, box in photo.marks]
             marked = [
-                dataclasses.replace(finding_of(mark, picture, result.hub), look=look, pose=photo.pose)
+                finding_of(mark, picture, result.hub).but(look=look, pose=photo.pose)
                 for mark in marks
                 for look in result.looks[:1]
                 if look.track_id == 0

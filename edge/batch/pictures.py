@@ -47,15 +47,11 @@ class PictureWriter:
     def finding(self, stem: str, finding: Finding) -> ResultFinding:
         # Named by content, so that a run which is cut short overwrites no earlier finding's evidence.
         name = f"evidence/{stem}-{zlib.crc32(finding.evidence_jpeg):08x}.jpg"
-        return ResultFinding(
-            finding.kind,
-            round(finding.score, 3),
-            finding.box,
-            round(finding.relative_size, 4),
-            self._write(name, finding.evidence_jpeg),
-            finding.part,
-            finding.place,
-            finding.look,
+        return finding.carried_as(
+            ResultFinding,
+            score=round(finding.score, 3),
+            relative_size=round(finding.relative_size, 4),
+            evidence=self._write(name, finding.evidence_jpeg),
         )
 
     def _write(self, name: str, content: bytes) -> str:

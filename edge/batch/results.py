@@ -19,8 +19,8 @@ from edge.errors import HubwatchError
 from edge.formats import check_json_format
 from edge.imaging.box import Box
 from edge.imaging.pose import Pose, Position
-from edge.vision.finding import FindingKind, Look, ViewFlag
-from edge.vision.geometry import Place, Viewpoint
+from edge.vision.finding import FindingFacts, FindingKind, Look, ViewFlag
+from edge.vision.geometry import Viewpoint
 
 FORMAT_VERSION = 1
 RESULTS_FILE = "results.jsonl"
@@ -31,15 +31,10 @@ OUTPUT_FOLDERS = ("masks", "roots", "parts", "views", "evidence")
 Line = TypeVar("Line")
 
 
-class ResultFinding(msgspec.Struct):
+class ResultFinding(FindingFacts, frozen=True, kw_only=True):
     kind: FindingKind
-    score: float
-    box: Box
-    relative_size: float
     evidence: str
-    part: str = "spinner"
-    place: Place | None = None
-    look: Look | None = None
+    """The JPEG's path."""
 
 
 class Result(msgspec.Struct, kw_only=True):

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from edge.link.messages import Header
+from edge.link.messages import Stamped
 
 RESTART_S = 3.0
 """A new boot under the same name is a restart if the old one is silent for this long."""
@@ -27,7 +27,7 @@ class Callers:
         self._served = _Caller("", "", -math.inf, -math.inf)
         self._others: dict[str, _Caller] = {}
 
-    def admit(self, message: Header, connections: int, now_s: float) -> bool:
+    def admit(self, message: Stamped, connections: int, now_s: float) -> bool:
         """Whether the message is from the aircraft that is served."""
         served = self._served
         if message.boot == served.boot and message.aircraft == served.name:

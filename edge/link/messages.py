@@ -19,14 +19,16 @@ from edge.imaging.box import Box
 from edge.imaging.picture import Pixels
 from edge.imaging.pose import Pose
 from edge.link.outline import Outline, check_outline, fill_outline
-from edge.vision.finding import Look
-from edge.vision.geometry import Place, Viewpoint
+from edge.vision.finding import FindingFacts, Look
+from edge.vision.geometry import Viewpoint
 
 FORMAT = 1
 MAX_SIDE = 16384
 MAX_FRAME_PIXELS = 2**27
 MAX_PARTS = 32
 
+Format = Annotated[int, Meta(ge=1, le=FORMAT)]
+Aircraft = Annotated[str, Meta(max_length=64)]
 Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Seconds = Annotated[float, Meta(ge=-1e11, le=1e11)]
@@ -48,8 +50,8 @@ class State(str, Enum):
 class Header(msgspec.Struct, frozen=True, kw_only=True, tag_field="topic"):
     """Filled in by the Publisher."""
 
-    format: Annotated[int, Meta(ge=1, le=FORMAT)] = FORMAT
-    aircraft: Annotated[str, Meta(max_length=64)] = ""
+    format: Format = FORMAT
+    aircraft: Aircraft = ""
     boot: Boot = ""
     """Random, and new each time the daemon starts."""
     seq: Count = 0
@@ -124,15 +126,19 @@ class MaskMessage(Header, frozen=True, kw_only=True, tag="mask"):
         return canvas
 
 
-class FindingMessage(Header, frozen=True, kw_only=True, tag="finding"):
+class FindingMessage(FindingFacts, frozen=True, kw_only=True, tag_field="topic", tag="finding"):
     """The header stays that of the boot which made the finding, however late it is fetched."""
+
+    # Header's fields again, since a Struct can have only one base.
+    format: Format = FORMAT
+    aircraft: Aircraft = ""
+    boot: Boot = ""
+    seq: Count = 0
+    sent_s: Seconds = 0.0
+    utc_s: Seconds | None = None
 
     id: str = ""
     """BOOT-SEQ."""
-    kind: str
-    score: float
-    box: Box
-    relative_size: float
     frame: Count
     track_id: Count
     captured_s: Seconds
@@ -140,11 +146,6 @@ class FindingMessage(Header, frozen=True, kw_only=True, tag="finding"):
     """False: the aircraft held it in memory alone."""
     evidence_jpeg: bytes = b""
     """Empty in the announcement on the feed."""
-    part: str = "spinner"
-    """Or "root"."""
-    place: Place | None = None
-    look: Look | None = None
-    """The one that `box` and the evidence are from."""
     pose: Pose | None = None
 
     def __post_init__(self) -> None:
@@ -215,6 +216,7 @@ class PreviewMessage(Header, frozen=True, kw_only=True, tag="preview"):
 
 
 Message = MaskMessage | FindingMessage | LookMessage | HealthMessage | PreviewMessage
+Stamped = Header | FindingMessage
 encode = msgspec.json.encode
 
 

@@ -146,19 +146,12 @@ class Publisher:
     def finding(self, finding: Finding) -> FindingMessage:
         """Save it, waiting half a second at most, and announce it. Subscribers fetch the evidence."""
         return self._announce(
-            FindingMessage(
-                kind=finding.kind,
+            finding.carried_as(
+                FindingMessage,
                 score=_plain(finding.score, 3),
                 box=Box(*map(int, finding.box)),
                 relative_size=_plain(finding.relative_size, 4),
-                frame=finding.frame,
-                track_id=finding.track_id,
                 captured_s=round(finding.captured_s, 4),
-                evidence_jpeg=finding.evidence_jpeg,
-                part=finding.part,
-                place=finding.place,
-                look=finding.look,
-                pose=finding.pose,
             )
         )
 

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any, Protocol
 
 from edge.link.clock import utc_is_trusted
-from edge.link.messages import Header
+from edge.link.messages import Stamped
 
 
 class GpsClock(Protocol):
@@ -20,7 +20,7 @@ class Stamper:
     def __init__(self, aircraft: str, gps_clock: GpsClock | None = None) -> None:
         self._aircraft, self._gps_clock = aircraft, gps_clock
         self.boot = secrets.token_hex(6)
-        self.counts: Counter[type[Header]] = Counter()
+        self.counts: Counter[type[Stamped]] = Counter()
         self.check_clock()
 
     def check_clock(self) -> None:
@@ -28,7 +28,7 @@ class Stamper:
         gps_lead_s = self._gps_clock.utc_lead_s if self._gps_clock else None
         self._utc_lead_s = time.time() - time.monotonic() if utc_is_trusted() else gps_lead_s
 
-    def header(self, topic: type[Header], now_s: float) -> dict[str, Any]:
+    def header(self, topic: type[Stamped], now_s: float) -> dict[str, Any]:
         self.counts[topic] += 1
         lead_s = self._utc_lead_s
         return {

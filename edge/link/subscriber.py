@@ -19,7 +19,7 @@ from edge.link.address import parse_address
 from edge.link.callers import Callers
 from edge.link.channel import RADIO, Channel
 from edge.link.inbox import FRESH_S, Inbox, Received
-from edge.link.messages import BadMessage, FindingMessage, Header, NewerFormat, UnknownTopic, decode, encode
+from edge.link.messages import BadMessage, FindingMessage, NewerFormat, Stamped, UnknownTopic, decode, encode
 from edge.link.requests import REPLIES, Cursors, Request, Status
 from edge.link.scheduler import RequestScheduler
 from edge.link.security import SocketOptions, ground_options
@@ -198,7 +198,7 @@ class Subscriber:
         if is_dialler and self._feed.connections and now_s - quiet_s > PATIENCE_S and is_suspect:
             self._feed.redial()
 
-    def _is_served(self, message: Header) -> bool:
+    def _is_served(self, message: Stamped) -> bool:
         connections = max(self._feed.connections, self._requests.connections)
         if is_served := not self._callers or self._callers.admit(message, connections, time.monotonic()):
             self._heard_s = time.monotonic()

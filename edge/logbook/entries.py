@@ -10,7 +10,7 @@ from msgspec import Struct
 from edge.imaging.box import Box
 from edge.imaging.pose import Pose, Position
 from edge.link.outline import Outline
-from edge.vision.finding import Look
+from edge.vision.finding import FindingFacts
 from edge.vision.geometry import Place, Viewpoint
 
 Verdict = Literal["unreviewed", "confirmed", "dismissed"]
@@ -104,7 +104,7 @@ class HubPicture(Struct, frozen=True, kw_only=True):
         return bool(hub_px), smallest_px is not None, -len(self.flags), hub_px / (smallest_px or 1)
 
 
-class Sighting(Struct, frozen=True, kw_only=True):
+class Sighting(FindingFacts, frozen=True, kw_only=True):
     """One finding, or one box that an inspector drew. `Logbook.evidence` gives its JPEG."""
 
     id: str
@@ -112,10 +112,6 @@ class Sighting(Struct, frozen=True, kw_only=True):
     at_s: float
     source: str
     """The file's name, or the aircraft's."""
-    kind: str
-    score: float
-    box: Box
-    relative_size: float
     mark: tuple[float, float, float, float]
     """Where `box` lies in the evidence: x, y, width and height, as shares of the evidence's size."""
     frame: int | None = None
@@ -125,9 +121,6 @@ class Sighting(Struct, frozen=True, kw_only=True):
     """Of a live finding, within the aircraft's run."""
     picture: str | None = None
     """The HubPicture that `box` is in. A live finding has none."""
-    part: str = "spinner"
-    place: Place | None = None
-    look: Look | None = None
     pose: Pose | None = None
     drawn_by: str | None = None
     """The edit that drew it."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -9,6 +10,8 @@ from edge.imaging.box import Box
 from edge.imaging.pose import Pose
 from edge.vision.geometry import Place, Viewpoint
 from edge.vision.inspection.quality import Quality
+
+Facts = TypeVar("Facts", bound="FindingFacts")
 
 
 class FindingKind(str, Enum):
@@ -69,23 +72,40 @@ class Look(msgspec.Struct, frozen=True, kw_only=True):
     mm_per_px: float | None = None
 
 
-@dataclass(frozen=True)
-class Finding:
-    """A candidate for an inspector's review, as it looked in its sharpest sighting."""
+class FindingFacts(msgspec.Struct, frozen=True, kw_only=True):
+    """What is said of a finding wherever it goes. The link, results.jsonl and the logbook all extend this."""
 
-    kind: FindingKind
+    kind: str
+    """A value of FindingKind. Readers also take those of a later release."""
     score: float
     box: Box
     relative_size: float
     """The box's long side over the hub's."""
-    evidence_jpeg: bytes = field(repr=False)
+    part: str = "spinner"
+    """Or "root": at a blade's root, or the seam where it enters the hub."""
+    place: Place | None = None
+    look: Look | None = None
+    """The one that `box` and the evidence are from."""
+
+    def but(self: Facts, **changes: Any) -> Facts:
+        return msgspec.structs.replace(self, **changes)
+
+    def carried_as(self, layout: type[Facts], **more: Any) -> Facts:
+        """Every field that both have goes along."""
+        shared = set(self.__struct_fields__) & set(layout.__struct_fields__)
+        return layout(**{name: getattr(self, name) for name in shared} | more)
+
+
+class Finding(FindingFacts, frozen=True, kw_only=True):
+    """A candidate for an inspector's review, as it looked in its sharpest sighting."""
+
+    kind: FindingKind
+    evidence_jpeg: bytes = b""
     frame: int = 0
     track_id: int = 0
     captured_s: float = 0.0
     """The frame's time on the monotonic clock."""
-    part: str = "spinner"
-    """Or "root": at a blade's root, or the seam where it enters the hub."""
-    place: Place | None = None
-    look: Look | None = field(default=None, repr=False)
-    """The one that `box` and the evidence are from."""
-    pose: Pose | None = field(default=None, repr=False)
+    pose: Pose | None = None
+
+    def __repr__(self) -> str:
+        return f"Finding(kind={self.kind!r}, score={self.score}, box={self.box}, frame={self.frame})"

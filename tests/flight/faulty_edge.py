@@ -69,7 +69,14 @@ def with_finding(real):
         return looks
     (FOLDER / "finding").unlink()
     evidence = cv2.imencode(".jpg", np.full((64, 64, 3), 90, np.uint8))[1].tobytes()
-    finding = Finding(FindingKind.CRACK, 0.9, Box(1, 2, 3, 4), 0.1, evidence, captured_s=time.monotonic())
+    finding = Finding(
+        kind=FindingKind.CRACK,
+        score=0.9,
+        box=Box(1, 2, 3, 4),
+        relative_size=0.1,
+        evidence_jpeg=evidence,
+        captured_s=time.monotonic(),
+    )
     look = Look(track_id=1, hub_box=Box(0, 0, 9, 9), smallest_defect_px=9.0, conclusive=False)
     return [*looks, LookResult(look, finding.captured_s, None, (finding,))]
 

@@ -28,7 +28,14 @@ HEALTHY = {"fps": 30, "backend": "tensorrt", "precision": "int8", "recording": T
 def crack(captured_s=None):
     captured_s = captured_s or time.monotonic()
     box = Box(100 + 20 * next(_cracks), 100, 8, 4)  # Apart, so that each is a defect of its own.
-    return Finding(FindingKind.CRACK, 0.9, box, 0.1, JPEG, captured_s=captured_s)
+    return Finding(
+        kind=FindingKind.CRACK,
+        score=0.9,
+        box=box,
+        relative_size=0.1,
+        evidence_jpeg=JPEG,
+        captured_s=captured_s,
+    )
 
 
 class Aircraft:

@@ -40,7 +40,16 @@ def frame(index=0, age_s=0.0):
 
 def finding(number=0, evidence=None):
     evidence = f"evidence {number}".encode() if evidence is None else evidence
-    return Finding(FindingKind.CRACK, 0.8, Box(50, 40, 9, 9), 0.1, evidence, number, 7, time.monotonic())
+    return Finding(
+        kind=FindingKind.CRACK,
+        score=0.8,
+        box=Box(50, 40, 9, 9),
+        relative_size=0.1,
+        evidence_jpeg=evidence,
+        frame=number,
+        track_id=7,
+        captured_s=time.monotonic(),
+    )
 
 
 def finding_message(boot, seq, evidence=b"evidence"):

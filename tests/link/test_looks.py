@@ -26,7 +26,7 @@ def test_a_look_counts_the_findings_before_it_and_all_carry_their_geometry(aircr
     posed, roots = replace(frame(), pose=POSE), replace(HUB, box=Box(130, 30, 81, 81))
     with Subscriber(address) as ground, aircraft() as air:
         assert air.wait_for_subscriber(PATIENCE_S)
-        air.finding(replace(finding(), part="root", place=Place(0, 1, 0), look=look(), pose=POSE))
+        air.finding(finding().but(part="root", place=Place(0, 1, 0), look=look(), pose=POSE))
         air.look(look(), posed.captured_s, POSE)
         air.mask(posed, replace(HUB, roots=roots, viewpoint=look().viewpoint), VIEW)
         got = collect(ground, LookMessage | MaskMessage | FindingMessage, 3)

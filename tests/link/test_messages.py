@@ -2,11 +2,21 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edge.link.messages import BadMessage, MaskMessage, NewerFormat, UnknownTopic, decode, encode
+from edge.link.messages import (
+    BadMessage,
+    FindingMessage,
+    Header,
+    MaskMessage,
+    NewerFormat,
+    UnknownTopic,
+    decode,
+    encode,
+)
 
 RELEASED = (Path(__file__).parent / "format-1.jsonl").read_bytes().splitlines()
 """One message of each topic. Every later release must read these, and still write their fields."""
@@ -84,3 +94,11 @@ def test_damage_is_refused_or_harmless(line, place, damage):
         message = decode(line[:place] + damage + line[place + 1 :])
         if isinstance(message, MaskMessage):
             assert message.pixels().shape == (message.height, message.width)
+
+
+def test_a_finding_has_the_header_of_every_message():
+    header, finding = (
+        {(one.name, one.type, one.default) for one in msgspec.structs.fields(layout)}
+        for layout in (Header, FindingMessage)
+    )
+    assert header < finding

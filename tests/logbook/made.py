@@ -86,7 +86,14 @@ def found(place=None, kind="corrosion", size=40, at=(900, 600), pattern=None, **
     """`pattern` seeds the texture of its evidence, which is blank without one."""
     evidence = "evidence.jpg" if pattern is None else f"pattern-{pattern}.jpg"
     box, place = Box(*at, size, size // 2), place and Place(*place)
-    return ResultFinding(FindingKind(kind), 0.9, box, size / 800, evidence, place=place, **fields)
+    return ResultFinding(
+        kind=FindingKind(kind),
+        box=box,
+        relative_size=size / 800,
+        evidence=evidence,
+        place=place,
+        **{"score": 0.9} | fields,
+    )
 
 
 def photo(name, yaw=0, *findings, flags=(), pose=None, state="done", content=None, **of_look):

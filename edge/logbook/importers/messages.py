@@ -36,23 +36,14 @@ def sighting_of(finding: FindingMessage) -> Sighting:
     size = 0, 0
     with suppress(OSError, ValueError, Image.DecompressionBombError):
         size = Image.open(io.BytesIO(finding.evidence_jpeg)).size
-    return Sighting(
+    return finding.carried_as(
+        Sighting,
         id=finding.id or f"{finding.boot}-{finding.seq}",
         input=flight_id(finding.boot),
         at_s=finding.captured_s,
         source=finding.aircraft,
-        kind=finding.kind,
-        score=finding.score,
-        box=finding.box,
-        relative_size=finding.relative_size,
         mark=mark_in(region_by_shape(finding.box, *size), finding.box),
-        frame=finding.frame,
-        track_id=finding.track_id,
-        seq=finding.seq,
-        part=finding.part,
-        place=finding.place,
-        look=finding.look,
-        pose=finding.pose,
+        utc_s=None,
     )
 
 

@@ -191,22 +191,17 @@ def _add_picture(
     store.add_picture(picture)
     for finding in result.findings:
         look = finding.look or look_of(picture, result.mm_per_px)
-        sighting = Sighting(
+        sighting = finding.carried_as(
+            Sighting,
             id=short_id(picture.id, finding.kind, finding.box),
             input=source.id,
             at_s=at_s,
             source=result.source,
-            kind=finding.kind.value,
-            score=finding.score,
-            box=finding.box,
-            relative_size=finding.relative_size,
             mark=mark_in(evidence_region(finding.box, Box(0, 0, result.width, result.height)), finding.box),
             frame=result.frame,
             video_time_s=result.time_s,
             track_id=finding.look.track_id if finding.look else result.track_id or 0,
             picture=picture.id,
-            part=finding.part,
-            place=finding.place,
             look=look,
             pose=result.pose,
         )

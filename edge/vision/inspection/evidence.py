@@ -27,4 +27,12 @@ def finding_of(mark: Mark, picture: Picture, hub: HubMask) -> Finding:
     relative_size = mark.box.long_side / hub.box.long_side
     place = hub.surface.place(mark.box) if hub.surface else None
     part = part_at(mark.box, place, hub)
-    return Finding(mark.kind, round(mark.score, 3), mark.box, relative_size, jpeg, part=part, place=place)
+    return Finding(
+        kind=mark.kind,
+        score=round(mark.score, 3),
+        box=mark.box,
+        relative_size=relative_size,
+        evidence_jpeg=jpeg,
+        part=part,
+        place=place,
+    )

@@ -86,8 +86,7 @@ class HubInView:
         frame, hub = self.frame, self.hub
         if mark.kind is not FindingKind.MISSING_BOLT:
             mark = replace(mark, box=trimmed(mark.box, frame.picture))
-        return replace(
-            finding_of(mark, frame.picture, hub),
+        return finding_of(mark, frame.picture, hub).but(
             frame=frame.index,
             track_id=hub.track_id,
             captured_s=frame.captured_s,

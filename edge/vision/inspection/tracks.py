@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, deque
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import cv2
 
@@ -153,7 +153,7 @@ def _is_confirmed(track: Track) -> bool:
 def _raise(track: Track) -> Finding:
     assert track.finest
     finding, track.finest, track.raised = track.finest[1], None, True
-    return replace(finding, kind=track.votes.most_common(1)[0][0], score=round(max(track.scores), 3))
+    return finding.but(kind=track.votes.most_common(1)[0][0], score=round(max(track.scores), 3))
 
 
 def _gap_px(first: Box, second: Box) -> int:
