@@ -17,10 +17,19 @@ extern "C" {
 #ifndef HUBWATCH_TELEMETRY_ADDRESS
 #define HUBWATCH_TELEMETRY_ADDRESS "127.0.0.1:5601"
 #endif
+#ifndef HUBWATCH_CONTROLLER_PORT
+#define HUBWATCH_CONTROLLER_PORT 5602
+#endif
 
-/* In hubwatch_psdk.c, and all that a Payload SDK program has to call: once, after DjiCore_ApplicationStart.
- * It serves the H20T's video and telemetry at the two addresses above, for as long as the program runs.
- * Returns at once, with 0, or with an errno value if an address is taken. */
+/* These two are in hubwatch_psdk.c, and are all that a Payload SDK program has to call.
+ *
+ * Once, before DjiCore_ApplicationStart: asks for DJI Pilot's floating window. If that fails it is logged, and
+ * the rest works without. */
+void hubwatch_psdk_prepare(void);
+
+/* Once, after DjiCore_ApplicationStart. For as long as the program runs, it serves the H20T's video and telemetry
+ * at the two addresses above, and shows each status line that comes to that UDP port of 127.0.0.1.
+ * Returns at once, with 0, or with an errno value if one of the two addresses is taken. */
 int hubwatch_psdk_start(void);
 
 typedef struct hubwatch_forwarder hubwatch_forwarder;

@@ -1,14 +1,17 @@
-/* The part of a Payload SDK program that hubwatch needs: the H20T's video, and where it looks.
+/* The part of a Payload SDK program that hubwatch needs: the H20T's video, where it looks, and a line of
+ * text for the pilot.
  *
- * It only listens and asks. Nothing here moves the aircraft or the gimbal, or changes a setting.
- * The SDK's threads never wait in our callbacks: the calls that can wait have two threads of their own.
+ * Nothing here moves the aircraft or the gimbal, or changes a setting.
+ * The SDK's threads never wait in our callbacks: the calls that can wait have threads of their own.
  * docs/aircraft.md says how to build it into DJI's sample, and docs/telemetry.md what it sends. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE /* timegm, M_PI */
 #endif
+#include <arpa/inet.h>
 #include <dji_camera_manager.h>
 #include <dji_fc_subscription.h>
 #include <dji_liveview.h>
+#include <dji_widget.h>
 #include <errno.h>
 #include <locale.h>
 #include <math.h>
@@ -16,6 +19,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -39,6 +43,10 @@ enum {
     RTK_FLOAT = 32,          /* The SDK's solution states from here up have corrections. */
     NEAREST_DM = 30,         /* The H20T's rangefinder reaches from 3 m */
     FARTHEST_DM = 12000,     /* to 1200 m. */
+    LINE_BYTES = 255,        /* The floating window's limit, the closing zero included. */
+    LINE_EVERY_MS = 250,     /* It takes 2 KB a second, and this needs half of that at most. */
+    REPEAT_MS = 1000,        /* DJI Pilot may have been started since the line last changed. */
+    SILENT_MS = 3000,
 };
 
 static hubwatch_forwarder *video, *telemetry;
@@ -79,6 +87,7 @@ static struct pushed {
     T_DjiFcSubscriptionRtkPosition rtk;
     T_DjiFcSubscriptionRtkPositionInfo rtk_state;
     T_DjiFcSubscriptionGimbalAngles gimbal;
+    T_DjiFcSubscriptionQuaternion attitude;
     T_DjiFcSubscriptionAltitudeFused altitude;
     T_DjiFcSubscriptionAltitudeOfHomePoint home_altitude;
     T_DjiFcSubscriptionGpsDate date;
@@ -107,6 +116,13 @@ static void note_rtk(void) { pushed.rtk_ms = now_ms(); }
 static void send_gimbal(void) {
     send_line("{\"gimbal_pitch\":%.1f,\"gimbal_roll\":%.1f,\"gimbal_yaw\":%.1f}", pushed.gimbal.x, pushed.gimbal.y,
               pushed.gimbal.z);
+}
+
+/* The quaternion turns the aircraft's forward, right and down into north, east and down. */
+static void send_heading(void) {
+    double w = pushed.attitude.q0, x = pushed.attitude.q1, y = pushed.attitude.q2, z = pushed.attitude.q3;
+    if (w * w + x * x + y * y + z * z > 0.5)
+        send_line("{\"aircraft_yaw\":%.1f}", DEGREES(atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))));
 }
 
 /* Sent as each second begins. The date comes apart from the time, so near midnight it may be a day out. */
@@ -140,6 +156,7 @@ CALLBACK(fused, send_position)
 CALLBACK(rtk, note_rtk)
 CALLBACK(rtk_state, NULL)
 CALLBACK(gimbal, send_gimbal)
+CALLBACK(attitude, send_heading)
 CALLBACK(altitude, NULL)
 CALLBACK(home_altitude, NULL)
 CALLBACK(date, NULL)
@@ -176,6 +193,7 @@ static struct {
 } topics[] = {
     TOPIC(POSITION_FUSED, 10, fused),
     TOPIC(GIMBAL_ANGLES, 10, gimbal),
+    TOPIC(QUATERNION, 10, attitude),
     TOPIC(RTK_POSITION, 5, rtk),
     TOPIC(RTK_POSITION_INFO, 5, rtk_state),
     TOPIC(GPS_DATE, 5, date),
@@ -236,6 +254,59 @@ static void *poll_camera(void *unused) {
     return unused;
 }
 
+/* ---- The pilot's line ---- */
+
+static int has_window;
+
+void hubwatch_psdk_prepare(void) {
+    /* The floating window alone, with nothing to press. The SDK keeps these pointers. */
+    static const char layout[] =
+        "{\"version\":{\"major\":1,\"minor\":0},"
+        "\"main_interface\":{\"floating_window\":{\"is_enable\":true},\"widget_list\":[]},"
+        "\"config_interface\":{\"text_input_box\":{\"widget_name\":\"\",\"placeholder_text\":\"\",\"is_enable\":false},"
+        "\"widget_list\":[]}}";
+    static char name[] = "widget_config.json";
+    static T_DjiWidgetFileBinaryArray file = {name, sizeof layout - 1, (const uint8_t *)layout};
+    static T_DjiWidgetBinaryArrayConfig files = {1, &file};
+    T_DjiReturnCode code = DjiWidget_Init();
+    if (code == DJI_ERROR_SYSTEM_MODULE_CODE_SUCCESS) code = DjiWidget_RegDefaultUiConfigByBinaryArray(&files);
+    has_window = code == DJI_ERROR_SYSTEM_MODULE_CODE_SUCCESS;
+    if (!has_window) fprintf(stderr, "hubwatch: the floating window failed with 0x%08llX\n", (unsigned long long)code);
+}
+
+/* Takes all that waits, so that only the newest is shown. `edge doctor` knocks with an empty one. */
+static int receive_line(int listener, char *line) {
+    int has_come = 0;
+    for (ssize_t length; (length = recv(listener, line, LINE_BYTES - 1, MSG_DONTWAIT)) >= 0;)
+        if (length) {
+            line[length] = 0;
+            has_come = 1;
+        }
+    for (char *at = line; *at; at++)
+        if (*at < ' ' || *at > '~') *at = ' ';
+    return has_come;
+}
+
+static void *show_lines(void *unused) {
+    struct sockaddr_in address = {
+        .sin_family = AF_INET, .sin_port = htons(HUBWATCH_CONTROLLER_PORT), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    int listener = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (bind(listener, (struct sockaddr *)&address, sizeof address))
+        fprintf(stderr, "hubwatch: cannot take status lines on port %d: %s\n", HUBWATCH_CONTROLLER_PORT, strerror(errno));
+    struct call showing = {.name = "showing the status line"};
+    char line[LINE_BYTES] = "", shown[LINE_BYTES] = "";
+    for (long long heard_ms = now_ms() - SILENT_MS, shown_ms = 0;; usleep(LINE_EVERY_MS * 1000)) {
+        if (receive_line(listener, line)) heard_ms = now_ms();
+        if (now_ms() - heard_ms >= SILENT_MS) strcpy(line, "HUBWATCH IS SILENT | not inspecting");
+        if (!strcmp(line, shown) && now_ms() - shown_ms < REPEAT_MS) continue;
+        succeeded(&showing, DjiWidgetFloatingWindow_ShowMessage(strcpy(shown, line)));
+        shown_ms = now_ms();
+    }
+    return unused;
+}
+
+/* ---- Starting ---- */
+
 static int start_thread(void *(*work)(void *)) {
     pthread_t thread;
     int error = pthread_create(&thread, NULL, work, NULL);
@@ -273,6 +344,8 @@ int hubwatch_psdk_start(void) {
         hubwatch_forwarder_close(video);
         hubwatch_forwarder_close(telemetry);
         video = telemetry = NULL;
+    } else if (!has_window || start_thread(show_lines)) {
+        fputs("hubwatch: the controller gets no status line: hubwatch_psdk_prepare() failed or was not called\n", stderr);
     }
     return error;
 }

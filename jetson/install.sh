@@ -32,5 +32,7 @@ END
     install -D --mode 644 "$project/systemd/hubwatch.yaml" /etc/hubwatch/hubwatch.yaml
 install --mode 644 "$project/systemd/hubwatch.service" "$project/systemd/hubwatch-psdk.service" /etc/systemd/system/
 systemctl daemon-reload
+[ -e /etc/udev/rules.d/70-hubwatch.rules ] || install --mode 644 "$project/jetson/70-hubwatch.rules" /etc/udev/rules.d/
+udevadm control --reload && udevadm trigger --subsystem-match tty
 
-echo 'Installed. Next: edge-export engine, then the rest of docs/jetson.md.'
+echo 'Installed. Next: edge-export engine, then the rest of docs/aircraft.md.'

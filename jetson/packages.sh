@@ -6,8 +6,9 @@ project=$(cd "$(dirname "$0")/.." && pwd)
 venv=/opt/hubwatch/venv
 
 apt-get update
+# NVIDIA's decoder calls kmod's lsmod, and fails without it.
 DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends --no-upgrade \
-    python3-venv python3-libnvinfer libopencv-python python3-gi gir1.2-gst-plugins-base-1.0 \
+    kmod python3-venv python3-libnvinfer libopencv-python python3-gi gir1.2-gst-plugins-base-1.0 \
     gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad gstreamer1.0-libav "$@"
 
 /usr/bin/python3 -m venv --system-site-packages "$venv"

@@ -1,6 +1,6 @@
 # The daemon's settings. The service reads them from /etc/hubwatch/hubwatch.yaml.
 # Check a change with: edge doctor --config /etc/hubwatch/hubwatch.yaml
-# Apart from `source` and `telemetry`, every value here is the default. An empty value leaves the default.
+# Apart from `source`, `telemetry` and `controller`, every value here is the default. An empty value leaves the default.
 version: 1
 
 # The same as --source: a file, a folder, a camera, rtsp://, rtmp://, udp://, gst:PIPELINE,
@@ -9,6 +9,9 @@ source: h264+tcp://127.0.0.1:5600
 
 # Where the camera is and where it looks: tcp://127.0.0.1:PORT or udp://127.0.0.1:PORT. Empty: none.
 telemetry: tcp://127.0.0.1:5601
+
+# Where the pilot's status line goes, a datagram a second: udp://127.0.0.1:PORT. Empty: nowhere.
+controller: udp://127.0.0.1:5602
 
 # Holds flights/ and findings/. Default: ~/.local/state/hubwatch/PORT, where PORT is that of link.publish.
 state_dir:

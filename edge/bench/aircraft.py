@@ -54,7 +54,7 @@ def fly(plan: BenchPlan, folder: Path) -> Onboard:
         parts.callback(source.close)
         stages = Stages(config, source, publisher, recorder, endings, make_path=MeteredPath)
         parts.callback(stages.stop, STAGES_STOP_S)
-        health = Health(stages, source, publisher, recorder, greeting="")
+        health = Health(stages, source, publisher, recorder, journal, greeting="")
         if failure := supervise(stages, health, endings):
             raise failure
         health.say_stopped("The run is over.")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from edge.flight.options import ConfigOption, SourceOption, TelemetryOption
+from edge.flight.options import ConfigOption, ControllerOption, SourceOption, TelemetryOption
 from edge.link.config import DEFAULT_ADDRESS
 from edge.options import BackendOption, ModelOption
 
@@ -21,6 +21,7 @@ def run(
     ] = False,
     keys: Annotated[Path | None, typer.Option(help="The aircraft.key file from `edge keys`.")] = None,
     telemetry: TelemetryOption = None,
+    controller: ControllerOption = None,
     model: ModelOption = None,
     backend: BackendOption = None,
     state_dir: Annotated[
@@ -39,6 +40,7 @@ def run(
         settings,
         source=source,
         telemetry=telemetry,
+        controller=controller,
         state_dir=state_dir,
         link=overridden(settings.link, publish=publish, connect=connect, keys=keys),
         model=overridden(settings.model, bundle=model, backend=backend),

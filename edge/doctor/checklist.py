@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterator
 from enum import Enum
 from typing import NamedTuple
 
+from edge.doctor.decoder import check_decoder
 from edge.doctor.machine import check_disk, check_power_mode
 from edge.doctor.telemetry import PartialTelemetry, check_telemetry
 from edge.errors import HubwatchError
 from edge.flight.config import Config
+from edge.flight.controller import check_controller
 from edge.link.security import check_link
 from edge.options import Backend
 from edge.runtime import checks as runtime
 from edge.runtime.model import choose_backend
-from edge.video.describe import check_decoder, describe
+from edge.video.describe import describe
 from edge.video.passwords import redact
 
 
@@ -45,13 +47,18 @@ def run_checks(config: Config, watch_s: float) -> Iterator[CheckResult]:
         "Engine", lambda: runtime.check_engine(model.bundle, model.precision), no_gpu or ", ".join(first)
     )
     # Elsewhere, files and cameras work without it.
-    yield _check("Decoder", check_decoder, "", CheckState.FAILED if on_jetson else CheckState.WARNING)
+    fault = CheckState.FAILED if on_jetson else CheckState.WARNING
+    yield _check("Decoder", lambda: check_decoder(on_jetson), "", fault)
     yield _check("Disk", lambda: check_disk(config))
     yield _check("Link and keys", lambda: check_link(config.link))
     no_source = "" if source else "none is given: pass --source or --config"
     yield _check("Source", lambda: describe(source or "", watch_s), no_source)
     no_telemetry = "" if config.telemetry else "none is given, so live findings will have no position"
     yield _check("Telemetry", lambda: check_telemetry(config.telemetry or "", watch_s), no_telemetry)
+    no_controller = "" if config.controller else "`controller` is not set, so the pilot gets no status line"
+    yield _check(
+        "Controller", lambda: check_controller(config.controller or ""), no_controller, CheckState.WARNING
+    )
 
 
 def _check(

@@ -93,7 +93,7 @@ def _computer() -> Iterable[str]:
             yield path.read_text().replace("\0", "").strip()
     yield f"{os.cpu_count()} cores, power mode {power_mode()}, {Sensors().read()}"
     yield f"The clock is {'kept' if utc_is_trusted() else 'not kept'} by the system."
-    ports = [port.name for pattern in ("ttyUSB*", "ttyACM*") for port in Path("/dev").glob(pattern)]
+    ports = [port.name for pattern in ("ttyUSB*", "ttyACM*", "dji-*") for port in Path("/dev").glob(pattern)]
     yield f"Serial ports: {', '.join(sorted(ports)) or 'none'}"
 
 

@@ -42,6 +42,7 @@ class Config(msgspec.Struct, frozen=True):
     version: Annotated[int, Meta(ge=1, le=VERSION)] = VERSION
     source: str | None = None
     telemetry: str | None = None
+    controller: str | None = None
     state_dir: Path | None = None
     link: LinkConfig = msgspec.field(default_factory=LinkConfig)
     model: ModelConfig = ModelConfig()

@@ -12,6 +12,7 @@ from queue import Empty
 
 from edge.errors import HubwatchError
 from edge.flight.config import Config
+from edge.flight.controller import Controller
 from edge.flight.health import Health
 from edge.flight.notify import notify
 from edge.flight.record.recorder import Recorder
@@ -63,6 +64,9 @@ def _run(config: Config, source_name: str, endings: Endings, owns_process: bool)
     keeps_findings = source.live or config.state_dir
 
     with ExitStack() as parts:
+        # A recording that is played beside a flight must not guide its pilot.
+        address = config.controller if source.live else None
+        controller = parts.enter_context(closing(Controller(address))) if address else None
         if keeps_findings or recorder.enabled:
             _claim(config.state_folder, parts)
         journal = parts.enter_context(Journal(config.state_folder / "findings" if keeps_findings else None))
@@ -72,7 +76,7 @@ def _run(config: Config, source_name: str, endings: Endings, owns_process: bool)
         parts.callback(source.close)
         stages = Stages(config, source, publisher, recorder, endings)
         parts.enter_context(closing(stages.watchdog))
-        health = Health(stages, source, publisher, recorder, greeting, telemetry)
+        health = Health(stages, source, publisher, recorder, journal, greeting, telemetry, controller)
         notify("READY=1")
         failure = supervise(stages, health, endings)
 

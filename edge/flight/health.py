@@ -5,11 +5,13 @@ import time
 
 from msgspec.structs import replace
 
+from edge.flight.controller import Controller
 from edge.flight.notify import notify
 from edge.flight.record.recorder import Recorder
 from edge.flight.sensors import Sensors
 from edge.flight.shedding import Shed
 from edge.flight.stages import Stages
+from edge.link.journal import Journal
 from edge.link.messages import HealthMessage, State
 from edge.link.publisher import Publisher
 from edge.version import __version__
@@ -36,13 +38,15 @@ class Health:
         source: VideoSource,
         publisher: Publisher,
         recorder: Recorder,
+        journal: Journal,
         greeting: str,
         telemetry: TelemetryReceiver | None = None,
+        controller: Controller | None = None,
     ) -> None:
         """`greeting` is logged once the model is open, so that a failed start says only why it failed."""
-        self._greeting, self._telemetry = greeting, telemetry
+        self._greeting, self._telemetry, self._controller = greeting, telemetry, controller
         self._stages, self._source, self._publisher, self._recorder = stages, source, publisher, recorder
-        self._sensors = Sensors()
+        self._journal, self._sensors = journal, Sensors()
         self._figures = HealthMessage(state="")
         self._sent = HealthMessage(state="")
         self._measured_s = self._due_s = time.monotonic()
@@ -59,7 +63,7 @@ class Health:
 
     def say_stopped(self, reason: str) -> None:
         health = self._describe(self._source.status())
-        self._recorder.add(self._publisher.health(replace(health, state=State.STOPPED, detail=reason)))
+        self._publish(replace(health, state=State.STOPPED, detail=reason))
 
     def _measure(self, video: VideoStatus, now_s: float) -> HealthMessage:
         """The figures of the last second, which also decide what gives way."""
@@ -121,9 +125,21 @@ class Health:
             log.info("Video: %s", health.detail)
         for warning in set(health.warnings) - set(self._sent.warnings):
             log.warning("%s", warning)
-        self._sent = health
-        health = self._publisher.health(health)
+        self._publish(health)
+
+    def _publish(self, health: HealthMessage) -> None:
+        faults = {
+            "NOT RECORDING": self._recorder.problem,
+            "FINDINGS NOT SAVED": self._journal.fault,
+            "INSPECTION SLOWED": self._stages.shedder.level is Shed.SLOWED,
+            "NO POSITION": health.model and self._telemetry and self._telemetry.problem,
+        }
+        line = self._stages.guidance.line(health, list(filter(faults.get, faults)), time.monotonic())
+        self._sent = replace(health, status_line=line)
+        health = self._publisher.health(self._sent)
         if health.utc_s:
             self._recorder.set_clock(health.utc_s - health.sent_s)
         self._recorder.add(health)
-        notify(f"STATUS={health.fps:.0f} FPS. {health.detail}")
+        if self._controller:
+            self._controller.show(line)
+        notify(f"STATUS={line} ({health.fps:.0f} FPS. {health.detail})")

@@ -19,3 +19,6 @@ SourceOption = Annotated[
         " or raw H.264 from h264+tcp://HOST:PORT, h264+unix://PATH, a FIFO or -."
     ),
 ]
+ControllerOption = Annotated[
+    str | None, typer.Option(help="Where the pilot's status line goes: udp://127.0.0.1:PORT.")
+]

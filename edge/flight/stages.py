@@ -8,10 +8,12 @@ from collections.abc import Callable
 from queue import SimpleQueue
 
 from edge.flight.config import Config
+from edge.flight.guidance import Guidance
 from edge.flight.path import FlightPath, tune_process
 from edge.flight.record.recorder import Recorder
 from edge.flight.shedding import Shed, Shedder
 from edge.flight.watchdog import Watchdog
+from edge.link.messages import Message
 from edge.link.publisher import Publisher
 from edge.runtime.model import Model, open_model
 from edge.video.source import VideoSource
@@ -49,6 +51,7 @@ class Stages:
         self._stopping = threading.Event()
         self._turns: dict[str, int] = {}
         self.shedder, self.watchdog = Shedder(config.limits), Watchdog(config.limits.stuck_s)
+        self.guidance = Guidance()
         self.model: Model | None = None
         self.path: FlightPath | None = None
         self.watchdog.watch("link", lambda: publisher.progress_s)
@@ -65,7 +68,7 @@ class Stages:
         with open_model(
             wanted.bundle, wanted.backend, wanted.precision, wanted.threads, self._stopping
         ) as model:
-            path = self._make_path(model, self._publisher, self._recorder.add)
+            path = self._make_path(model, self._publisher, self._published)
             self._start_video()
             self.model, self.path = model, path
             jobs = [self._start_job("inspection", path.inspect, INSPECT_EVERY_S)]
@@ -79,6 +82,10 @@ class Stages:
                     job.join()
             path.finish(self._source.ended)
         self._endings.put(None)
+
+    def _published(self, message: Message) -> None:
+        self._recorder.add(message)
+        self.guidance.hear(message)
 
     def _segment(self, path: FlightPath) -> None:
         while not (self._stopping.is_set() or self._source.ended):

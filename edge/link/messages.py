@@ -177,6 +177,8 @@ class HealthMessage(Header, frozen=True, kw_only=True, tag="health"):
     """A value of State."""
     detail: str = ""
     """The state's cause, in words."""
+    status_line: str = ""
+    """For the pilot's controller: ASCII, under 255 bytes."""
     video: str = ""
     """A value of VideoState, which tells one kind of missing video from another."""
     decoder: str = ""

@@ -6,18 +6,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from edge.errors import HubwatchError
-from edge.video.gstreamer import gst, require_gstreamer
-from edge.video.h264.decoders import HARDWARE, best_decoder
 from edge.video.h264.splitter import CodedFrame, FrameSplitter
 from edge.video.h264.stream import DecoderChoice, StreamDecoder
 from edge.video.origins import find_origin
 from edge.video.reading import Chunk, Decoded, Disconnected, Origin, reason_for
-
-
-def check_decoder() -> str:
-    require_gstreamer("the H20T's stream", decoding=True)
-    kind = "the hardware decoder, falling back to software" if best_decoder() == HARDWARE else "software"
-    return f"{gst().version_string()}, H.264 in {kind}"
 
 
 def describe(source: str, seconds: float = 6.0, hardware_decoder: bool = True) -> str:

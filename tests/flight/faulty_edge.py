@@ -15,7 +15,7 @@ import numpy as np
 import zmq
 
 from edge import cli
-from edge.flight import health, sensors
+from edge.flight import health, sensors, shedding
 from edge.flight.record import recorder
 from edge.imaging.box import Box
 from edge.link.publisher import Publisher
@@ -64,6 +64,8 @@ def slowed(real):
 
 def with_finding(real):
     """Only planted findings count, so that no test depends on what a network makes of a red disc."""
+    if has("unhindered"):
+        return real()
     looks = [replace(one, findings=()) for one in real()]
     if not has("finding"):
         return looks
@@ -83,6 +85,8 @@ def with_finding(real):
 
 if has("hurry"):  # Not a fault: it only shortens a test's waits.
     health.REPORT_EVERY_S, recorder.RETRY_EVERY_S, recorder.SLOW_AFTER_S = 0.3, 0.4, 1
+if has("unhindered"):  # Real findings, and no rests, which on a busy test machine last minutes.
+    shedding.SLOWED_CORE_SHARE = shedding.CORE_SHARE = 1
 # The tiny bundle has no defect network.
 wrap(Detector, "of", lambda real: real() or red_detector())
 sensors.SYSFS = FOLDER / "sys"

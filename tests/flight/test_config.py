@@ -22,7 +22,10 @@ def read(folder, content):
 
 
 def test_the_example_shows_every_key_at_its_default():
-    assert msgspec.structs.replace(read_config(EXAMPLE), source=None, telemetry=None) == Config()
+    assert (
+        msgspec.structs.replace(read_config(EXAMPLE), source=None, telemetry=None, controller=None)
+        == Config()
+    )
 
     def keys(tree):
         return {key: keys(value) if isinstance(value, dict) else None for key, value in tree.items()}

@@ -1,6 +1,7 @@
 """The drop-in for the Payload SDK, from the SDK's calls to the frames that the daemon gets."""
 
 import itertools
+import json
 import socket
 import subprocess
 import time
@@ -121,11 +122,39 @@ def test_neither_a_call_that_hangs_nor_a_deaf_client_holds_up_the_sdk(aircraft, 
     with aircraft.powered():
         pose_where(telemetry, lambda pose: pose.position, lambda: aircraft.fly(1, 1))
         aircraft.tell("hang")
+        say(aircraft, b"This one never comes back.")
         with socket.create_connection(("127.0.0.1", int(aircraft.source.rpartition(":")[2]))):
             for _ in range(150):
                 aircraft.video(bytes(30_000))
             aircraft.tell("topic 0 0102")  # Too short.
             pose_where(telemetry, lambda pose: pose.position.latitude == 2, lambda: aircraft.fly(2, 2))
+
+
+def say(aircraft, line):
+    with socket.socket(type=socket.SOCK_DGRAM) as daemon:
+        daemon.sendto(line, ("127.0.0.1", aircraft.controller_port))
+
+
+def test_the_window_shows_the_newest_line_within_its_limits_and_then_the_silence(aircraft):
+    with aircraft.powered():
+        wait_for(lambda: aircraft.window[1:])
+        layout, first, *_ = aircraft.window
+        assert json.loads(layout)["main_interface"]["floating_window"]["is_enable"] and "SILENT" in first
+        for number in range(40):
+            say(aircraft, b"%d" % number * 300)
+        say(aircraft, b"100%s\n\xff" + b"x" * 300)
+        said_s = time.monotonic()
+        wait_for(lambda: aircraft.window[-1] == "100%s  " + "x" * 247)
+        wait_for(lambda: say(aircraft, b"") or "SILENT" in aircraft.window[-1])
+        assert time.monotonic() - said_s > 2.9
+
+
+@pytest.mark.parametrize("fault", [fake_aircraft.WIDGET, fake_aircraft.WINDOW, fake_aircraft.PREPARING])
+def test_without_the_window_the_rest_works_and_the_log_says_so(aircraft, telemetry, capfd, fault):
+    with aircraft.powered(fault):
+        pose_where(telemetry, lambda pose: pose.position, lambda: aircraft.fly(1, 1))
+        wait_for(lambda: "status line" in capfd.readouterr().err)
+        assert not aircraft.window[1:]
 
 
 def test_a_second_copy_says_that_the_address_is_taken(aircraft, telemetry):

@@ -1,7 +1,7 @@
 import pytest
 
 from edge.errors import HubwatchError
-from edge.video.describe import check_decoder, describe
+from edge.video.describe import describe
 from tests.video.clips import h20t_frames, keyframed_frames, need_gstreamer, panning, refreshing
 from tests.video.servers import H264Server
 
@@ -31,7 +31,3 @@ def test_faults_are_named(fault, message):
         describe(server.source)
     with server, pytest.raises(HubwatchError, match=message):
         describe(server.source, seconds=0.7)
-
-
-def test_decoder():
-    assert check_decoder().startswith("GStreamer 1.")

@@ -6,7 +6,7 @@
 typedef enum {
     FAKE_TOPIC(POSITION_FUSED), FAKE_TOPIC(GIMBAL_ANGLES), FAKE_TOPIC(RTK_POSITION), FAKE_TOPIC(RTK_POSITION_INFO),
     FAKE_TOPIC(GPS_DATE), FAKE_TOPIC(GPS_TIME), FAKE_TOPIC(ALTITUDE_FUSED), FAKE_TOPIC(ALTITUDE_OF_HOMEPOINT),
-    FAKE_TOPICS
+    FAKE_TOPIC(QUATERNION), FAKE_TOPICS
 } E_DjiFcSubscriptionTopic;
 
 #define FAKE_RATE(hz) DJI_DATA_SUBSCRIPTION_TOPIC_##hz##_HZ = hz
@@ -17,6 +17,7 @@ typedef struct { double longitude, latitude; float altitude; uint16_t visibleSat
 typedef struct { double longitude, latitude; float hfsl; } T_DjiFcSubscriptionRtkPosition;
 #pragma pack()
 typedef struct { float x, y, z; } T_DjiFcSubscriptionGimbalAngles;
+typedef struct { float q0, q1, q2, q3; } T_DjiFcSubscriptionQuaternion;
 typedef uint8_t T_DjiFcSubscriptionRtkPositionInfo;
 typedef uint32_t T_DjiFcSubscriptionGpsDate, T_DjiFcSubscriptionGpsTime;
 typedef float T_DjiFcSubscriptionAltitudeFused, T_DjiFcSubscriptionAltitudeOfHomePoint;

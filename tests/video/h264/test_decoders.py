@@ -4,6 +4,8 @@ import itertools
 
 import pytest
 
+from edge.doctor.decoder import check_decoder
+from edge.errors import HubwatchError
 from edge.video.gstreamer import gst
 from edge.video.h264 import stream
 from edge.video.h264.stream import DecoderChoice, decode
@@ -151,3 +153,14 @@ def test_colours_are_right_whether_or_not_the_converter_changes_them(install, co
     hardware, software = last(choice := DecoderChoice()), last(DecoderChoice(hardware=False))
     assert hardware.decoder == "nvv4l2decoder" and choice.colour_note.endswith(note)
     assert difference(pixels(hardware.picture), pixels(software.picture)) < 2.5
+
+
+def test_the_doctor_decodes_frames_rather_than_trust_that_the_element_exists(install):
+    assert check_decoder(on_jetson=False).endswith("avdec_h264 decoded 8 frames")
+    assert "install nvidia-l4t-gstreamer" in check_decoder(on_jetson=True)
+    install(NewDecoder)
+    assert check_decoder(on_jetson=True).endswith("nvv4l2decoder decoded 8 frames")
+    for broken in OldDecoder, BrokenDecoder:
+        install(broken)
+        with pytest.raises(HubwatchError, match=r"nvv4l2decoder .*Install kmod"):
+            check_decoder(on_jetson=True)
