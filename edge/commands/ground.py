@@ -68,7 +68,7 @@ def ground(
     if smallest_defect_mm is not None:
         requirements["smallest_defect_mm"] = smallest_defect_mm or None
     if smallest_defect_percent is not None:
-        requirements["smallest_defect_share"] = smallest_defect_percent / 100 or None
+        requirements["smallest_defect_share"] = smallest_defect_percent / 100
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     serving = ground_station(
         Path(source) if Path(source).exists() or ":" not in source else source,

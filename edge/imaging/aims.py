@@ -1,14 +1,13 @@
-"""Where on the ground a camera looked, and which aims are at the same turbine."""
+"""What one picture's readings say of where its turbine stands. Any one of them may be wrong."""
 
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import product
+from typing import NamedTuple
 
-from msgspec import Struct
+import numpy as np
+from numpy.typing import NDArray
 
 from edge.imaging.pose import EARTH_RADIUS_M, FILM_DIAGONAL_MM, Pose, Position
 
@@ -16,39 +15,43 @@ METRES_A_DEGREE = math.radians(EARTH_RADIUS_M)
 USUAL_HUB_M = 4.0
 PLAUSIBLE_HUB_M = 0.5, 16.0
 """A range that makes the hub smaller or larger than this was taken to something else."""
-LONGEST_RANGE_M = 400
 USUAL_RANGE_M = 45.0
-SAME_PLACE_SIGMAS = 3.0
-GRID_M = 500
+LONGEST_RANGE_M = 400
+PLACE_ERROR_M = 10
+"""Of the list and the aircraft's position, and the hub's reach from its tower."""
+UNLIKELY = 3.5
+"""A misfit this much greater rules a place out: odds of 30 to 1."""
+
+Floats = NDArray[np.float64]
 
 
-class Aim(Struct, frozen=True):
-    """A guess at the turbine's place: so far from the camera along a bearing, with its uncertainty."""
-
-    latitude: float
-    longitude: float
-    """Of the camera."""
-    bearing: float | None
-    range_m: float
-    along_m: float
-    across_m: float
-    """Standard deviations, along the bearing and across it."""
-    measured: bool = False
+class Aim(NamedTuple):
+    camera: Position
+    bearing: float | None = None
+    """Of the hub, clockwise from north."""
+    second_bearing: float | None = None
+    """Where to look if that is wrong: the way the aircraft faces."""
+    range_m: float | None = None
+    """The rangefinder's, over the ground."""
+    range_in_hubs: float | None = None
+    """The same in hub diameters, from the hub's apparent size."""
 
     @property
-    def camera(self) -> Position:
-        return Position(self.latitude, self.longitude)
+    def trusted_range_m(self) -> float | None:
+        """The beam often passes the hub, and strikes far behind it."""
+        hub_m = self.range_m / self.range_in_hubs if self.range_m and self.range_in_hubs else USUAL_HUB_M
+        return self.range_m if PLAUSIBLE_HUB_M[0] <= hub_m <= PLAUSIBLE_HUB_M[1] else None
 
     @property
-    def direction(self) -> tuple[float, float]:
-        """East and north."""
-        angle = math.radians(self.bearing or 0)
-        return math.sin(angle), math.cos(angle)
+    def likely_range_m(self) -> float:
+        by_size_m = self.range_in_hubs and min(USUAL_HUB_M * self.range_in_hubs, 1000)
+        return 0.0 if self.bearing is None else self.trusted_range_m or by_size_m or USUAL_RANGE_M
 
     @property
     def point(self) -> Position:
-        east, north = self.direction
-        return moved(self.camera, east * self.range_m, north * self.range_m)
+        """Where the turbine stands if the readings are right."""
+        angle, range_m = math.radians(self.bearing or 0), self.likely_range_m
+        return moved(self.camera, range_m * math.sin(angle), range_m * math.cos(angle))
 
 
 def offset_m(origin: Position, to: Position) -> tuple[float, float]:
@@ -64,106 +67,68 @@ def moved(origin: Position, east_m: float, north_m: float) -> Position:
 
 
 def aim_of(pose: Pose, hub_share: float | None = None, hub_offset: float = 0.0) -> Aim | None:
-    """By the rangefinder, else by the gimbal and the hub's apparent size, else by the aircraft's place."""
-    camera = pose.position or pose.target
-    if camera is None:
+    """The hub's size, and how far right of the centre it lies, are shares of the picture's diagonal."""
+    if (camera := pose.position or pose.target) is None:
         return None
-    field = FILM_DIAGONAL_MM / pose.focal_35mm if pose.focal_35mm else None
-    hub_angle = hub_share * field if hub_share and field else None
-    level = math.cos(math.radians(pose.gimbal_pitch or 0))
-    bearing, range_m = pose.gimbal_yaw, pose.range_m and pose.range_m * level
-    if pose.target:
+    field = FILM_DIAGONAL_MM / pose.focal_35mm if pose.focal_35mm else 0.0
+    level = max(0.1, math.cos(math.radians(pose.gimbal_pitch or 0)))
+    bearings, range_m = pose.bearings, pose.range_m and pose.range_m * level
+    if pose.position and pose.target and (pose.gimbal_yaw is None or not range_m):
+        # The camera works the target out from these two readings, so it is no third.
         east, north = offset_m(camera, pose.target)
-        bearing, range_m = math.degrees(math.atan2(east, north)), math.hypot(east, north)
-    if bearing is None:
-        return Aim(camera.latitude, camera.longitude, None, 0, 22, 22)
-    bearing = round(bearing + math.degrees(math.atan(hub_offset * (field or 0))), 1)
-
-    # The beam often passes the hub and strikes the ground far behind it.
-    if range_m is not None and range_m <= LONGEST_RANGE_M:
-        hub_m = (pose.range_m or range_m) * hub_angle if hub_angle else USUAL_HUB_M
-        if PLAUSIBLE_HUB_M[0] <= hub_m <= PLAUSIBLE_HUB_M[1]:
-            return Aim(camera.latitude, camera.longitude, bearing, round(range_m, 1), 9, 9, measured=True)
-    range_m = round(level * min(USUAL_HUB_M / hub_angle if hub_angle else USUAL_RANGE_M, 1000), 1)
-    along_m = 0.35 * range_m + 6 if hub_angle else 25
-    return Aim(camera.latitude, camera.longitude, bearing, range_m, round(along_m), round(0.08 * range_m + 7))
-
-
-@dataclass
-class _Estimate:
-    """A point in metres from some origin, as the sums of a weighted least-squares fit."""
-
-    xx: float = 0
-    xy: float = 0
-    yy: float = 0
-    x: float = 0
-    y: float = 0
-
-    def add(self, point: tuple[float, float], aim: Aim) -> None:
-        xx, xy, yy = _inverse(*_spread(aim))
-        self.xx, self.xy, self.yy = self.xx + xx, self.xy + xy, self.yy + yy
-        self.x += xx * point[0] + xy * point[1]
-        self.y += xy * point[0] + yy * point[1]
-
-    def solve(self) -> tuple[tuple[float, float], tuple[float, float, float]]:
-        xx, xy, yy = spread = _inverse(self.xx, self.xy, self.yy)
-        return (xx * self.x + xy * self.y, xy * self.x + yy * self.y), spread
-
-
-def _spread(aim: Aim) -> tuple[float, float, float]:
-    (east, north), along, across = aim.direction, aim.along_m**2, aim.across_m**2
-    return (
-        along * east**2 + across * north**2,
-        (along - across) * east * north,
-        along * north**2 + across * east**2,
+        bearings, range_m = [math.degrees(math.atan2(east, north)), *bearings], math.hypot(east, north)
+    elif not pose.position:
+        return Aim(camera)
+    aside = math.degrees(math.atan(hub_offset * field))
+    return Aim(
+        camera,
+        bearings[0] + aside if bearings else None,
+        bearings[1] + aside if bearings[1:] else None,
+        range_m if range_m and range_m <= LONGEST_RANGE_M else None,
+        level / (hub_share * field) if hub_share and field else None,
     )
 
 
-def _inverse(xx: float, xy: float, yy: float) -> tuple[float, float, float]:
-    determinant = xx * yy - xy**2
-    return yy / determinant, -xy / determinant, xx / determinant
+def misfits(aims: Sequence[Aim], places: Sequence[Position], hubs_m: Sequence[float | None] = ()) -> Floats:
+    """Aims x places: minus the log of how likely the readings are, if the turbine stands there.
+
+    Each reading is either right or wrong in one of the known ways, so none can rule a place out alone.
+    """
+    rows = [(aim.camera.latitude, aim.camera.longitude, *aim[1:]) for aim in aims]
+    latitude, longitude, bearing, second, range_m, in_hubs = np.array(rows, float).T[..., None]
+    to_latitude, to_longitude = np.array([(place.latitude, place.longitude) for place in places]).T
+    east = ((to_longitude - longitude + 180) % 360 - 180) * np.cos(np.radians(latitude)) * METRES_A_DEGREE
+    north = (to_latitude - latitude) * METRES_A_DEGREE
+    apart_m, towards = np.hypot(east, north), np.degrees(np.arctan2(east, north))
+
+    # Pilots keep some tens of metres from a hub.
+    by_position = _bell(np.log(np.maximum(apart_m, 60) / 60), 0.8) / (1 + (apart_m / 30) ** 2) + 1e-30
+
+    off, second_off = ((angle - towards + 180) % 360 - 180 for angle in (bearing, second))
+    spread = np.hypot(6, np.degrees(np.arctan2(PLACE_ERROR_M, apart_m)))
+    # Gimbals are known to be 40 degrees out.
+    by_bearing = 6 / spread * _bell(off, spread) + 0.15 * _bell(off, np.hypot(spread, 32)) + 0.001
+    by_bearing += 0.08 * np.nan_to_num(_bell(second_off, np.hypot(spread, 15)))
+
+    # A beam that misses strikes further on far more often than nearer.
+    by_range = _bell(range_m - apart_m, PLACE_ERROR_M + 0.05 * apart_m) + np.where(
+        range_m > apart_m, 0.05, 0.01
+    )
+
+    listed_m = np.array(hubs_m or [None], float)
+    hub_m, hub_spread = np.nan_to_num(listed_m, nan=USUAL_HUB_M), np.where(np.isnan(listed_m), 0.45, 0.3)
+    by_size = _bell(np.log((in_hubs * hub_m + PLACE_ERROR_M) / (apart_m + PLACE_ERROR_M)), hub_spread) + 0.01
+    return -np.nansum(np.log([by_position, by_bearing, by_range, by_size]), axis=0)
 
 
-class AimedPlace:
-    """Where several aims meet."""
-
-    def __init__(self, first: Aim) -> None:
-        self._origin, self._estimate = first.point, _Estimate()
-        self.add(first)
-
-    def add(self, aim: Aim) -> None:
-        self._estimate.add(offset_m(self._origin, aim.point), aim)
-        self._centre, self._spread = self._estimate.solve()
-
-    @property
-    def position(self) -> Position:
-        return moved(self._origin, *self._centre)
-
-    def sigmas(self, aim: Aim, point: Position) -> float:
-        east, north = offset_m(self._origin, point)
-        east, north = east - self._centre[0], north - self._centre[1]
-        (xx, xy, yy), (own_xx, own_xy, own_yy) = _spread(aim), self._spread
-        # Aims from one spot share their errors, so many of them are hardly surer than one.
-        xx, xy, yy = _inverse(xx + own_xx + 36, xy + own_xy, yy + own_yy + 36)
-        return math.sqrt(xx * east**2 + 2 * xy * east * north + yy * north**2)
+def _bell(error: Floats, spread: Floats | float) -> Floats:
+    return np.exp(-0.5 * (error / spread) ** 2)
 
 
-def meeting_places(aims: Sequence[Aim]) -> list[AimedPlace]:
-    """For each aim, the place that it shares with others. The surest aims are placed first."""
-    grid: defaultdict[tuple[int, int], list[AimedPlace]] = defaultdict(list)
-    places: dict[Aim, AimedPlace] = {}
-    for aim in sorted(dict.fromkeys(aims), key=lambda aim: aim.along_m * aim.across_m):
-        point = aim.point
-        east, north = offset_m(aims[0].camera, point)
-        column, row = round(east / GRID_M), round(north / GRID_M)
-        near = [one for x, y in product((-1, 0, 1), repeat=2) for one in grid.get((column + x, row + y), ())]
-        sigmas, index = min(
-            ((one.sigmas(aim, point), at) for at, one in enumerate(near)), default=(math.inf, 0)
-        )
-        if sigmas <= SAME_PLACE_SIGMAS:
-            places[aim] = near[index]
-            near[index].add(aim)
-        else:
-            places[aim] = AimedPlace(aim)
-            grid[column, row].append(places[aim])
-    return [places[aim] for aim in aims]
+def same_turbine(one: Aim, other: Aim) -> bool:
+    """Whether some one place fits both nearly as well as each one's own does."""
+    start, (east, north) = one.point, offset_m(one.point, other.point)
+    fits = misfits(
+        [one, other], [moved(start, share * east, share * north) for share in np.linspace(0, 1, 9)]
+    )
+    return bool(fits.sum(axis=0).min() - fits.min(axis=1).sum() < UNLIKELY)

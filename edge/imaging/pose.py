@@ -37,6 +37,8 @@ class Pose(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     gimbal_pitch: float | None = None
     """Degrees; -90 is straight down."""
     gimbal_roll: float | None = None
+    aircraft_yaw: float | None = None
+    """The way the aircraft faces, in degrees clockwise from north."""
     focal_35mm: float | None = None
     """The 35 mm equivalent focal length over the picture's diagonal, digital zoom included."""
     range_m: float | None = None
@@ -44,7 +46,32 @@ class Pose(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     target: Position | None = None
     """Where the rangefinder's beam struck."""
     lens: str | None = None
-    """One of "zoom", "wide", "thermal" and "screen"."""
+    """One of "zoom", "wide", "thermal" and "screen", or "visible" where a file's name tells no more."""
+
+    @property
+    def has_gimbal(self) -> bool:
+        """Some cameras write 0.00 for every angle."""
+        return self.gimbal_yaw is not None and (
+            self.gimbal_yaw,
+            self.gimbal_pitch,
+            self.gimbal_roll or 0,
+        ) != (0, 0, 0)
+
+    @property
+    def is_flipped(self) -> bool:
+        """DJI at times turns both roll and yaw by 180 degrees. The picture may be either way up."""
+        return abs(math.remainder(self.gimbal_roll or 0, 360)) > 135
+
+    @property
+    def bearings(self) -> list[float]:
+        """Where the camera may have pointed, the likeliest first."""
+        yaw, facing = self.gimbal_yaw, [] if self.aircraft_yaw is None else [self.aircraft_yaw]
+        if yaw is None or not self.has_gimbal:
+            return facing
+        if not self.is_flipped:
+            return [yaw, *facing]
+        is_turned = not facing or abs(math.remainder(yaw - facing[0], 360)) > 90
+        return [math.remainder(yaw + 180 * is_turned, 360), *(facing or [yaw])]
 
     def mm_per_px(self, width: int, height: int) -> float | None:
         """At the rangefinder's distance, in a picture of this size."""

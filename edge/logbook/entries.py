@@ -12,9 +12,9 @@ from edge.imaging.pose import Pose, Position
 from edge.link.outline import Outline
 from edge.vision.finding import FindingFacts
 from edge.vision.geometry import Place, Viewpoint
+from edge.vision.sides import SMALLEST_DEFECT_SHARE, HubSide
 
 Verdict = Literal["unreviewed", "confirmed", "dismissed"]
-HubSide = Literal["front", "left", "right", "top", "underside"]
 Change = Literal["new", "grown", "unchanged"]
 Unit = Literal["seconds", "frames", "photos"]
 """Raw H.264 has no times, and is counted in frames."""
@@ -48,8 +48,8 @@ class Requirements(Struct, frozen=True, kw_only=True):
     more_sides: tuple[HubSide, ...] = ()
     smallest_defect_mm: float | None = None
     """Every required side must be seen at least this finely."""
-    smallest_defect_share: float | None = None
-    """The same as a share of the hub's diameter, which needs no range."""
+    smallest_defect_share: float = SMALLEST_DEFECT_SHARE
+    """The same as a share of the hub's diameter, which needs no range. 0 is no limit."""
 
 
 class SideCoverage(Struct, frozen=True, kw_only=True):
@@ -69,7 +69,9 @@ class SideCoverage(Struct, frozen=True, kw_only=True):
 class Shortfall(Struct, frozen=True):
     """One thing that keeps an inspection from "nothing found"."""
 
-    cause: Literal["findings", "input", "unheard_end", "view", "side", "other_hub", "strayed"]
+    cause: Literal[
+        "findings", "input", "unheard_end", "view", "side", "other_hub", "strayed", "doubt", "neighbour"
+    ]
     text: str
     """A whole sentence, with what to do about it."""
     input: str | None = None

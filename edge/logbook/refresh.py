@@ -4,25 +4,26 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from edge.logbook.entries import Defect, HubPicture, Inspection, Turbine, Unit
 from edge.logbook.judging.contents import InspectionContents, sighting_subject
-from edge.logbook.judging.coverage import coverage_of, is_whole, sides_in_view
+from edge.logbook.judging.coverage import coverage_of, needs_tick
 from edge.logbook.judging.defects import describe
 from edge.logbook.judging.result import result_of, shortfalls_of
 from edge.logbook.judging.reviews import review_states
 from edge.logbook.locating.farm import Farm
+from edge.logbook.locating.farm_check import check_farm_list
 from edge.logbook.locating.gaps import unfinished_files
 from edge.logbook.locating.grouping import Grouping
-from edge.logbook.locating.stretches import cut
+from edge.logbook.locating.stretches import cut, cut_photos
 from edge.logbook.locating.visits import Visits
 from edge.logbook.matching.change import Comparison, Earlier
 from edge.logbook.matching.comparer import Comparer
 from edge.logbook.matching.merging import Merger
 from edge.logbook.matching.scale import mm_per_px
-from edge.logbook.matching.surface import mean_rotor_angle, sure
+from edge.logbook.matching.surface import mean_rotor_angle
 from edge.logbook.storing.schema import (
     DEFECT_SIGHTINGS,
     DEFECTS,
@@ -43,10 +44,11 @@ from edge.logbook.storing.schema import (
 )
 from edge.logbook.storing.store import LogbookStore
 from edge.vision.finding import Look
+from edge.vision.sides import sides_in_view
 
 UNITS: tuple[Unit, ...] = "seconds", "frames", "photos"
 LAG_SHARE = 1 / 400
-IN_ORDER = "ORDER BY started_utc_s, id"
+IN_ORDER = "ORDER BY rank, id"
 
 
 class Refresh:
@@ -73,6 +75,7 @@ class Refresh:
     def run(self, in_passing: bool) -> None:
         """`in_passing` is for the routine save of a live flight, which another will soon follow."""
         store, database = self._store, self._database
+        check_farm_list(store)
         if store.everything:
             for (input_id,) in database.execute("SELECT id FROM inputs").fetchall():
                 store.touch(input_id)
@@ -84,7 +87,7 @@ class Refresh:
             store.uncut = {
                 one: from_s for one, from_s in store.stale_from_s.items() if self._can_wait(one, from_s)
             }
-        recut = [self._recut(input_id) for input_id in store.stale_from_s if input_id not in store.uncut]
+        recut = [self._put_stretches(*pair) for pair in self._cut_afresh()]
         if any(recut) or store.regroup or store.everything:
             self._regroup()
         query = """SELECT inspection FROM members JOIN stretches USING (subject, from_s)
@@ -114,9 +117,17 @@ class Refresh:
                 for source in INPUTS.rows(self._database, "WHERE folder = ?", folder):
                     self._store.touch(source.id)
 
-    def _recut(self, input_id: str) -> bool:
-        source = INPUTS.get(self._database, input_id)
-        stretches = cut(self._database, source, self._visits, self._farm) if source else []
+    def _cut_afresh(self) -> Iterator[tuple[str, list[Stretch]]]:
+        database, folders = self._database, set()
+        for input_id in [one for one in self._store.stale_from_s if one not in self._store.uncut]:
+            if (source := INPUTS.get(database, input_id)) and source.kind == "photo":
+                folders.add(source.folder)
+            else:
+                yield input_id, cut(database, source, self._visits, self._farm) if source else []
+        for folder in folders:
+            yield from cut_photos(database, folder, self._farm).items()
+
+    def _put_stretches(self, input_id: str, stretches: list[Stretch]) -> bool:
         if stretches == STRETCHES.select(self._database, "WHERE subject = ? ORDER BY from_s", input_id):
             return False
         STRETCHES.delete(self._database, "WHERE subject = ?", input_id)
@@ -217,7 +228,7 @@ class Refresh:
         unseen = comparison.unseen(contents.looks_with_findings)
 
         coverage = coverage_of(looks, contents.claims, requirements, contents.hub_diameter_m)
-        shortfalls = tuple(shortfalls_of(contents, coverage, requirements, self._unfinished))
+        shortfalls = (*shortfalls_of(contents, coverage, requirements, self._unfinished), *draft.shortfalls)
         views = _views(contents.pictures)
         finest = min(
             (look for look in looks if look.conclusive),
@@ -239,7 +250,7 @@ class Refresh:
             shortfalls=shortfalls,
             doubts=draft.doubts,
             coverage=coverage,
-            can_tick=any(is_whole(look) and not sure(look.viewpoint) for look in looks),
+            can_tick=any(map(needs_tick, looks)),
             unit=unit,
             outcomes={
                 name: round(amount, 3) for name, amount in sorted(contents.amounts.get(unit, {}).items())

@@ -10,6 +10,7 @@ from edge.video.camera_time import find_time
 _LENSES = {
     **dict.fromkeys(("Z", "ZOOM"), "zoom"),
     **dict.fromkeys(("W", "WIDE"), "wide"),
+    "V": "visible",
     **dict.fromkeys(("T", "R", "THRM"), "thermal"),
     **dict.fromkeys(("S", "SCRN"), "screen"),
 }

@@ -25,7 +25,15 @@ _IMAGE_SOURCES = {"zoomcamera": "zoom", "widecamera": "wide", "infraredcamera": 
 _EXIF = re.compile(rb"Exif\0\0(?=II\*\0|MM\0\*)")
 # Cameras write attributes, and editors rewrite them as elements. Neither is always well-formed XML.
 _XMP_VALUE = re.compile(r"""[\s<][\w-]{1,20}:(\w{1,40})\s*(?:=\s*["']|>)([^"'<]{1,80})["'<]""")
-_UNREADABLE = OSError, SyntaxError, ValueError, TypeError, struct.error, Image.DecompressionBombError
+_UNREADABLE = (
+    OSError,
+    SyntaxError,
+    ValueError,
+    IndexError,
+    TypeError,
+    struct.error,
+    Image.DecompressionBombError,
+)
 
 warnings.filterwarnings("ignore", category=UserWarning, module="PIL.(TiffImagePlugin|JpegImagePlugin)")
 
@@ -48,6 +56,7 @@ def photo_pose(path: Path) -> Pose | None:
         gimbal_yaw=number_within(xmp.get("gimbalyawdegree"), *ANGLES),
         gimbal_pitch=number_within(xmp.get("gimbalpitchdegree"), *ANGLES),
         gimbal_roll=number_within(xmp.get("gimbalrolldegree"), *ANGLES),
+        aircraft_yaw=number_within(xmp.get("flightyawdegree"), *ANGLES),
         focal_35mm=None if xmp.get("hascrop", "").lower() == "true" else focal,
         range_m=range_m,
         target=target if range_m else None,

@@ -35,7 +35,8 @@ _FIELD = re.compile(r"\b([a-z_]{2,20})\s{0,4}:\s{0,4}([-+]?\d{1,6}(?:[.,]\d{1,20
 _LATITUDE_FIRST = re.compile(rf"gps\s*\({_NUMBER},{_NUMBER},{_NUMBER}m\)")
 _LONGITUDE_FIRST = re.compile(rf"(?:gps|rtk)\s*\({_NUMBER},{_NUMBER},{_NUMBER}\)")
 _HEIGHT = re.compile(rf"(?:barometer\s*[:(]|, h ){_NUMBER}")
-_GIMBAL = re.compile(rf"g\.pry\s*\({_NUMBER}\W?,{_NUMBER}\W?,{_NUMBER}\W?\)")
+_PITCH_ROLL_YAW = rf"\.pry\s*\({_NUMBER}\W?,{_NUMBER}\W?,{_NUMBER}\W?\)"
+_GIMBAL, _AIRCRAFT = re.compile(f"g{_PITCH_ROLL_YAW}"), re.compile(f"f{_PITCH_ROLL_YAW}")
 
 
 class Cue(NamedTuple):
@@ -129,6 +130,7 @@ def _cue_pose(text: str) -> Pose:
         longitude, latitude = match[1], match[2]
     height = match[1] if (match := _HEIGHT.search(text)) else fields.get("rel_alt")
     angles = match.groups() if (match := _GIMBAL.search(text)) else None
+    facing = _AIRCRAFT.search(text)
     pitch, roll, yaw = angles or (fields.get(f"gb_{axis}") for axis in ("pitch", "roll", "yaw"))
     return Pose(
         position=gps_fix(latitude, longitude, height, fields.get("abs_alt")),
@@ -136,6 +138,7 @@ def _cue_pose(text: str) -> Pose:
         gimbal_yaw=number_within(yaw, *ANGLES),
         gimbal_pitch=number_within(pitch, *ANGLES),
         gimbal_roll=number_within(roll, *ANGLES),
+        aircraft_yaw=number_within(facing[3] if facing else fields.get("drone_yaw"), *ANGLES),
         focal_35mm=_focal_35mm(fields),
     )
 

@@ -70,6 +70,8 @@ class Look(msgspec.Struct, frozen=True, kw_only=True):
     hub_diameter_px: float | None = None
     """The whole spinner's, also where the frame cuts it off."""
     mm_per_px: float | None = None
+    picture_size: tuple[int, int] | None = None
+    """Width and height, so that a look with its pose tells how far off the hub is."""
 
 
 class FindingFacts(msgspec.Struct, frozen=True, kw_only=True):

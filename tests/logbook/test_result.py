@@ -115,8 +115,7 @@ def test_a_defect_raised_before_the_visit_was_named_keeps_it_from_green(
         logbook,
         [*flying("a", named_s, 90, findings=1), *looks_round("a", 85, findings=1), *stopped("a", 90, 1)],
     )
-    expected = "findings_to_review" if named_s == 34 else "partly_inspected"
-    assert results(logbook)["T1"] == (expected if is_delivered else "findings_missing")
+    assert results(logbook)["T1"] == ("findings_to_review" if is_delivered else "findings_missing")
 
 
 def test_the_last_turbine_still_in_view_neither_helps_nor_hinders(logbook):

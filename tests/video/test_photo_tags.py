@@ -29,6 +29,7 @@ def test_a_real_h20t_photo_even_when_cut_off(shared_data, tmp_path):
         gimbal_yaw=6,
         gimbal_pitch=-90,
         gimbal_roll=0,
+        aircraft_yaw=3.1,
         focal_35mm=58,
         range_m=71.085,
         target=Position(51.366127, 12.3089514, 23.917, 181.4),

@@ -26,6 +26,7 @@ H20T_POSE = Pose(
     gimbal_yaw=-130.5,
     gimbal_pitch=-29.9,
     gimbal_roll=0,
+    aircraft_yaw=-20.4,
     focal_35mm=241,
 )
 

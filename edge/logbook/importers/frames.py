@@ -8,8 +8,8 @@ from collections import defaultdict
 from edge.imaging.box import Box
 from edge.imaging.pose import Pose
 from edge.logbook.importers.plausible import plausible
-from edge.logbook.judging.coverage import sides_in_view
 from edge.logbook.locating.gimbal import gimbal_of
+from edge.logbook.locating.timeline import WHOLE
 from edge.logbook.storing.schema import (
     BITS_A_SECOND,
     FRAMES,
@@ -21,6 +21,7 @@ from edge.logbook.storing.schema import (
 )
 from edge.logbook.storing.store import LogbookStore
 from edge.vision.finding import Look
+from edge.vision.sides import sides_in_view
 
 
 class FrameTally:
@@ -35,12 +36,16 @@ class FrameTally:
         self._bits[second, outcome, (track_id or 0) % 2**53] |= 1 << bit
 
     def add_pose(self, at_s: float, pose: Pose | None, hub_box: Box | None, width: int, height: int) -> None:
-        if pose and plausible(pose) and (pose.position or pose.target):
-            diagonal, second = math.hypot(width, height), math.floor(at_s)
-            share = round(hub_box.long_side / diagonal, 4) if hub_box else None
-            offset = round((hub_box.centre[0] - width / 2) / diagonal, 3) if hub_box else 0.0
-            row = CameraPose(self._input, second, pose, share, offset)
-            self._poses[second] = POSES.settle(self._poses.get(second, row), row)
+        self._add_pose(CameraPose.of(self._input, at_s, plausible(pose), hub_box, (width, height)))
+
+    def _add_pose(self, row: CameraPose | None) -> None:
+        if row:
+            self._poses[row.at_s] = POSES.settle(self._poses.get(row.at_s, row), row)
+
+    def add_fetched(self, at_s: float, look: Look | None, pose: Pose | None, track_id: int) -> None:
+        """After an outage, a look or a finding is all that tells of its second: a hub, and a pose."""
+        self._bits[math.floor(at_s), WHOLE, track_id % 2**53] |= 0
+        self._add_pose(CameraPose.of_look(self._input, at_s, plausible(pose), plausible(look)))
 
     def add_look(self, at_s: float, look: Look, pose: Pose | None) -> None:
         if not plausible(look):

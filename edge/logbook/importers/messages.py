@@ -73,9 +73,11 @@ class _FlightTally:
                 self._count(message.findings, message.sent_s)
         elif isinstance(message, LookMessage):
             self.frames.add_look(at_s, message.look, message.pose)
+            self.frames.add_fetched(at_s, message.look, message.pose, message.look.track_id)
             self._count(message.findings, at_s)
         elif isinstance(message, FindingMessage):
             self.findings.append(message)
+            self.frames.add_fetched(at_s, message.look, message.pose, message.track_id)
             self._count(message.seq, message.sent_s)
         elif isinstance(message, HealthMessage):
             self._add_health(message)

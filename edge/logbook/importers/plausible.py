@@ -20,7 +20,9 @@ RANGES = {
     "smallest_defect_px": (0, 1e5),
     "hub_diameter_px": (1, 1e6),
     "mm_per_px": (1e-3, 1e5),
-    **dict.fromkeys(("yaw", "pitch", "rotor_angle", "gimbal_yaw", "gimbal_pitch"), (-720, 720)),
+    **dict.fromkeys(
+        ("yaw", "pitch", "rotor_angle", "gimbal_yaw", "gimbal_pitch", "aircraft_yaw"), (-720, 720)
+    ),
     **dict.fromkeys(("forward", "right", "up"), (-20, 20)),
 }
 

@@ -77,6 +77,7 @@ class InspectionContents:
         self.has_undelivered = self.has_unheard_end = self.has_unlooked_hub = self.has_strayed = False
         self.unplaced_folders: set[str] = set()
         self._hub = 0
+        self._flight_of_visit: dict[str | None, str] = {}
         self._looks: list[tuple[int, StoredLook]] = []
         stretches = stretches_of(database, inspection_id)
         self.claims = self._claims(inspection_id, stretches)
@@ -147,7 +148,7 @@ class InspectionContents:
     def _add(self, source: Input, stretch: Stretch) -> None:
         database, span = self._database, (source.id, stretch.from_s, stretch.to_s)
         self.inputs[source.id] = source
-        if source.folder and not stretch.aim:
+        if source.folder and not stretch.spot:
             self.unplaced_folders.add(source.folder)
         pictures = PICTURES.select(database, WITHIN + ", id", *span)
         self.pictures += pictures
@@ -170,7 +171,7 @@ class InspectionContents:
             self._note_losses(source, stretch, frames, looks)
 
         # Only telemetry, or the inspector, can say that the hub which came back is the one that left.
-        is_tied = source.kind == "photo" or stretch.aim is not None or "one_hub" in self.claims
+        is_tied = source.kind == "photo" or stretch.spot is not None or "one_hub" in self.claims
         spells = [] if is_tied else hub_spells(frames, across_outages=True)
         if was_at_hub and spells[1:] and spells[0][1] < stretch.from_s + SETTLING_S:
             left_s = spells.pop(0)[1] + 1  # The last turbine was still in view.
@@ -178,6 +179,10 @@ class InspectionContents:
                 [one for one in looks if one.at_s >= left_s],
                 [one for one in frames if one.at_s >= left_s],
             )
+        if spells and source.kind == "flight":
+            # The batteries were swapped, and the visit left open.
+            self._hub += self._flight_of_visit.get(stretch.visit, source.id) != source.id
+            self._flight_of_visit[stretch.visit] = source.id
         arrivals, first_hub = [first_s for first_s, _ in spells[1:]], 0 if is_tied else self._hub
         self._hub += len(arrivals)
         for hub, (first_s, last_s) in enumerate(spells, first_hub):
@@ -218,11 +223,11 @@ def _joined(stretches: Sequence[Stretch]) -> list[Stretch]:
     runs: list[Stretch] = []
     for one in stretches:
         last = runs[-1] if runs else one
-        if (last.subject, last.to_s, last.visit, not last.aim) == (
+        if (last.subject, last.to_s, last.visit, not last.spot) == (
             one.subject,
             one.from_s,
             one.visit,
-            not one.aim,
+            not one.spot,
         ):
             runs[-1] = replace(last, to_s=one.to_s)
         else:

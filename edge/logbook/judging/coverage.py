@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import get_args
 
 from msgspec.structs import replace
 
-from edge.logbook.entries import HubSide, Requirements, SideCoverage
-from edge.logbook.matching.scale import hub_diameter_px, mm_per_px
-from edge.logbook.matching.surface import sure
+from edge.logbook.entries import Requirements, SideCoverage
+from edge.logbook.matching.scale import mm_per_px
 from edge.logbook.wording import remedy
 from edge.vision.finding import Look, ViewFlag
-from edge.vision.geometry import Viewpoint
+from edge.vision.sides import (
+    SIDE_YAWS,
+    SIDES,
+    HubSide,
+    defect_share,
+    is_fine_enough,
+    is_rolled,
+    is_whole,
+    sides_in_view,
+    sure,
+)
 
-SIDES: tuple[HubSide, ...] = get_args(HubSide)
-SIDE_YAWS: dict[HubSide, int] = {"front": 0, "left": 90, "right": -90}
-"""These are always required."""
 SIDE_WORDS = {
     "front": "front",
     "left": "left side",
@@ -24,27 +29,11 @@ SIDE_WORDS = {
     "top": "top",
     "underside": "underside",
 }
-WIDEST_YAW = 41
-STEEPEST_PITCH = 55
-OVERHEAD_PITCH = 35
 
 
-def sides_in_view(viewpoint: Viewpoint | None) -> list[HubSide]:
-    if not (viewpoint := sure(viewpoint)):
-        return []
-    sides = [
-        side
-        for side, yaw in SIDE_YAWS.items()
-        if abs((viewpoint.yaw - yaw + 180) % 360 - 180) <= WIDEST_YAW
-        and abs(viewpoint.pitch) <= STEEPEST_PITCH
-    ]
-    if abs(viewpoint.pitch) >= OVERHEAD_PITCH:
-        sides.append("top" if viewpoint.pitch > 0 else "underside")
-    return sides
-
-
-def is_whole(look: Look) -> bool:
-    return look.conclusive and not look.flags
+def needs_tick(look: Look) -> bool:
+    """It would earn a side, if a person said which."""
+    return is_whole(look) and not sure(look.viewpoint)
 
 
 def coverage_of(
@@ -52,13 +41,16 @@ def coverage_of(
 ) -> tuple[SideCoverage, ...]:
     """A tick stands for the looks that have no viewpoint."""
     sided = [(look, sides_in_view(look.viewpoint)) for look in looks]
-    unsided = [look for look in looks if is_whole(look) and not sure(look.viewpoint)]
+    unsided = list(filter(needs_tick, looks))
+    has_rolled = any(is_rolled(look.viewpoint) for look in looks)
     sides = []
     for side in SIDES:
         cover = _side(side, [look for look, seen in sided if side in seen], requirements, hub_diameter_m)
         if not cover.done and side in ticks and unsided:
             cover = _side(side, unsided, requirements, hub_diameter_m)
             cover = replace(cover, state="ticked") if cover.done else cover
+        elif cover.state == "not_seen" and has_rolled:
+            cover = replace(cover, advice=f"{cover.advice} with the camera level")
         elif cover.state == "not_seen" and unsided and not any(seen for _, seen in sided):
             cover = replace(cover, advice=f"Tick the {SIDE_WORDS[side]} once it has been seen")
         sides.append(cover)
@@ -82,16 +74,17 @@ def _side(side: HubSide, looks: list[Look], requirements: Requirements, hub_m: f
         )
         return replace(cover, state="partly_seen", advice=advice)
 
-    share = min(look.smallest_defect_px / hub_diameter_px(look) for look in whole)
+    share = min(map(defect_share, whole))
     mm = min(
         (look.smallest_defect_px * scale for look in whole if (scale := mm_per_px(look, hub_m))), default=None
     )
     cover = replace(cover, smallest_defect_share=round(share, 4), smallest_defect_mm=mm and round(mm, 1))
-    limit_mm, limit_share = requirements.smallest_defect_mm, requirements.smallest_defect_share
+    limit_mm = requirements.smallest_defect_mm
+    is_fine = any(is_fine_enough(look, requirements.smallest_defect_share) for look in whole)
     if limit_mm and mm is None:
         return replace(
             cover, state="too_coarse", advice=f"No range or hub size tells how finely the {words} was seen"
         )
-    if (limit_mm and mm and mm > limit_mm) or (limit_share and share > limit_share):
+    if (limit_mm and mm and mm > limit_mm) or not is_fine:
         return replace(cover, state="too_coarse", advice=f"Zoom in on the {words}")
     return cover

@@ -1,22 +1,29 @@
-"""The farm's listed turbines, and which of them a camera was aimed at."""
+"""The farm's listed turbines, and their names."""
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
-from edge.imaging.aims import METRES_A_DEGREE, Aim
+from edge.imaging.aims import METRES_A_DEGREE
+from edge.imaging.pose import Position
 from edge.logbook.entries import Turbine
 from edge.logbook.storing.table import short_id
 
-MEASURED_MISS_M = 70
-"""A blade's length, since the beam may strike one, and lists are often some metres out."""
-UNAIMED_RANGE_M = 200
-FARTHEST_M = 1500
-RIVAL_MARGIN = 1.0
+FARTHEST_M = 700
+MISTAKES: dict[str, Callable[[float, float], tuple[float, float]]] = {
+    "": lambda latitude, longitude: (latitude, longitude),
+    "latitude and longitude swapped": lambda latitude, longitude: (longitude, latitude),
+    "east for west": lambda latitude, longitude: (latitude, -longitude),
+    "north for south": lambda latitude, longitude: (-latitude, longitude),
+    "no minus signs": lambda latitude, longitude: (-latitude, -longitude),
+}
+"""What a list can have wrong and still be read, with the correction of each."""
 
 
 def turbine_id(name: str) -> str:
@@ -37,36 +44,32 @@ def natural_order(name: str) -> list[tuple[int, str]]:
 class Farm:
     def __init__(self, turbines: Sequence[Turbine]) -> None:
         self.by_id = {turbine.id: turbine for turbine in turbines}
-        placed = [(turbine.id, turbine.position) for turbine in turbines if turbine.position]
-        self._ids = [listed for listed, _ in placed]
-        self._latitudes = np.array([position.latitude for _, position in placed])
-        self._longitudes = np.array([position.longitude for _, position in placed])
+        self._placed = [(turbine.id, turbine.position) for turbine in turbines if turbine.position]
+        self._latitudes = np.array([position.latitude for _, position in self._placed])
+        self._longitudes = np.array([position.longitude for _, position in self._placed])
 
-    def aimed_at(self, aim: Aim | None) -> tuple[str | None, str | None]:
-        """The turbine, and any other that fits nearly as well."""
-        if not (aim and self._ids):
-            return None, None
-        east = ((self._longitudes - aim.longitude + 180) % 360 - 180) * np.cos(np.radians(aim.latitude))
-        east, north = east * METRES_A_DEGREE, (self._latitudes - aim.latitude) * METRES_A_DEGREE
-        towards_east, towards_north = aim.direction
-        along, across = (
-            east * towards_east + north * towards_north,
-            east * towards_north - north * towards_east,
+    def near(self, cameras: Sequence[Position]) -> dict[str, Position]:
+        """By id, the turbines that a camera at one of these places could be inspecting."""
+        is_near = np.zeros(len(self._placed), bool)
+        for latitude, longitude in {(round(one.latitude, 3), round(one.longitude, 3)) for one in cameras}:
+            east = ((self._longitudes - longitude + 180) % 360 - 180) * math.cos(math.radians(latitude))
+            is_near |= np.hypot(east, self._latitudes - latitude) * METRES_A_DEGREE <= FARTHEST_M
+        return dict(self._placed[at] for at in np.flatnonzero(is_near))
+
+    def corrected(self, mistake: str) -> Farm:
+        """As the list should have been written, if it has this one of MISTAKES."""
+        correct = MISTAKES[mistake]
+        return Farm(
+            [
+                replace(
+                    one,
+                    position=one.position
+                    and Position(*correct(one.position.latitude, one.position.longitude)),
+                )
+                for one in self.by_id.values()
+            ]
         )
-        range_m = np.hypot(east, north)
-        if aim.measured:
-            miss_m = np.hypot(along - aim.range_m, across)
-            costs = np.where(miss_m <= MEASURED_MISS_M, (miss_m / 20) ** 2, np.inf)
-        elif aim.bearing is None:
-            costs = np.where(range_m <= UNAIMED_RANGE_M, 4 * np.log(range_m + 10), np.inf)
-        else:
-            sideways = np.abs(across) / (12 + 0.12 * np.abs(along))
-            # A guessed range is out by a factor, and of two turbines in line the nearer is meant.
-            factor = np.log((range_m + 15) / (aim.range_m + 15)) / (1.2 * aim.along_m / (aim.range_m + 15))
-            fits = (sideways < 3) & (along > -15) & (range_m < min(FARTHEST_M, 400 + 3 * aim.range_m))
-            costs = np.where(fits, sideways**2 + factor**2, np.inf)
-        best, *others = np.argsort(costs, kind="stable")[:2].tolist()
-        if np.isinf(costs[best]):
-            return None, None
-        is_rivalled = others and costs[others[0]] - costs[best] < RIVAL_MARGIN
-        return self._ids[best], self._ids[others[0]] if is_rivalled else None
+
+    def mistake(self, cameras: Sequence[Position]) -> str | None:
+        """The first of MISTAKES that puts a turbine near a camera. None: the cameras do not tell."""
+        return next((one for one in MISTAKES if self.corrected(one).near(cameras)), None)

@@ -14,12 +14,12 @@ from pathlib import Path
 from xml.parsers.expat import ExpatError
 
 from edge.errors import HubwatchError
+from edge.imaging.aims import PLAUSIBLE_HUB_M
 from edge.imaging.pose import Position
 from edge.logbook.entries import Turbine
 from edge.logbook.locating.farm import turbine_id
 from edge.logbook.locating.farm_files import MAX_BYTES, MAX_COLUMNS, Table, tables_in
 from edge.logbook.locating.farm_headings import Columns
-from edge.vision.inspection.size import PLAUSIBLE_HUB_M
 
 log = logging.getLogger(__name__)
 

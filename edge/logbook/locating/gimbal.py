@@ -24,9 +24,9 @@ DISAGREEING_DEGREES = 60
 
 
 def gimbal_of(pose: Pose | None) -> tuple[float, float] | None:
-    if not pose or pose.gimbal_yaw is None or pose.gimbal_pitch is None:
+    if not (pose and pose.has_gimbal) or pose.gimbal_pitch is None:
         return None
-    return (pose.gimbal_yaw, pose.gimbal_pitch) if (pose.focal_35mm or 0) >= SHORTEST_FOCAL_MM else None
+    return (pose.bearings[0], pose.gimbal_pitch) if (pose.focal_35mm or 0) >= SHORTEST_FOCAL_MM else None
 
 
 def steadied(rows: Sequence[StoredLook]) -> list[Look]:

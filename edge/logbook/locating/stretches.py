@@ -4,28 +4,32 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import groupby, pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from edge.imaging.aims import Aim, aim_of, meeting_places, moved, offset_m
-from edge.logbook.locating.farm import Farm, turbine_id
+from edge.imaging.aims import Aim, aim_of
+from edge.logbook.locating.farm import Farm, natural_order
 from edge.logbook.locating.gaps import is_superseded, undelivered_spans
+from edge.logbook.locating.late_names import started_on_arrival
+from edge.logbook.locating.spots import Spot
 from edge.logbook.locating.timeline import NOT_AT_HUB, SETTLING_S, hub_spells
 from edge.logbook.locating.visits import Visits, VisitSteps
+from edge.logbook.locating.weighing import AimedPicture, Located, locate
 from edge.logbook.storing.schema import (
     EVER_S,
     FRAMES,
+    INPUTS,
     MOVES,
     POSES,
     SIGHTINGS,
     CameraPose,
     Input,
     Stretch,
-    Visit,
     standing,
 )
 from edge.logbook.storing.table import Database
@@ -34,13 +38,12 @@ from edge.vision.finding import ViewFlag
 SHORTEST_STAY_S = 8
 """With no hub to inspect, hovering so long with a steady aim marks a turbine."""
 HOVER_M_S = 3.0
-WANDER_M = 40
 ROUTE_FROM_S = 1e9
 """The unread rest of a video is laid out from here."""
+ROUTE_STEP_S = 2
+RAISED = "WHERE input = ? AND drawn_by IS NULL"
 
 Label = TypeVar("Label")
-_Run = list[tuple[int, Aim]]
-"""Seconds, and the aim in each."""
 
 
 class _Stay(NamedTuple):
@@ -48,43 +51,90 @@ class _Stay(NamedTuple):
 
     from_s: float
     to_s: float
-    aim: Aim
-    listed: str | None
-    rival: str | None
     at_hub: bool
+    located: Located
+
+
+def cut_photos(database: Database, folder: str, farm: Farm) -> dict[str, list[Stretch]]:
+    """By input, for all the photos of a results folder, since each tells of its neighbours."""
+    photos = INPUTS.select(database, "WHERE folder = ? AND kind = 'photo'", folder)
+    photos.sort(key=lambda one: (one.zero_utc_s or 0, natural_order(one.name), one.id))
+    poses = {
+        one.input: one for one in POSES.rows(database, "JOIN inputs ON id = input WHERE folder = ?", folder)
+    }
+    query = """SELECT input, max(track_id) FROM sightings JOIN inputs ON inputs.id = input
+        WHERE folder = ? AND drawn_by IS NULL GROUP BY input"""
+    smallest_hubs = dict(database.execute(query, [folder]).fetchall())
+    aimed = {}
+    for photo in photos:
+        pose = poses.get(photo.id)
+        if aim := _aim(pose) if pose else next(filter(None, map(aim_of, photo.route)), None):
+            aimed[photo.id] = AimedPicture(aim, photo.zero_utc_s, at_hub=not pose or bool(pose.hub_share))
+    found = dict(zip(aimed, locate(list(aimed.values()), farm), strict=True))
+    stretches: dict[str, list[Stretch]] = {}
+    for photo in photos:
+        stretch = replace(
+            _whole(photo),
+            at_hub=photo.id in aimed and aimed[photo.id].at_hub,
+            has_findings=photo.id in smallest_hubs,
+            has_findings_behind=bool(smallest_hubs.get(photo.id)),
+        )
+        if photo.id in found:
+            stretch = _placed(stretch, found[photo.id])
+        if stretch.has_findings_behind:
+            stretch = replace(stretch, rivals_behind=_turbines_behind(database, photo, farm))
+        stretches[photo.id] = _kept(database, photo, [stretch])
+    return stretches
+
+
+def _turbines_behind(database: Database, photo: Input, farm: Farm) -> tuple[Spot, ...]:
+    """Those whose hubs are the smaller ones in a photo, where these have findings."""
+    sightings = SIGHTINGS.rows(database, f"{RAISED} AND track_id > 0", photo.id)
+    aims = filter(None, (_aim(CameraPose.of_look(one.input, 0, one.pose, one.look)) for one in sightings))
+    found = [one for aim in aims for one in locate([AimedPicture(aim, None)], farm)]
+    return _each_once((one.spot, *one.rivals) for one in found)
 
 
 def cut(database: Database, source: Input, visits: Visits, farm: Farm) -> list[Stretch]:
-    if is_superseded(database, source) if not source.complete else not source.captured:
-        return []
-    parent = PurePosixPath(source.name).parent
-    whole = Stretch(
+    """A flight or a video."""
+    stretches = _cut_timed(database, source, visits, farm) if source.captured else []
+    stretches += [] if source.complete else _unread_rest(source, farm)
+    if source.kind == "video":
+        stretches = stretches or [_whole(source)]
+    if len(stretches) > 1:
+        stretches = [replace(one, shot=None) for one in stretches]
+    return _kept(database, source, stretches)
+
+
+def _whole(source: Input) -> Stretch:
+    return Stretch(
         subject=source.id,
         kind=source.kind,
         name=source.name,
         folder=source.folder,
-        hub=f"{source.folder}/{parent}" if source.kind == "photo" else source.id,
+        hub=f"{source.folder}/{PurePosixPath(source.name).parent}" if source.kind == "photo" else source.id,
         shot=source.shot,
         utc_s=source.zero_utc_s,
+        given=source.given,
     )
-    if source.kind == "photo":
-        pose = POSES.get(database, source.id, 0)
-        aim = _aim(pose) if pose else next(filter(None, map(aim_of, source.route)), None)
-        listed, rival = farm.aimed_at(aim)
-        stretches = [replace(whole, aim=aim, listed=listed, rival=rival)]
-    else:
-        stretches = _cut_timed(database, source, whole, visits, farm) if source.captured else []
-        stretches += [] if source.complete else _unread_rest(source, whole, farm)
-        if source.kind == "video":
-            stretches = stretches or [whole]
-        if len(stretches) > 1:
-            stretches = [replace(one, shot=None) for one in stretches]
-    is_placeless = source.neighbours and not source.captured and not any(one.aim for one in stretches)
-    return [] if is_placeless else stretches
 
 
-def _aim(pose: CameraPose) -> Aim | None:
-    return aim_of(pose.pose, pose.hub_share, pose.hub_offset)
+def _placed(stretch: Stretch, located: Located) -> Stretch:
+    return replace(stretch, spot=located.spot, rivals=located.rivals, struck=located.struck)
+
+
+def _kept(database: Database, source: Input, stretches: list[Stretch]) -> list[Stretch]:
+    is_empty = not source.captured if source.complete else is_superseded(database, source)
+    is_placeless = source.neighbours and not source.captured and not any(one.spot for one in stretches)
+    return [] if is_empty or is_placeless else stretches
+
+
+def _aim(pose: CameraPose | None) -> Aim | None:
+    return aim_of(pose.pose, pose.hub_share, pose.hub_offset) if pose else None
+
+
+def _each_once(groups: Iterable[Iterable[Spot]]) -> tuple[Spot, ...]:
+    return tuple(dict.fromkeys(spot for group in groups for spot in group))
 
 
 def _at(steps: Sequence[tuple[float, Label]], at_s: float) -> Label:
@@ -95,119 +145,97 @@ def _any_within(moments_s: Sequence[float], from_s: float, to_s: float) -> bool:
     return bisect_left(moments_s, from_s) < bisect_left(moments_s, to_s)
 
 
-def _cut_timed(
-    database: Database, source: Input, whole: Stretch, visits: Visits, farm: Farm
-) -> list[Stretch]:
+def _cut_timed(database: Database, source: Input, visits: Visits, farm: Farm) -> list[Stretch]:
     frames = FRAMES.select(database, "WHERE input = ?", source.id)
-    sighted_s = [one.at_s for one in SIGHTINGS.rows(database, "WHERE input = ?", source.id)]
-    at_hub = {row.at_s for row in frames if row.outcome not in NOT_AT_HUB} | set(map(math.floor, sighted_s))
+    sightings = SIGHTINGS.select(database, "WHERE input = ? ORDER BY at_s", source.id)
+    tracks = {math.floor(one.at_s): one.track_id for one in sightings}
+    tracks |= {row.at_s: row.track_id for row in frames if row.outcome not in NOT_AT_HUB}
     far_s = [row.at_s for row in frames if row.outcome == ViewFlag.TOO_SMALL]
-    notable_s = sorted([*(second + 0.5 for second in (*at_hub, *far_s)), *sighted_s])
+    sighted_s, raised_s = [one.at_s for one in sightings], [one.at_s for one in sightings if not one.drawn_by]
+    hub_s = sorted([*(second + 0.5 for second in tracks), *sighted_s])
+    far_s = sorted(second + 0.5 for second in far_s)
     undelivered = undelivered_spans(database, source)
 
-    arrivals = [-EVER_S, *(first_s for first_s, _ in hub_spells(frames)[1:])]
-    stays = _stays(POSES.select(database, "WHERE input = ? ORDER BY at_s", source.id), at_hub, farm)
+    # A finding that was fetched after an outage may be all that tells where the aircraft was.
+    own = (CameraPose.of_look(source.id, one.at_s, one.pose, one.look) for one in sightings)
+    poses = {one.at_s: one for one in (*own, *POSES.rows(database, "WHERE input = ?", source.id)) if one}
+    stays = _stays([poses[at_s] for at_s in sorted(poses)], tracks, farm)
+    spells = hub_spells(frames)
+    arrivals = [-EVER_S, *(first_s for first_s, _ in spells[1:])]
     stay_steps = _stay_steps(stays, arrivals, source)
     visit_steps: VisitSteps = [(-EVER_S, None)]
+    unsure: list[tuple[float, str | None]] = [(-EVER_S, None)]
     if source.kind == "flight":
-        visit_steps = _from_arrival(visits.steps(source), hub_spells(frames))
-    moves = MOVES.select(database, standing("moves", "subject = ? AND how IN ('move', 'delete')"), source.id)
-    cuts = {*arrivals, *(step[0] for step in (*stay_steps, *visit_steps)), EVER_S}
-    cuts |= {at_s for move in moves for at_s in (move.from_s, move.to_s)}
+        visit_steps, unsure = started_on_arrival(
+            visits.steps(source), spells, tracks, partial(visits.was_flown_before, source)
+        )
+    cutting = standing("moves", "subject = ? AND how IN ('move', 'delete', 'split')")
+    cuts = {*arrivals, *(step[0] for step in (*stay_steps, *visit_steps, *unsure)), EVER_S}
+    cuts |= {at_s for move in MOVES.rows(database, cutting, source.id) for at_s in (move.from_s, move.to_s)}
 
-    zero_utc_s, stretches = visits.zero_utc_s(source), []
+    whole, zero_utc_s, stretches = _whole(source), visits.zero_utc_s(source), []
     for from_s, to_s in pairwise(sorted(cuts)):
         if to_s <= source.first_s or from_s > source.last_s:
             continue
-        visit, stay = _at(visit_steps, from_s), _at(stay_steps, from_s)
-        if visit and stay and not _belongs(stay, visit, visit_steps, stays):
-            visit = None
-        is_notable = _any_within(notable_s, from_s, to_s) or bool(stay and stay.listed)
-        stretches.append(
-            replace(
-                whole,
-                from_s=from_s,
-                to_s=to_s,
-                visit=visit.id if visit else None,
-                hub=f"{source.id}@{bisect_right(arrivals, from_s)}",
-                utc_s=None if zero_utc_s is None else zero_utc_s + max(from_s, source.first_s),
-                notable=source.kind == "video"
-                or is_notable
-                or any(start_s < to_s and from_s <= end_s for start_s, end_s in undelivered),
-                **({"aim": stay.aim, "listed": stay.listed, "rival": stay.rival} if stay else {}),
-            )
+        visit, stay, at_hub = (
+            _at(visit_steps, from_s),
+            _at(stay_steps, from_s),
+            _any_within(hub_s, from_s, to_s),
         )
+        stretch = replace(
+            whole,
+            from_s=from_s,
+            to_s=to_s,
+            visit=visit.id if visit else None,
+            rival_visit=_at(unsure, from_s),
+            hub=f"{source.id}@{bisect_right(arrivals, from_s)}",
+            utc_s=None if zero_utc_s is None else zero_utc_s + max(from_s, source.first_s),
+            at_hub=at_hub,
+            is_leaving=bool(stay and stay.from_s < from_s and stay.to_s < from_s + SETTLING_S),
+            has_findings=_any_within(raised_s, from_s, to_s),
+            notable=source.kind == "video"
+            or at_hub
+            or _any_within(far_s, from_s, to_s)
+            or bool(stay and stay.located.spot.listed)
+            or any(start_s < to_s and from_s <= end_s for start_s, end_s in undelivered),
+        )
+        stretches.append(_placed(stretch, stay.located) if stay else stretch)
     if stretches and source.route:
         stretches[-1] = replace(stretches[-1], to_s=ROUTE_FROM_S)
     return stretches
 
 
-def _from_arrival(steps: VisitSteps, spells: list[tuple[int, int]]) -> VisitSteps:
-    """Pilots often name a turbine once its hub is in view. The visit then starts when the hub did."""
-    earlier = steps[:1]
-    for (at_s, visit), (next_s, _) in pairwise([*steps[1:], (EVER_S, None)]):
-        before_s, before = earlier[-1]
-        for index, (first_s, last_s) in enumerate(spells if visit else ()):
-            has_stayed = min(last_s, next_s) - at_s > min(at_s - first_s, SETTLING_S)
-            has_own_hub = not before or (index and spells[index - 1][1] > before_s)
-            if before_s < first_s < at_s and has_stayed and has_own_hub:
-                at_s = first_s
-        earlier.append((at_s, visit))
-    return earlier
-
-
-def _stays(poses: list[CameraPose], at_hub: set[int], farm: Farm) -> list[_Stay]:
-    aimed = [(pose.at_s, aim) for pose in poses if (aim := _aim(pose))]
-    counted = [
-        (at_s, aim)
-        for (before_s, before), (at_s, aim) in zip(aimed[:1] + aimed, aimed, strict=False)
-        if at_s in at_hub or aim.camera.distance_m(before.camera) <= HOVER_M_S * (at_s - before_s)
+def _stays(poses: list[CameraPose], tracks: dict[int, int], farm: Farm) -> list[_Stay]:
+    aimed = [
+        AimedPicture(aim, one.at_s, one.at_s in tracks, tracks.get(one.at_s))
+        for one in poses
+        if (aim := _aim(one))
     ]
-    stays = []
-    for run in _orbits(_runs(counted, farm), at_hub, farm):
-        hub_aims = [aim for at_s, aim in run if at_s in at_hub]
-        aim = _surest(hub_aims or [aim for _, aim in run])
-        stays.append(_Stay(run[0][0], run[-1][0] + 1, aim, *farm.aimed_at(aim), at_hub=bool(hub_aims)))
+    counted = [
+        now
+        for before, now in zip(aimed[:1] + aimed, aimed, strict=False)
+        if now.at_hub
+        or now.aim.camera.distance_m(before.aim.camera) <= HOVER_M_S * (_time_s(now) - _time_s(before))
+    ]
+    stays = _runs(counted, farm)
     kept = [stay for stay in stays if stay.at_hub or stay.to_s - stay.from_s >= SHORTEST_STAY_S]
-    if not kept and aimed:
-        aim = aimed[len(aimed) // 2][1]
-        longest = max(stays, key=lambda stay: stay.to_s - stay.from_s, default=None)
-        return [longest or _Stay(aimed[0][0], aimed[-1][0] + 1, aim, *farm.aimed_at(aim), at_hub=False)]
-    return kept
+    return kept or sorted(stays, key=lambda stay: stay.to_s - stay.from_s)[-1:]
 
 
-def _surest(aims: list[Aim]) -> Aim:
-    """The earliest, so that it stays the same while a flight goes on. Of bare positions, the middle."""
-    aim = min(aims, key=lambda aim: (not aim.measured, aim.bearing is None))
-    if aim.bearing is not None:
-        return aim
-    east_m, north_m = zip(*(offset_m(aim.camera, one.camera) for one in aims), strict=True)
-    middle = moved(aim.camera, (min(east_m) + max(east_m)) / 2, (min(north_m) + max(north_m)) / 2)
-    return replace(aim, latitude=middle.latitude, longitude=middle.longitude)
+def _time_s(picture: AimedPicture) -> float:
+    return picture.time_s or 0.0
 
 
-def _orbits(runs: list[_Run], at_hub: set[int], farm: Farm) -> list[_Run]:
-    """Guessed aims wander during a wide orbit. While the hub stays in view, it is still the one turbine."""
-    orbits = runs[:1]
-    for run in runs[1:]:
-        (before_s, before), (at_s, aim) = orbits[-1][-1], run[0]
-        is_unbroken = {before_s, at_s} <= at_hub and at_s - before_s <= 2
-        is_guessed = not (aim.measured and before.measured) and not (
-            farm.aimed_at(aim)[0] and farm.aimed_at(before)[0]
+def _runs(aimed: list[AimedPicture], farm: Farm) -> list[_Stay]:
+    stays = []
+    for spot, run in groupby(zip(aimed, locate(aimed, farm), strict=True), key=lambda pair: pair[1].spot):
+        pictures, found = zip(*run, strict=True)
+        located = Located(
+            spot, _each_once(one.rivals for one in found), _each_once(one.struck for one in found)
         )
-        if is_unbroken and is_guessed and aim.point.distance_m(before.point) <= WANDER_M:
-            orbits[-1] += run
-        else:
-            orbits.append(run)
-    return orbits
-
-
-def _runs(aimed: _Run, farm: Farm) -> list[_Run]:
-    listed = [farm.aimed_at(aim)[0] for _, aim in aimed]
-    places = iter(meeting_places([aim for (_, aim), name in zip(aimed, listed, strict=True) if not name]))
-    labels = [name or next(places) for name in listed]
-    runs = groupby(zip(labels, aimed, strict=True), key=lambda pair: pair[0])
-    return [[one for _, one in run] for _, run in runs]
+        at_hub = any(one.at_hub for one in pictures)
+        stays.append(_Stay(_time_s(pictures[0]), _time_s(pictures[-1]) + 1, at_hub, located))
+    return stays
 
 
 def _stay_steps(stays: list[_Stay], arrivals: list[float], source: Input) -> list[tuple[float, _Stay | None]]:
@@ -217,7 +245,7 @@ def _stay_steps(stays: list[_Stay], arrivals: list[float], source: Input) -> lis
         stays = [
             stay
             for stay in stays
-            if stay.at_hub or (stay.listed and stay.to_s - stay.from_s >= SHORTEST_STAY_S)
+            if stay.at_hub or (stay.located.spot.listed and stay.to_s - stay.from_s >= SHORTEST_STAY_S)
         ]
     steps: dict[float, _Stay | None] = {stay.from_s: stay for stay in stays}
     for from_s, to_s in pairwise([*arrivals, EVER_S]):
@@ -227,34 +255,17 @@ def _stay_steps(stays: list[_Stay], arrivals: list[float], source: Input) -> lis
     return sorted(steps.items(), key=lambda step: step[0])
 
 
-def _belongs(stay: _Stay, visit: Visit, visit_steps: VisitSteps, stays: list[_Stay]) -> bool:
-    """A visit names one turbine. Once the camera has moved on to another, the telemetry speaks."""
-    from_s, to_s = next(
-        (from_s, to_s)
-        for (from_s, one), (to_s, _) in pairwise([*visit_steps, (EVER_S, None)])
-        if one == visit
-    )
-    lengths_s = {one: min(to_s, one.to_s) - max(from_s, one.from_s) for one in stays if one.at_hub}
-    within = [one for one, length_s in lengths_s.items() if length_s > 0]
-    if not within:
-        return not stay.at_hub
-    if any(one.listed == turbine_id(visit.name) for one in within):
-        return stay.listed == turbine_id(visit.name)
-    meant = max(within, key=lambda one: min(SETTLING_S, lengths_s[one]))
-    if meant.listed or stay.listed:
-        return meant.listed == stay.listed
-    first, second = meeting_places([meant.aim, stay.aim])
-    return first is second
-
-
-def _unread_rest(source: Input, whole: Stretch, farm: Farm) -> list[Stretch]:
+def _unread_rest(source: Input, farm: Farm) -> list[Stretch]:
     """The turbines at which a video that was not read to its end stayed."""
-    aimed = [(index, aim) for index, pose in enumerate(source.route) if (aim := aim_of(pose))]
-    runs = _runs(aimed, farm)
-    stretches = []
-    for run in [run for run in runs if len(run) > 2] or runs[len(runs) // 2 :][:1]:
-        index, aim = run[len(run) // 2]
-        listed, rival = farm.aimed_at(aim)
-        from_s = ROUTE_FROM_S + index
-        stretches.append(replace(whole, from_s=from_s, to_s=from_s + 1, aim=aim, listed=listed, rival=rival))
-    return stretches
+    aims = enumerate(map(aim_of, source.route))
+    stays = _runs([AimedPicture(aim, ROUTE_STEP_S * at, at_hub=False) for at, aim in aims if aim], farm)
+    kept = [stay for stay in stays if stay.to_s - stay.from_s > 2 * ROUTE_STEP_S] or stays[len(stays) // 2 :][
+        :1
+    ]
+    return [
+        _placed(
+            replace(_whole(source), from_s=ROUTE_FROM_S + one.from_s, to_s=ROUTE_FROM_S + one.to_s),
+            one.located,
+        )
+        for one in kept
+    ]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -67,21 +66,25 @@ def _by_name(names: Iterable[str], amounts: Iterable[float]) -> dict[str, float]
     return {name: amount for name, amount in zip(names, amounts, strict=True) if amount}
 
 
-def hub_spells(frames: Iterable[FrameBits], across_outages: bool = False) -> list[tuple[int, int]]:
+def hub_spells(frames: Sequence[FrameBits], across_outages: bool = False) -> list[tuple[int, int]]:
     """The first and last second of each spell at a hub. Between two, there was time to reach another.
 
-    With `across_outages`, only time in which the camera is known to have been away counts.
+    With `across_outages`, a hub that the aircraft followed all through an outage is still the same.
     """
-    outcomes: defaultdict[int, set[str]] = defaultdict(set)
-    for row in frames:
-        outcomes[row.at_s].add(row.outcome)
+    tracks: dict[int, int] = {row.at_s: row.track_id for row in frames if row.outcome not in NOT_AT_HUB}
     spells: list[tuple[int, int]] = []
-    away_s = 0
-    for second, names in sorted(outcomes.items()):
-        if names <= NOT_AT_HUB:
-            away_s += bool(names & AWAY)
-            continue
-        goes_on = spells and (away_s if across_outages else second - spells[-1][1]) < OTHER_HUB_AFTER_S
+    for second, track in sorted(tracks.items()):
+        last_s = spells[-1][1] if spells else -math.inf
+        is_followed = across_outages and track and spells and track == tracks[spells[-1][1]]
+        goes_on = second - last_s < OTHER_HUB_AFTER_S or (
+            is_followed and not _was_away(frames, last_s, second)
+        )
         spells.append((spells.pop()[0] if goes_on else second, second))
-        away_s = 0
     return spells
+
+
+def _was_away(frames: Sequence[FrameBits], from_s: float, to_s: float) -> bool:
+    return (
+        len({row.at_s for row in frames if from_s < row.at_s < to_s and row.outcome in AWAY})
+        >= OTHER_HUB_AFTER_S
+    )

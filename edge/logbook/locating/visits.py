@@ -11,6 +11,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping
 
+from edge.logbook.locating.timeline import WHOLE
 from edge.logbook.storing.schema import (
     CLOCKS,
     EVER_S,
@@ -119,6 +120,13 @@ class Visits:
             if not steps or steps[-1][1] != visit:
                 steps.append((at_s, visit))
         return steps
+
+    def was_flown_before(self, flight: Input, visit: Visit) -> bool:
+        """Whether an earlier flight inspected a hub during the visit. On its clock, the start is later."""
+        query = """SELECT 1 FROM visit_starts own JOIN visit_starts other USING (visit)
+            JOIN frames ON frames.input = other.input AND frames.at_s >= other.at_s
+            WHERE own.input = ? AND visit = ? AND other.at_s > own.at_s AND outcome = ?"""
+        return bool(self._database.execute(query, [flight.id, visit.id, WHOLE]).fetchone())
 
     def _starts_by_utc(self, flight: Input) -> dict[str, list[tuple[float, Visit]]]:
         """For a flight that nobody heard: the visits of stations that know its aircraft, or else of all."""

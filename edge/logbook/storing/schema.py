@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from edge.imaging.aims import Aim
+from edge.imaging.box import Box
 from edge.imaging.pose import Pose
 from edge.logbook.entries import (
     Defect,
     HubPicture,
     InputProblem,
     Inspection,
+    Shortfall,
     Sighting,
     Turbine,
     Unit,
     Verdict,
 )
+from edge.logbook.locating.spots import Spot
 from edge.logbook.storing.table import Table, either
 from edge.vision.finding import Look
 
@@ -132,6 +135,23 @@ class CameraPose(Struct, frozen=True):
     """The hub's size over the picture's diagonal."""
     hub_offset: float
     """How far right of the picture's centre it lies, over the diagonal."""
+
+    @classmethod
+    def of(
+        cls, input_id: str, at_s: float, pose: Pose | None, hub_box: Box | None, size: tuple[int, int] | None
+    ) -> CameraPose | None:
+        """None unless the pose has a position. `size` is the picture's."""
+        if not (pose and (pose.position or pose.target)):
+            return None
+        if not (hub_box and size and min(size) > 0):
+            return cls(input_id, math.floor(at_s), pose, None, 0.0)
+        diagonal = math.hypot(*size)
+        share, offset = hub_box.long_side / diagonal, (hub_box.centre[0] - size[0] / 2) / diagonal
+        return cls(input_id, math.floor(at_s), pose, round(share, 4), round(offset, 3))
+
+    @classmethod
+    def of_look(cls, input_id: str, at_s: float, pose: Pose | None, look: Look | None) -> CameraPose | None:
+        return cls.of(input_id, at_s, pose, look and look.hub_box, look and look.picture_size)
 
 
 class StoredLook(Struct, frozen=True):
@@ -341,11 +361,22 @@ class Stretch(Struct, frozen=True, kw_only=True):
     """The file's."""
     folder: str = ""
     visit: str | None = None
-    aim: Aim | None = None
-    listed: str | None = None
-    """The listed turbine that `aim` points at."""
-    rival: str | None = None
-    """Another that it fits nearly as well."""
+    rival_visit: str | None = None
+    """Another that it may belong to, where the pilot named a turbine with a hub in view."""
+    spot: Spot | None = None
+    """Where its turbine stands."""
+    rivals: tuple[Spot, ...] = ()
+    """Other turbines that it may show."""
+    struck: tuple[Spot, ...] = ()
+    """Those that only the rangefinder speaks for."""
+    at_hub: bool = False
+    is_leaving: bool = False
+    """The camera was at this turbine before the stretch began, and soon left it."""
+    has_findings: bool = False
+    has_findings_behind: bool = False
+    rivals_behind: tuple[Spot, ...] = ()
+    """These two are of a photo's smaller hubs."""
+    given: int = 0
     hub: str = ""
     """Equal for stretches that, for want of any position, are taken for one hub."""
     shot: str | None = None
@@ -367,8 +398,12 @@ class InspectionDraft(Struct, frozen=True):
     turbine: str
     started_utc_s: float | None
     doubts: tuple[str, ...]
+    shortfalls: tuple[Shortfall, ...]
+    """Where a doubt keeps it from "nothing found"."""
     signature: str
     """Of all that it is made of."""
+    rank: float
+    """Sorts inspections: its time, or else just after that of all that was given before it."""
 
 
 class StoredLikeness(Struct, frozen=True):

@@ -73,4 +73,4 @@ class LogbookStore:
         return self.setting("requirements", Requirements, Requirements())
 
     def farm(self) -> Farm:
-        return Farm(self.setting("farm", list[Turbine], []))
+        return Farm(self.setting("farm", list[Turbine], [])).corrected(self.setting("farm_mistake", str, ""))

@@ -44,6 +44,7 @@ class _Line(msgspec.Struct):
     gimbal_yaw: _Angle | UnsetType | None = UNSET
     gimbal_pitch: _Angle | UnsetType | None = UNSET
     gimbal_roll: _Angle | UnsetType | None = UNSET
+    aircraft_yaw: _Angle | UnsetType | None = UNSET
     focal_35mm: Annotated[float, Meta(ge=0, le=20_000)] | UnsetType | None = UNSET
     sensor_aspect: Annotated[float, Meta(ge=1, le=3)] | UnsetType | None = UNSET
     range_m: Annotated[float, Meta(ge=0, le=10_000)] | UnsetType | None = UNSET

@@ -80,6 +80,7 @@ class HubInView:
             viewpoint=self.hub.viewpoint,
             hub_diameter_px=diameter_px(self.hub),
             mm_per_px=mm_per_px(self.frame, self.hub),
+            picture_size=(self.frame.picture.width, self.frame.picture.height),
         )
 
     def finding(self, mark: Mark, look: Look) -> Finding:

@@ -1,11 +1,9 @@
 """How large a hub is in a frame, and how large a pixel is on it."""
 
+from edge.imaging.aims import PLAUSIBLE_HUB_M
 from edge.imaging.box import Box
 from edge.imaging.frame import Frame
 from edge.vision.mask import HUB_LEVEL, HubMask
-
-PLAUSIBLE_HUB_M = 0.5, 16.0
-"""Beyond these, the range is to something else, or the focal length is another lens's."""
 
 
 def diameter_px(hub: HubMask) -> float | None:

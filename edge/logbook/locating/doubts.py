@@ -1,0 +1,98 @@
+"""Says where an inspection's pictures may be of another turbine, and warns that turbine too."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from edge.logbook.entries import Shortfall, Turbine
+from edge.logbook.locating.jobs import SAME_JOB_S
+from edge.logbook.locating.members import Member
+from edge.logbook.locating.spots import Spot
+
+NOTHING_TELLS = (
+    "These pictures have no position, so nothing tells one turbine from another. Check that they show one."
+)
+NOT_LISTED = "No turbine of the farm's list lies where the camera looked."
+LOST_FROM_VIEW = (
+    "A finding came after the hub was lost from view, with no position. It may be another turbine's."
+)
+BEHIND = "A finding is on a smaller hub in the picture, which may be another turbine's."
+IN_DOUBT = Shortfall("doubt", "It is not certain which turbine this is. Confirm it, or move the pictures.")
+NEIGHBOUR = Shortfall("neighbour", "A neighbour's finding may be on this turbine. Confirm or move it there.")
+
+
+class Doubt(NamedTuple):
+    text: str
+    shortfall: Shortfall | None = None
+
+
+class Whereabouts(NamedTuple):
+    """Each gives None where there is no turbine."""
+
+    of_spot: Callable[[Spot], Turbine | None]
+    of_visit: Callable[[str], Turbine | None]
+    has_list: bool
+
+
+def doubts_of(
+    inspections: Sequence[Sequence[Member]], turbines: dict[str, Turbine], where: Whereabouts
+) -> list[tuple[Doubt, ...]]:
+    """For each inspection. What the inspector has named or moved is beyond doubt."""
+    by_turbine = defaultdict(list)
+    for at, members in enumerate(inspections):
+        by_turbine[members[0].turbine].append(at)
+    found: list[set[Doubt]] = []
+    warnings = set()
+    for at, members in enumerate(inspections):
+        own, unchecked = turbines[members[0].turbine], [one for one in members if not one.move]
+        found.append(set(map(Doubt, _remarks(unchecked, where.has_list))))
+        for one in unchecked:
+            stretch = one.stretch
+            # A name that was typed is one more reading, so the place that it overrules is a rival.
+            spots = [*stretch.rivals, *filter(None, [stretch.at_hub and stretch.spot])]
+            for rival in _others(own, map(where.of_spot, spots)):
+                found[at].add(
+                    Doubt(f"Some pictures may be of {rival.name}. Check which they show.", IN_DOUBT)
+                )
+            for other in _others(own, map(where.of_spot, stretch.struck)):
+                found[at].add(Doubt(f"The rangefinder struck {other.name}, but all else shows this turbine."))
+            if stretch.has_findings:
+                rivals = [*map(where.of_spot, (*spots, *stretch.rivals_behind))]
+                if not stretch.spot and stretch.rival_visit:
+                    rivals.append(where.of_visit(stretch.rival_visit))
+                warnings |= {(at, rival.id, one) for rival in _others(own, rivals)}
+    for at, rival_id, one in warnings:
+        own, rival = turbines[one.turbine], turbines[rival_id]
+        found[at].add(Doubt(f"A finding here may be on {rival.name}. Check which it is on.", IN_DOUBT))
+        text = f"A finding that is listed under {own.name} may be on this turbine. Check it there."
+        for other in by_turbine[rival_id]:
+            if any(_is_same_job(one, each) for each in (inspections[other][0], inspections[other][-1])):
+                found[other].add(Doubt(text, NEIGHBOUR))
+    return [tuple(sorted(doubts, key=lambda doubt: doubt.text)) for doubts in found]
+
+
+def _others(own: Turbine, turbines: Iterable[Turbine | None]) -> list[Turbine]:
+    return [one for one in turbines if one and one.id != own.id]
+
+
+def _is_same_job(one: Member, other: Member) -> bool:
+    times_s = one.stretch.utc_s, other.stretch.utc_s
+    return not (times_s[0] and times_s[1]) or abs(times_s[0] - times_s[1]) <= SAME_JOB_S
+
+
+def _remarks(members: Sequence[Member], has_list: bool) -> Iterable[str]:
+    """These name no other turbine."""
+    if sum(one.stretch.kind == "photo" and not (one.site or one.name) for one in members) > 1:
+        yield NOTHING_TELLS
+    if has_list and any(one.site and not one.name for one in members):
+        yield NOT_LISTED
+    if any(one.stretch.has_findings_behind for one in members):
+        yield BEHIND
+    first_hubs: dict[str, str] = {}
+    for stretch in (one.stretch for one in members):
+        if stretch.visit and stretch.at_hub:
+            is_later_hub = first_hubs.setdefault(stretch.visit, stretch.hub) != stretch.hub
+            if is_later_hub and stretch.has_findings and not stretch.spot:
+                yield LOST_FROM_VIEW
