@@ -44,6 +44,7 @@ from edge.logbook.storing.database import format_of, open_to_read, open_to_write
 from edge.logbook.storing.schema import (
     CLOCKS,
     DEFECTS,
+    DRAFTS,
     INSPECTIONS,
     PICTURES,
     PROBLEMS,
@@ -223,18 +224,14 @@ class Logbook:
 
     def inspections(self, turbine_id: str | None = None, day: date | None = None) -> list[Inspection]:
         """In order of time. `day` is in this computer's time zone, and keeps those of unknown date."""
+        query = ("WHERE turbine = ?", turbine_id) if turbine_id else ()
         with self._reading():
-            found = INSPECTIONS.select(
-                self._database, *(("WHERE turbine = ?", turbine_id) if turbine_id else ())
-            )
-        found = [
-            one
-            for one in found
-            if not (day and one.started_utc_s) or date.fromtimestamp(one.started_utc_s) == day
-        ]
-        return sorted(
-            found, key=lambda one: (one.started_utc_s or float("inf"), natural_order(one.name), one.id)
-        )
+            drafts = {one.id: one for one in DRAFTS.rows(self._database, *query)}
+            found = INSPECTIONS.select(self._database, *query)
+        if day:
+            days = {key: set(map(date.fromtimestamp, one.flown_utc_s)) for key, one in drafts.items()}
+            found = [one for one in found if day in (days[one.id] or {day})]
+        return sorted(found, key=lambda one: (drafts[one.id].rank, natural_order(one.name), one.id))
 
     def not_flown(self, day: date | None = None) -> list[Turbine]:
         flown = {inspection.turbine for inspection in self.inspections(day=day)}

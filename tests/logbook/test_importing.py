@@ -17,6 +17,7 @@ from edge.errors import HubwatchError
 from edge.link.finding_files import FindingFolder
 from edge.link.messages import BadMessage, decode, encode
 from edge.logbook.book import Logbook
+from edge.logbook.entries import Requirements
 from edge.vision.geometry import Place
 from tests.ground.aircraft import JPEG
 from tests.ground.flown import finding, health, mask, preview, record
@@ -216,6 +217,7 @@ def test_the_files_of_format_1_open_whole(tmp_path):
             193,
             21,
         )
+        logbook.set_requirements(Requirements(smallest_defect_share=0.2))
         for inspection, box, note in (
             (flown, (232, 155, 35, 41), "Rust, Ærø"),
             (photos, (264, 166, 35, 48), ""),

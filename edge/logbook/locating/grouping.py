@@ -184,7 +184,8 @@ class Grouping:
         for group, doubts in zip(inspections, doubts_of(inspections, self.turbines, where), strict=True):
             natives = [one for one in group if not (one.move and one.move.beside)] or group
             first = min(natives, key=lambda one: one.stretch.kind != "visit").stretch
-            started_utc_s = min((one.stretch.utc_s for one in natives if one.stretch.utc_s), default=None)
+            times_s = [one.stretch.utc_s for one in natives if one.stretch.utc_s]
+            started_utc_s = min(times_s, default=None)
             earliest = next((one for one in natives if one.stretch.kind != "visit"), natives[0])
             turbine, stretches = self.turbines[group[0].turbine], [one.stretch for one in group]
             draft = InspectionDraft(
@@ -195,6 +196,7 @@ class Grouping:
                 shortfalls=tuple(dict.fromkeys(doubt.shortfall for doubt in doubts if doubt.shortfall)),
                 signature=short_id(stretches, turbine),
                 rank=started_utc_s or earliest.time_s + earliest.stretch.given * 1e-6,
+                flown_utc_s=tuple(sorted({int(time_s // 900 * 900) for time_s in times_s})),
             )
             drafts.append((draft, stretches))
         return drafts

@@ -35,10 +35,10 @@ def started_on_arrival(
             since = [hub for hub in hubs if hub[1] > before_s and hub[0] < named_s]
             if not since or since[-1][0] <= before_s or since[-1][1] + 1 < named_s:
                 continue
-            if before and len(since) == 1 and not (is_live and was_flown(before)):
-                continue  # It is the only hub that the visit before has had.
             first_s, last_s = since[-1]
             stayed_s = min(last_s, next_s) - named_s
+            if before and len(since) == 1 and not (is_live and stayed_s >= PARTING_S and was_flown(before)):
+                continue  # It is the only hub that the visit before has had.
             has_stayed = stayed_s > min(named_s - first_s, SETTLING_S)
             is_its_only_hub = is_live and not any(named_s < hub[0] < next_s for hub in hubs)
             is_moved = has_stayed or is_its_only_hub

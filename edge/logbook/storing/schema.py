@@ -404,6 +404,8 @@ class InspectionDraft(Struct, frozen=True):
     """Of all that it is made of."""
     rank: float
     """Sorts inspections: its time, or else just after that of all that was given before it."""
+    flown_utc_s: tuple[int, ...]
+    """The quarters of an hour in which it was flown, which give its days in any time zone."""
 
 
 class StoredLikeness(Struct, frozen=True):
