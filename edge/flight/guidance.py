@@ -7,7 +7,7 @@ import threading
 from collections import Counter, deque
 from dataclasses import dataclass, field
 
-from edge.imaging.aims import Aim, aim_of, meeting_places
+from edge.imaging.aims import Aim, aim_of, same_turbine
 from edge.link.messages import FindingMessage, HealthMessage, LookMessage, MaskMessage, Message, State
 from edge.vision import sides
 from edge.vision.finding import ViewFlag
@@ -97,7 +97,7 @@ class Guidance:
         if is_unbroken and aim.camera.distance_m(last.aim.camera) < CUT_M:
             return last
         for _, turbine in reversed(self._arrivals):
-            if turbine.aim and len(set(meeting_places([turbine.aim, aim]))) == 1:
+            if turbine.aim and same_turbine(turbine.aim, aim):
                 return turbine
         return None
 

@@ -101,9 +101,9 @@ def test_an_outage_is_not_counted_as_inspected(day):
 
 def test_a_day_keeps_only_its_own_visits(day):
     with Logbook(day / "ground" / "logbook.sqlite") as logbook:
-        logbook.start_visit("T3", NOON + 7 * 86_400)
+        logbook.start_visit("T3", NOON + 8 * 86_400)
     assert len(report(day, day, day=date.fromtimestamp(NOON))) == 12
-    next_week = report(day, day, day=date.fromtimestamp(NOON + 7 * 86_400))
+    next_week = report(day, day, day=date.fromtimestamp(NOON + 8 * 86_400))
     assert [turbine["result"] for turbine in next_week.values()] == ["could_not_inspect"]
     with pytest.raises(HubwatchError, match=f"latest days with inspections are {date.fromtimestamp(NOON)}"):
         report(day, day, day=date(2020, 1, 1))
