@@ -12,18 +12,14 @@ from edge.imaging.box import Box
 from edge.logbook.entries import Defect, HubPicture
 from edge.vision.finding import Look, ViewFlag
 from edge.vision.geometry import NOSE_FORWARD, Place, Viewpoint
+from edge.vision.sides import sure
 
 BLADE_STEP = 120
-SURE_OF_VIEWPOINT = 0.5
 WELL_FACED = 0.35
 """A surface that faces the camera less than this is too foreshortened to judge."""
 NOSE_TIP_RADIUS = 0.3
 Vector = tuple[float, float, float]
 """Forward, right and up."""
-
-
-def sure(viewpoint: Viewpoint | None) -> Viewpoint | None:
-    return viewpoint if viewpoint and viewpoint.confidence >= SURE_OF_VIEWPOINT else None
 
 
 def vector(place: Place) -> Vector:
@@ -39,11 +35,23 @@ def angle_between(one: Viewpoint, other: Viewpoint) -> float:
     return math.degrees(2 * math.asin(min(1, math.dist(towards_camera(one), towards_camera(other)) / 2)))
 
 
+def normal(place: Vector) -> Vector:
+    forward, right, up = max(0.0, place[0]) / NOSE_FORWARD**2, place[1], place[2]
+    length = math.hypot(forward, right, up) or 1
+    return forward / length, right / length, up / length
+
+
+def cosine(one: Vector, other: Vector) -> float:
+    return one[0] * other[0] + one[1] * other[1] + one[2] * other[2]
+
+
+def degrees_between(one: Vector, other: Vector) -> float:
+    return math.degrees(math.acos(max(-1, min(1, cosine(one, other)))))
+
+
 def facing(place: Place, viewpoint: Viewpoint) -> float:
     """The cosine of the angle at which the surface there is seen: 1 head on, 0 at the hub's outline."""
-    normal = max(0.0, place.forward) / NOSE_FORWARD**2, place.right, place.up
-    along = sum(one * other for one, other in zip(normal, towards_camera(viewpoint), strict=True))
-    return along / (math.hypot(*normal) or 1)
+    return cosine(normal(vector(place)), towards_camera(viewpoint))
 
 
 def clock_angle(place: Place) -> float:
@@ -51,10 +59,14 @@ def clock_angle(place: Place) -> float:
     return math.degrees(math.atan2(place.right, place.up)) % 360
 
 
-def turned(place: Place, degrees: float) -> Place:
+def spun(point: Vector, degrees: float) -> Vector:
     """Where it is after the rotor has turned clockwise, as seen from the front."""
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    return Place(place.forward, place.right * cos + place.up * sin, place.up * cos - place.right * sin)
+    return point[0], point[1] * cos + point[2] * sin, point[2] * cos - point[1] * sin
+
+
+def turned(place: Place, degrees: float) -> Place:
+    return Place(*spun(vector(place), degrees))
 
 
 def rotor_step(from_angle: float, to_angle: float) -> float:
@@ -103,7 +115,7 @@ def _hour(angle: float) -> str:
     return f"{round(angle / 30) % 12 or 12} o'clock seen from the front"
 
 
-def _picture_axes(viewpoint: Viewpoint) -> tuple[Vector, Vector]:
+def picture_axes(viewpoint: Viewpoint) -> tuple[Vector, Vector]:
     """The picture's rightward and downward directions, in the hub's axes."""
     yaw, pitch = math.radians(viewpoint.yaw), math.radians(viewpoint.pitch)
     downward = math.sin(pitch) * math.cos(yaw), -math.sin(pitch) * math.sin(yaw), -math.cos(pitch)
@@ -115,7 +127,7 @@ def _model_in_view(viewpoint: Viewpoint, hub_box: Box) -> tuple[NDArray[np.float
     forward, angle = np.meshgrid(np.linspace(-0.7, NOSE_FORWARD, 47), np.radians(np.arange(0, 360, 5)))
     radius = np.sqrt(np.clip(1 - (forward.clip(0) / NOSE_FORWARD) ** 2, 0, 1))
     points = np.stack([forward, radius * np.sin(angle), radius * np.cos(angle)], -1).reshape(-1, 3)
-    flat = points @ np.array(_picture_axes(viewpoint)).T
+    flat = points @ np.array(picture_axes(viewpoint)).T
     pixels = hub_box[:2] + (flat - flat.min(axis=0)) / np.ptp(flat, axis=0) * hub_box[2:]
     normals = np.column_stack([points[:, 0].clip(0) / NOSE_FORWARD**2, points[:, 1:]])
     in_view = normals @ towards_camera(viewpoint) > -0.05

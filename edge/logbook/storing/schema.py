@@ -416,6 +416,13 @@ class StoredLikeness(Struct, frozen=True):
     plainness: float
 
 
+class StoredComparison(Struct, frozen=True):
+    """What two pictures showed when one was laid over the other."""
+
+    key: str
+    answer: bytes
+
+
 class DefectSighting(Struct, frozen=True):
     sighting: str
     defect: str
@@ -432,12 +439,14 @@ DEFECTS = Table("defects", Defect, "id", "inspection", "history")
 DEFECT_SIGHTINGS = Table("defect_sightings", DefectSighting, "sighting", "inspection")
 
 LIKENESSES = Table("likenesses", StoredLikeness, "one, other, at_any_turn")
+COMPARISONS = Table("comparisons", StoredComparison, "key")
 BY_INPUT: list[Table[Any]] = [COPIES, PICTURE_FILES, FRAMES, POSES, LOOKS, SIGHTINGS, COUNTS, STARTS, CLOCKS]
 """Facts whose `input` names the Input that they are about."""
 OTHER_RECORDS: list[Table[Any]] = [VISITS, SETTINGS, PROBLEMS, IMPORTED, EDITS, VERDICTS, MOVES, CLAIMS]
 DERIVED: list[Table[Any]] = [
     RULES,
     LIKENESSES,
+    COMPARISONS,
     STRETCHES,
     MEMBERS,
     DRAFTS,

@@ -1,0 +1,122 @@
+"""New or grown, only where like views of both inspections show it. The detector's silence proves nothing."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from statistics import median
+
+import numpy as np
+
+from edge.imaging.box import Box
+from edge.logbook.entries import Change, HubPicture
+from edge.logbook.matching.comparing import Comparer
+from edge.logbook.matching.difference import Presence, presence, spread
+from edge.logbook.matching.group import Group
+from edge.logbook.matching.inspected import InspectionEvidence, PlaceInView
+from edge.logbook.matching.projection import pixel_of, slant
+from edge.logbook.matching.sameness import like_views
+from edge.logbook.matching.sightings import hub_px, is_clipped, sides, size_share, upper
+from edge.logbook.matching.surface import spun
+from edge.vision.sides import defect_share, hub_diameter_px
+
+LIKE_VIEW_DEGREES = 60
+VIEWS_COMPARED = 1
+LEAST_SIZE = 0.7
+"""Of the mark, against the smallest defect that the earlier picture could show."""
+REGISTERED, FOUND, PLAIN = 0.3, 0.5, 0.5
+LARGER_BOX, LARGER_MARK = 1.2, 1.2
+
+
+def is_new(
+    group: Group, earlier: InspectionEvidence, turns: Sequence[float], comparer: Comparer
+) -> bool | None:
+    """Whether its place was plain, however the rotor has turned since. None if no like view shows it."""
+    for turn in turns:
+        views = [
+            (picture, view)
+            for picture, view in earlier.pictures_of(group, -turn)
+            if view.degrees <= LIKE_VIEW_DEGREES
+            and 0 < LEAST_SIZE * defect_share(view.look) <= size_share(view.member.sighting)
+        ]
+        views.sort(key=lambda entry: entry[1].degrees - 30 * entry[1].facing)
+        found = [one for entry in views[:VIEWS_COMPARED] if (one := _presence(group, *entry, comparer))]
+        if any(one.likeness >= FOUND for one in found):
+            return False
+        if not any(one.registration >= REGISTERED and one.marking <= PLAIN for one in found):
+            return None
+    return True
+
+
+def growth(before: Group, now: Group, turn: float, comparer: Comparer) -> Change | None:
+    """A larger box is not enough: it may take in a hook or a hatch, which both pictures hold."""
+    in_mm = all(any(one.mm_per_px for one in group.sightings) for group in (before, now))
+    if _length(now, in_mm) < LARGER_BOX * _length(before, in_mm):
+        return "unchanged"
+    ratios = []
+    for old, new, between, degrees in like_views(before, now, turn)[:3]:
+        first, second = comparer.evidence(old), comparer.evidence(new)
+        if first and second and degrees <= LIKE_VIEW_DEGREES and not is_clipped(old):
+            scale = (
+                new.mm_per_px / old.mm_per_px
+                if new.mm_per_px and old.mm_per_px
+                else hub_px(old) / hub_px(new)
+            )
+            ratios.append(
+                spread(second, new.box, first, old.box.centre, scale * slant(new, old.viewpoint, -between))
+            )
+    return "grown" if ratios and median(ratios) >= LARGER_MARK else None
+
+
+def best_view(
+    group: Group, later: InspectionEvidence, turns: Sequence[float], comparer: Comparer
+) -> tuple[str, Box | None] | None:
+    """The picture that shows its place most squarely and finely. `turns` has the likeliest first."""
+    found = []
+    for turn in turns:
+        if views := later.pictures_of(group, turn):
+            picture, view = max(views, key=lambda entry: _merit(entry[1]))
+            found.append((picture, view, _presence(group, picture, view, comparer)))
+    if not found:
+        return None
+    picture, view, there = max(found, key=lambda entry: entry[2].likeness if entry[2] else 0)
+    if len(turns) > 1 and not (there and there.likeness >= FOUND):
+        return picture.id, None
+    sighting, (x, y) = view.member.sighting, there.centre if there else view.pixel.tolist()
+    carry = slant(sighting, view.look.viewpoint, view.turn - view.member.turn)
+    width, height = (
+        np.sqrt(carry**2 @ np.square(sighting.box[2:])) * hub_diameter_px(view.look) / hub_px(sighting)
+    )
+    box = Box.around((x, y), width, height).intersect(Box(0, 0, picture.width, picture.height))
+    return picture.id, box if box.area else None
+
+
+def _merit(view: PlaceInView) -> float:
+    is_poor = not view.look.conclusive
+    return (
+        view.facing
+        * math.cos(math.radians(view.degrees / 2))
+        * hub_diameter_px(view.look) ** 0.5
+        / (1 + is_poor)
+    )
+
+
+def _presence(group: Group, picture: HubPicture, view: PlaceInView, comparer: Comparer) -> Presence | None:
+    sighting, turn = view.member.sighting, view.turn - view.member.turn
+
+    def search() -> Presence | None:
+        own, other = comparer.evidence(sighting), comparer.picture(picture)
+        if not (own and other and sighting.look and group.place):
+            return None
+        carry = slant(sighting, view.look.viewpoint, turn) * hub_diameter_px(view.look) / hub_px(sighting)
+        # This hub is not the typical one, and about half of the error in one view holds for another.
+        typical = pixel_of(spun(group.place, view.member.turn), sighting.look, None)
+        guess = view.pixel if typical is None else view.pixel + carry @ (sighting.box.centre - typical) / 2
+        return presence(own, sighting.box, hub_px(sighting) / 2, other, guess, carry)
+
+    return comparer.kept(Presence, sighting.id, picture.id, turn, search)
+
+
+def _length(group: Group, in_mm: bool) -> float:
+    """Between a box's long side and its diagonal, which changes less when the defect is turned."""
+    return upper([(width**4 + height**4) ** 0.25 for width, height in sides(group.sightings, in_mm)])

@@ -1,0 +1,89 @@
+"""Which of an inspection's sightings are one defect. The likeliest pairs join first."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import numpy as np
+
+from edge.logbook.entries import Sighting
+from edge.logbook.matching.comparing import Comparer
+from edge.logbook.matching.group import GRAVE_KINDS, Group, has_moved, thirds
+from edge.logbook.matching.inspected import InspectionEvidence
+from edge.logbook.matching.sameness import log_odds, spot
+from edge.logbook.matching.surface import spun
+
+LOG_ODDS_FLOORS = 3.0, 0.0
+"""Sure pairs join first, so that doubtful ones are judged with all their sightings."""
+OTHER_HUB_LOG_ODDS = -4.0
+"""Where it may be another turbine's hub, only a clear match of the pictures joins two."""
+SAME_BOX_IOU = 0.5
+WINDOW = 200
+"""So many groups before and after each are searched, which keeps the time in step with their number."""
+NEAREST = 5
+
+
+def merged(evidence: InspectionEvidence, comparer: Comparer) -> list[list[Sighting]]:
+    """Each group's sightings are in their given order."""
+    sightings, hubs = evidence.sightings, evidence.hubs
+    order = {one.id: index for index, one in enumerate(sightings)}
+
+    @cache
+    def odds(one: Group, other: Group) -> float:
+        if one.kinds & GRAVE_KINDS != other.kinds & GRAVE_KINDS or _are_beside(one, other):
+            return -math.inf
+        on, other_on = ({hubs[each.id] for each in group.sightings} for group in (one, other))
+        if on.isdisjoint(other_on) and min(on | other_on) < 0:
+            return -math.inf
+        turns = thirds(0) if has_moved(one.rotor_angle, other.rotor_angle) else [0]
+        prior = OTHER_HUB_LOG_ODDS * on.isdisjoint(other_on) - math.log(len(turns))
+        return prior + max(log_odds(one, other, turn, comparer) for turn in turns)
+
+    groups = [Group([one]) for one in sightings]
+    for floor in LOG_ODDS_FLOORS:
+        while len(groups) > 1:
+            likely = [pair for pair in _near_pairs(groups) if odds(*pair) > floor]
+            if not likely:
+                break
+            kept = {group: group for group in groups}
+            for one, other in sorted(likely, key=lambda pair: -odds(*pair)):
+                if kept.get(one) is one and kept.get(other) is other:
+                    both = [*one.sightings, *kept.pop(other).sightings]
+                    kept[one] = Group(sorted(both, key=lambda each: order[each.id]))
+            groups = list(kept.values())
+    return [list(group.sightings) for group in groups]
+
+
+def _are_beside(one: Group, other: Group) -> bool:
+    """Whether one picture shows both, apart. The same box twice is from a card that was inspected twice."""
+    boxes = {(each.input, each.frame): each.box for each in one.sightings}
+    return any(
+        box.iou(each.box) < SAME_BOX_IOU
+        for each in other.sightings
+        if (box := boxes.get((each.input, each.frame)))
+    )
+
+
+def _near_pairs(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
+    """Each group with the few that lie nearest, on any third of the hub, and are most like it in view."""
+    nowhere = (math.nan,) * 3
+    places = np.array([[spun(one.place or nowhere, turn) for turn in thirds(0)] for one in groups])
+    spots = np.array([spot(one.best) for one in groups])
+    sizes, indexes = np.array([one.log_size for one in groups]), np.arange(len(groups))
+    pairs = set()
+    for index in range(len(groups)):
+        near = slice(max(0, index - WINDOW), index + WINDOW)
+        by_place = np.linalg.norm(places[near] - places[index, 0], axis=2).min(axis=1)
+        by_spot = np.linalg.norm(spots[near] - spots[index], axis=1)
+        costs = (
+            np.where(np.isnan(by_place), by_spot, by_place)
+            + 0.2 * by_spot
+            + 0.2 * abs(sizes[near] - sizes[index])
+        )
+        costs += 0.02 * np.log1p(abs(indexes[near] - index))
+        for other in indexes[near][costs.argsort()[: NEAREST + 1]].tolist():
+            if other != index:
+                pairs.add((min(index, other), max(index, other)))
+    return ((groups[one], groups[other]) for one, other in sorted(pairs))

@@ -1,0 +1,64 @@
+"""Compares the logbook's pictures, and keeps each answer there, since it never changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeVar
+
+import msgspec
+
+from edge.logbook.entries import HubPicture, Sighting
+from edge.logbook.matching.projection import slant
+from edge.logbook.matching.registration import CORE_PX, SEARCH_PX, Crop, Likeness, likeness, squaring
+from edge.logbook.matching.sightings import hub_px, size_share
+from edge.logbook.storing.picture_files import decoded, picture_jpeg
+from edge.logbook.storing.schema import COMPARISONS, StoredComparison
+from edge.logbook.storing.store import LogbookStore
+
+Answer = TypeVar("Answer")
+
+
+class Comparer:
+    def __init__(self, store: LogbookStore) -> None:
+        self._store = store
+        self._pixels = lru_cache(maxsize=256)(lambda sighting_id: decoded(store.jpeg(sighting_id)))
+
+    def evidence(self, sighting: Sighting) -> Crop | None:
+        pixels, box, (x, y, across, down) = self._pixels(sighting.id), sighting.box, sighting.mark
+        if pixels is None or not (0 < across <= 1 and 0 < down <= 1 and box.area):
+            return None
+        width, height = box.width / across, box.height / down
+        return Crop(pixels, (box.x - x * width, box.y - y * height, width, height))
+
+    def picture(self, picture: HubPicture) -> Crop | None:
+        pixels = decoded(picture_jpeg(self._store, picture))
+        return None if pixels is None else Crop(pixels, (0, 0, picture.width, picture.height))
+
+    def likeness(self, one: Sighting, other: Sighting, turn: float) -> Likeness | None:
+        """`turn` is the rotor's, from the first to the second. Both are framed as the larger is."""
+        if (size_share(one), one.id) < (size_share(other), other.id):
+            one, other, turn = other, one, -turn
+
+        def compare() -> Likeness | None:
+            first, second = self.evidence(one), self.evidence(other)
+            if not (first and second):
+                return None
+            steps, side = squaring(one.box), CORE_PX + 2 * SEARCH_PX
+            carried = slant(one, other.viewpoint, turn) @ steps * hub_px(other) / hub_px(one)
+            return likeness(
+                first.patch(one.box.centre, steps, side), second.patch(other.box.centre, carried, side)
+            )
+
+        return self.kept(Likeness, one.id, other.id, turn, compare)
+
+    def kept(
+        self, layout: type[Answer], one: str, other: str, turn: float, work: Callable[[], Answer | None]
+    ) -> Answer | None:
+        """None is not kept, since a missing picture may yet arrive."""
+        key = f"{layout.__name__} {one} {other} {round(turn) % 360}"
+        if stored := COMPARISONS.get(self._store.database, key):
+            return msgspec.json.decode(stored.answer, type=layout)
+        if (answer := work()) is not None:
+            COMPARISONS.put(self._store.database, StoredComparison(key, msgspec.json.encode(answer)))
+        return answer

@@ -1,0 +1,104 @@
+"""What differs between two inspections' pictures of one place, once they are registered.
+
+The hub's geometry lays them within a quarter of its radius of each other, and the edges round the mark do
+better only half of the time. So a mark is searched for wherever its surroundings nearly fit.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from edge.imaging.box import Box
+from edge.logbook.matching.projection import Floats
+from edge.logbook.matching.registration import Crop, Patch, texture
+
+WINDOW_PX = 80
+WINDOW_RADII = 1.3
+WINDOW_IN_MARKS = 2.6
+SEARCH_RADII = 0.45
+GEOMETRY_WEIGHT = 0.15
+"""The correlation that is given up at the search's edge."""
+MISFIT_WEIGHT = 1.0
+MARK_PX = 40
+
+
+class Presence(NamedTuple):
+    registration: float
+    """How well the mark's surroundings fit the other picture, from 0 to 1."""
+    likeness: float
+    """How well the mark itself fits anywhere near, in pattern and strength, from 0 to 1."""
+    marking: float
+    """How marked the paint is there, against the mark itself."""
+    centre: tuple[float, float]
+    """Where its middle lies in the other picture."""
+
+
+def presence(own: Crop, box: Box, radius_px: float, other: Crop, guess: Floats, carry: Floats) -> Presence:
+    """`carry` takes a step in the mark's picture to one in the other, where it lies near `guess`."""
+    step = max(WINDOW_RADII * radius_px, WINDOW_IN_MARKS * box.long_side) / WINDOW_PX
+    search = max(1, round(SEARCH_RADII * radius_px / step))
+    near = own.patch(box.centre, step * np.eye(2), WINDOW_PX)
+    wide = other.patch(guess, step * carry, WINDOW_PX + 2 * search)
+    mark = Box.around((WINDOW_PX / 2,) * 2, box.width / step + 4, box.height / step + 4)
+
+    bell = cv2.getGaussianKernel(WINDOW_PX, WINDOW_PX / 3.5, cv2.CV_32F)
+    weights = np.asarray(bell @ bell.T / bell.max() ** 2, np.float32)
+    weights[mark.slices] = 0
+    products, own_power, power = _sums(_edges(near), _edges(wide), weights)
+    correlations = products / np.sqrt((own_power + 1) * (power + 1))
+    shifts = np.mgrid[-search : search + 1, -search : search + 1][::-1]
+    fits = correlations - GEOMETRY_WEIGHT * (shifts**2).sum(axis=0) / search**2
+
+    weights = np.zeros_like(weights)
+    weights[mark.slices] = 1
+    products, own_power, power = _sums(
+        _contrast(near, mark.long_side), _contrast(wide, mark.long_side), weights
+    )
+    misfits = MISFIT_WEIGHT * (fits.max() - fits)
+    likenesses = 2 * products / (own_power + power + 1e-6) - misfits
+    registered, found = (
+        np.unravel_index(each.argmax(), fits.shape) for each in (fits, fits + likenesses.clip(0))
+    )
+    x, y = (guess + step * carry @ shifts[:, found[0], found[1]]).tolist()
+    marking = np.sqrt(power[registered] / (own_power + 1e-6))
+    return Presence(float(correlations[registered]), float(likenesses.max()), float(marking), (x, y))
+
+
+def spread(own: Crop, box: Box, other: Crop, centre: tuple[float, float], carry: Floats) -> float:
+    """How many times as far the mark spreads as in the other picture, where its middle is near `centre`."""
+    step, side = box.long_side / MARK_PX, 2 * MARK_PX
+    now, before = own.patch(box.centre, step * np.eye(2), side), other.patch(centre, step * carry, side)
+    mark = Box.around((side / 2,) * 2, box.width / step + 6, box.height / step + 6)
+    strengths = (np.linalg.norm(_contrast(each, side // 2), axis=2)[mark.slices] for each in (now, before))
+    area, earlier = (
+        np.clip(3 * each / (np.percentile(each, 97) + 1e-6) - 0.6, 0, 1).sum() for each in strengths
+    )
+    return float(np.sqrt(area / (earlier + 1e-6)))
+
+
+def _sums(template: Patch, image: Patch, weights: Patch) -> tuple[Patch, float, Patch]:
+    """The weighted sums of their product and of each one's square, for each shift of the template."""
+    weighted = template * weights[..., None]
+    products = cv2.matchTemplate(image, weighted, cv2.TM_CCORR)
+    power = cv2.matchTemplate((image**2).sum(axis=2), weights, cv2.TM_CCORR)
+    return np.asarray(products), float((weighted * template).sum()), np.asarray(power).clip(0)
+
+
+def _edges(patch: Patch) -> Patch:
+    """Their direction, whichever side is darker: an outline may stand against sky or field."""
+    grey = cv2.GaussianBlur(cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY), (0, 0), 0.7)
+    across, down = (cv2.Sobel(grey, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
+    power = across**2 + down**2
+    strength = np.sqrt((power + 1e-9) * (cv2.GaussianBlur(power, (0, 0), 3) + 0.008**2))
+    doubled = np.dstack([across**2 - down**2, 2 * across * down]) / strength[..., None]
+    return np.dstack([cv2.GaussianBlur(doubled, (0, 0), 1), 0.7 * texture(patch)]).astype(np.float32)
+
+
+def _contrast(patch: Patch, mark_px: int) -> Patch:
+    """In each colour, against the paint round it."""
+    levels = 45  # To a unit of log light, which fills a byte.
+    paint = cv2.medianBlur((patch * levels).astype(np.uint8), max(9, mark_px) | 1)
+    return np.asarray(cv2.GaussianBlur(patch - (paint + np.float32(0.5)) / levels, (0, 0), 1), np.float32)

@@ -1,0 +1,104 @@
+"""Ranks a defect by the farm's others: fittings repeat, and a verdict on one mark speaks of its look-alikes.
+
+Faults come in series too, so this only ever changes the order.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from edge.logbook.entries import Sighting, Verdict
+from edge.logbook.matching.comparing import Comparer
+from edge.logbook.matching.group import Group, thirds
+from edge.logbook.matching.registration import Patch
+from edge.logbook.matching.scoring import chance_of, log_odds_of
+from edge.logbook.matching.surface import spun
+
+PATCH_PX = 32
+QUANTILES = 3, 15, 50, 85, 97
+LENGTH = 4 + 3 * len(QUANTILES)
+SAME_PLACE_RADII = 0.25
+OTHER_LOOK = 1.0
+ELSEWHERE = 0.4
+"""What a look-alike counts for at another place on the hub."""
+VERDICT_LOG_ODDS, REPEAT_LOG_ODDS = 4.0, 1.5
+_SIGNS = {"confirmed": 1, "dismissed": -1}
+
+
+class Entry(NamedTuple):
+    id: str
+    turbine: str
+    inspection: str
+    signature: bytes
+    verdict: Verdict
+
+
+def signature(sightings: Sequence[Sighting], comparer: Comparer) -> bytes:
+    """Its place from a blade, its size and its looks. What is unknown is NaN."""
+    group = Group(sightings)
+    seen = [
+        _looks(crop.patch(box.centre, np.eye(2) * 1.5 * box.long_side / PATCH_PX, PATCH_PX))
+        for one in group.members[:3]
+        for box in [one.sighting.box]
+        if (crop := comparer.evidence(one.sighting))
+    ]
+    place = group.place if group.place and group.rotor_angle is not None else (math.nan,) * 3
+    looks = np.mean(seen, axis=0) if seen else np.full(LENGTH - 4, math.nan)
+    return np.array([*place, group.log_size, *looks], "<f2").tobytes()
+
+
+def _looks(patch: Patch) -> Patch:
+    """How its shade, its colour and its edges are spread, which neither light nor turning changes much."""
+    grey = patch.mean(axis=2)
+    shade, redness = (each - np.median(each) for each in (grey, patch[..., 2] - patch[..., 0]))
+    edges = np.hypot(*np.gradient(grey))
+    spread = np.percentile(
+        np.stack([shade, 2 * redness, 2 * edges]).reshape(3, -1), QUANTILES, axis=1
+    ).ravel()
+    return np.asarray(np.sign(spread) * np.sqrt(np.abs(spread)), np.float32)
+
+
+def _values(signature: bytes) -> np.ndarray:
+    return np.frombuffer(signature, "<f2") if len(signature) == 2 * LENGTH else np.full(LENGTH, math.nan)
+
+
+class LookAlikes:
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        rows = list(entries)
+        self._values = np.array([_values(one.signature) for one in rows], np.float32).reshape(-1, LENGTH)
+        self._ids, self._turbines, self._inspections = (
+            np.array([hash(row[field]) for row in rows], np.int64) for field in range(3)
+        )
+        self._signs = np.array([_SIGNS.get(one.verdict, 0) for one in rows])
+        self._farm, self._turbine_numbers = np.unique(self._turbines, return_inverse=True)
+
+    def score(self, entry: Entry, chance: float) -> float:
+        """`chance` is the defect's own, which it keeps once it has a verdict."""
+        if entry.verdict in _SIGNS:
+            return chance
+        own, values = _values(entry.signature).astype(np.float32), self._values
+        apart = ((values[:, 4:] - own[4:]) ** 2).sum(axis=1) / OTHER_LOOK**2 + (values[:, 3] - own[3]) ** 2
+        alike = np.nan_to_num(np.exp(-apart)) * (self._ids != hash(entry.id))
+        forward, right, up = own[:3].tolist()
+        places = np.array([spun((forward, right, up), turn) for turn in thirds(0)], np.float32)
+        near = np.nan_to_num(
+            np.exp(-((values[:, None, :3] - places) ** 2).sum(axis=2) / (2 * SAME_PLACE_RADII**2))
+        )
+
+        judged = alike * (ELSEWHERE + (1 - ELSEWHERE) * near.max(axis=1)) * abs(self._signs)
+        taught = judged @ self._signs / (1 + judged.sum())
+        fittings = alike * (self._signs <= 0)
+        # A place near the nose is as near on its own third, and is no repeat.
+        on_thirds = fittings[:, None] * (near[:, 1:] - near[:, :1]).clip(0)
+        round_hub = on_thirds[self._inspections == hash(entry.inspection)].max(axis=0, initial=0).mean()
+        by_turbine = np.zeros(len(self._farm))
+        np.maximum.at(by_turbine, self._turbine_numbers, fittings * near.max(axis=1))
+        others = by_turbine[self._farm != hash(entry.turbine)]
+        shift = VERDICT_LOG_ODDS * taught - REPEAT_LOG_ODDS * (
+            round_hub + 2 * others.sum() / (1 + len(others))
+        )
+        return chance_of(log_odds_of(chance) + shift) if abs(shift) > 1e-3 else chance
