@@ -4,7 +4,7 @@ TORCH ?= torch==2.13.0
 # Many tests wait on sockets, so more workers than cores.
 PYTEST_OPTIONS ?= -n 4
 
-.PHONY: demo test lint lint-page clean
+.PHONY: demo test lint lint-page windows clean
 
 demo: .venv-demo/installed
 	.venv-demo/bin/edge demo
@@ -17,6 +17,11 @@ lint: .venv/installed lint-page
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports --no-cache
+
+# Needs Debian's wine and wine64, and micromamba. It takes some minutes, so .ci/run leaves it out.
+windows: .venv/installed
+	.venv/bin/pip install --quiet uv
+	PATH="$(CURDIR)/.venv/bin:$$PATH" .ci/windows
 
 lint-page: .venv/installed node_modules/.package-lock.json
 	mkdir -p build

@@ -20,8 +20,8 @@ class Recording:
         self._count = 0
 
     def infer(self) -> Logits:
+        self._file.seek(0, os.SEEK_END)
         self._file.write(self.picture.data)
-        self._file.flush()
         self._count += 1
         return self._runner.infer()
 
@@ -35,7 +35,8 @@ class Recording:
         """At most so many pictures, evenly from first to last."""
         size = self.picture.nbytes
         for index in np.linspace(0, len(self) - 1, min(most, len(self))).round().astype(int).tolist():
-            stored = os.pread(self._file.fileno(), size, index * size)
+            self._file.seek(index * size)
+            stored = self._file.read(size)
             yield np.frombuffer(stored, np.uint8).reshape(self.picture.shape)
 
     def close(self) -> None:

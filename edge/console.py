@@ -1,5 +1,6 @@
 """How every hubwatch program starts, logs and fails."""
 
+import io
 import logging
 import sys
 
@@ -19,6 +20,9 @@ def new_app(summary: str) -> typer.Typer:
 
 def run_app(app: typer.Typer, workstation: bool = False) -> None:
     """Run a command; a fault that the user can mend becomes one line and exit status 1."""
+    for stream in sys.stdout, sys.stderr:  # Into a pipe or a file, Windows writes a code page of 256 letters.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
     for package in ("edge", "train", "calib", "export"):
         logging.getLogger(package).setLevel(logging.INFO)

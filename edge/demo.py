@@ -1,11 +1,13 @@
 """The real daemon, link, page and report, on two inspections of a turbine that the project rendered."""
 
+import math
 import os
 import signal
 import subprocess
 import sys
 import tempfile
 import threading
+import time
 import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +20,7 @@ from edge.errors import HubwatchError
 from edge.ground.live import Banner
 from edge.ground.serving import ground_station
 from edge.ground.station import Station
+from edge.link.address import unused_address
 from edge.link.messages import FindingMessage, MaskMessage, Message
 from edge.link.subscriber import Subscriber
 from edge.logbook.book import Logbook
@@ -39,7 +42,7 @@ LANDED = Banner(
 
 
 def at_a_desktop() -> bool:
-    has_screen = sys.platform == "darwin" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
+    has_screen = sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
     return has_screen and sys.stdout.isatty()
 
 
@@ -53,7 +56,7 @@ def fly_demo(
     report = out.resolve() / "report.html"
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="hubwatch-") as name:
-        endpoint, folder = f"ipc://{name}/link", Path(name)
+        endpoint, folder = unused_address(Path(name)), Path(name)
         typer.echo("Inspecting last year's photos of a rendered turbine.")
         segment_card(FOLDER / LAST_YEAR, folder / LAST_YEAR, model=model, backend=backend, workers=1)
         with ground_station(endpoint, folder / "ground", farm=read_farm_list(FOLDER / FARM_LIST)) as station:
@@ -67,7 +70,7 @@ def fly_demo(
             )
             if browser:
                 webbrowser.open(station.url)
-            opened.wait(wait_s)
+            _wait(opened, wait_s)
 
             options = {"--source": FOLDER / ORBIT, "--publish": endpoint, "--state-dir": folder / "aircraft"}
             options |= {"--model": model, "--backend": backend and backend.value}
@@ -81,9 +84,16 @@ def fly_demo(
             if opened.is_set():
                 with suppress(KeyboardInterrupt):
                     typer.echo("The page stays up. Ctrl-C ends, and adds your verdicts to the report.")
-                    threading.Event().wait()
+                    _wait(threading.Event(), math.inf)
                 with suppress(HubwatchError):  # With every visit deleted, the earlier report stays.
                     write_report([station.folder], report)
+
+
+def _wait(event: threading.Event, most_s: float) -> None:
+    """In short steps, since on Windows Ctrl-C does not end a wait."""
+    until_s = time.monotonic() + most_s
+    while time.monotonic() < until_s and not event.wait(0.1):
+        pass
 
 
 def _add_reviewed(logbook: Logbook, results: Path) -> None:

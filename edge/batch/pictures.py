@@ -7,6 +7,7 @@ from pathlib import Path
 
 import cv2
 
+from edge.atomic import replace_file
 from edge.batch.mask_png import mask_png
 from edge.batch.results import ResultFinding
 from edge.errors import HubwatchError
@@ -59,7 +60,7 @@ class PictureWriter:
         try:
             self._partial.write_bytes(content)
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._partial.replace(path)
+            replace_file(self._partial, path)
         except OSError as error:
             raise CannotWrite.to(self._folder, error) from None
         return name

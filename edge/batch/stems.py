@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import PurePosixPath
 
 from edge.batch.results import InputFile
+from edge.folders import portable_name
 
 LONGEST_STEM_BYTES = 200
 _FRAME_NUMBER = re.compile(r"_\d{6,}$")
@@ -30,8 +31,9 @@ class StemRegistry:
     def new(self, entry: InputFile) -> str:
         """Its path in the card without the extension. If that is taken: a_png, then a_png_2."""
         name = PurePosixPath(entry.name)
-        plain = str(name.parent / name.stem.encode()[:LONGEST_STEM_BYTES].decode(errors="ignore"))
-        extended = plain + name.suffix.replace(".", "_")[:8]
+        own = name.stem.encode()[:LONGEST_STEM_BYTES].decode(errors="ignore")
+        plain = "/".join(map(portable_name, (*name.parent.parts, own)))  # The folder may go to Windows.
+        extended = plain + portable_name(name.suffix.replace(".", "_")[:8])
         stem = plain
         for attempt in count(1):
             if self._is_free(stem.casefold(), entry.is_video):

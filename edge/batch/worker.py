@@ -74,8 +74,9 @@ class ProcessWorker:
                     return Ending(InputState.WAITING, entry.reason)
                 process = self._process = self._process or self._start()
                 assert process.stdin and process.stdout
-                process.stdin.write(pickle.dumps((self._setup, path, entry)))
-                process.stdin.flush()
+                with suppress(OSError):  # If it has died, the reading says so.
+                    process.stdin.write(pickle.dumps((self._setup, path, entry)))
+                    process.stdin.flush()
             while not isinstance(message := pickle.load(process.stdout), Ending):
                 if isinstance(message, HubwatchError):
                     raise message
@@ -84,13 +85,13 @@ class ProcessWorker:
                 else:
                     send(message)
             return message
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        except (EOFError, pickle.UnpicklingError):
             self.close()
             advice = "if memory is short, run again with --workers 1"
             return Ending(InputState.FAILED, f"the process that read {path} died: {advice}")
 
     def stop(self) -> None:
-        with self._lock, suppress(BrokenPipeError):
+        with self._lock, suppress(OSError):
             self._stopped = True
             if self._process and self._process.stdin:
                 self._process.stdin.close()
@@ -99,7 +100,7 @@ class ProcessWorker:
         with self._lock:
             process, self._process = self._process, None
         if process:
-            with suppress(BrokenPipeError), process:
+            with suppress(OSError), process:
                 pass
 
     def _start(self) -> subprocess.Popen[bytes]:
@@ -125,7 +126,7 @@ class _Pipe:
             with self._lock:
                 self._file.write(pickle.dumps(message))
                 self._file.flush()
-        except BrokenPipeError:
+        except OSError:  # On Windows a broken pipe is EINVAL.
             os._exit(1)  # The parent is gone.
 
 
@@ -134,6 +135,8 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no sessions.
     cv2.setNumThreads(1)
     pipe, requests = _Pipe(), os.fdopen(os.dup(0), "rb")
+    # On Windows, loading a library asks about standard input, and would wait behind our reading of it.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     logging.getLogger().addHandler(QueueHandler(pipe))  # type: ignore[arg-type]
     tasks: SimpleQueue[Any] = SimpleQueue()
     with suppress(EOFError):

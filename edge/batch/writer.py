@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
@@ -22,6 +21,7 @@ from edge.batch.results import (
 )
 from edge.batch.stems import picture_stem
 from edge.errors import HubwatchError
+from edge.locks import only_one
 
 _encode_lines = msgspec.json.Encoder().encode_lines
 
@@ -32,28 +32,8 @@ def open_for_writing(folder: Path) -> Iterator[FolderWriter]:
     if masks.is_dir() and any(masks.iterdir()) and not is_results_folder(folder):
         raise HubwatchError(f"{masks} holds files that `edge segment` did not write: choose another --out")
     folder.mkdir(parents=True, exist_ok=True)
-    with _only_writer(folder):
+    with only_one(folder, f"another `edge segment` is writing to {folder}: wait for it"):
         yield FolderWriter(folder)
-
-
-@contextmanager
-def _only_writer(folder: Path) -> Iterator[None]:
-    if sys.platform == "win32":  # It cannot open a folder.
-        yield
-        return
-    import fcntl
-
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise HubwatchError(f"another `edge segment` is writing to {folder}: wait for it") from None
-        except OSError:
-            pass  # Some network drives have no locks.
-        yield
-    finally:
-        os.close(descriptor)
 
 
 class FolderWriter:

@@ -36,14 +36,10 @@ class BenchPlan(msgspec.Struct, frozen=True):
     precision: Precision | None = None
 
 
-def link_address(folder: Path) -> str:
-    return f"ipc://{folder}/link"
-
-
-def fly(plan: BenchPlan, folder: Path) -> Onboard:
+def fly(plan: BenchPlan, folder: Path, address: str) -> Onboard:
     """The daemon with its default settings: inspection, previews and the flight record are on."""
     model = ModelConfig(Path(plan.bundle) if plan.bundle else None, plan.backend, plan.precision)
-    config = Config(state_dir=folder, link=LinkConfig(publish=link_address(folder)), model=model)
+    config = Config(state_dir=folder, link=LinkConfig(publish=address), model=model)
     player, endings = Player(plan.playing), Endings()
     source = VideoSource(player.origin)
     with ExitStack() as parts:
@@ -93,7 +89,7 @@ def fly(plan: BenchPlan, folder: Path) -> Onboard:
 
 if __name__ == "__main__":
     try:
-        onboard = fly(msgspec.json.decode(sys.argv[1], type=BenchPlan), Path(sys.argv[2]))
+        onboard = fly(msgspec.json.decode(sys.argv[1], type=BenchPlan), Path(sys.argv[2]), sys.argv[4])
         Path(sys.argv[3]).write_bytes(msgspec.json.encode(onboard))
     except (HubwatchError, OSError) as error:
         Path(sys.argv[3]).write_bytes(msgspec.json.encode(str(error)))

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import msgspec
 
-from edge.bench.aircraft import BenchPlan, link_address
+from edge.bench.aircraft import BenchPlan
 from edge.bench.figures import BenchRun, Moment, Onboard, Spread
 from edge.errors import HubwatchError
+from edge.link.address import unused_address
 from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Message, encode
 from edge.link.subscriber import Subscriber
 
@@ -22,12 +23,12 @@ QUIET_S = 0.1
 def measure_run(plan: BenchPlan) -> BenchRun:
     arrivals = _Arrivals()
     with tempfile.TemporaryDirectory(prefix="hubwatch-") as folder:
-        answer = Path(folder, "onboard.json")
+        answer, address = Path(folder, "onboard.json"), unused_address(Path(folder))
         encoded_plan = msgspec.json.encode(plan).decode()
-        command = [sys.executable, "-m", "edge.bench.aircraft", encoded_plan, folder, str(answer)]
+        command = [sys.executable, "-m", "edge.bench.aircraft", encoded_plan, folder, str(answer), address]
         # In a session of its own, so that Ctrl-C reaches us alone. Its prints must not spoil our JSON.
         with (
-            Subscriber(link_address(Path(folder))) as subscriber,
+            Subscriber(address) as subscriber,
             subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True) as daemon,
         ):
             try:

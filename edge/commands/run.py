@@ -27,7 +27,7 @@ def run(
     state_dir: Annotated[
         Path | None,
         typer.Option(
-            help="The folder for flight records and findings. Default: ~/.local/state/hubwatch/PORT."
+            help="The folder for flight records and findings. On Linux: ~/.local/state/hubwatch/PORT."
         ),
     ] = None,
 ) -> None:

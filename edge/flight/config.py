@@ -1,6 +1,5 @@
 """The daemon's settings. systemd/hubwatch.yaml describes each of them."""
 
-import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -9,6 +8,7 @@ import msgspec
 from msgspec import Meta
 
 from edge.flight.typed_yaml import read_settings
+from edge.folders import state_folder
 from edge.link.config import LinkConfig
 from edge.options import Backend
 from edge.runtime.bundle import Precision
@@ -58,8 +58,7 @@ class Config(msgspec.Struct, frozen=True):
         """By default one for each port, so that two daemons on a machine don't meet."""
         if self.state_dir:
             return self.state_dir
-        home = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state")
-        return home / "hubwatch" / re.sub(r"\W+", "-", self.link.publish.rpartition(":")[2]).strip("-")
+        return state_folder(re.sub(r"\W+", "-", self.link.publish.rpartition(":")[2]).strip("-"))
 
 
 def read_config(path: Path | None) -> Config:

@@ -1,6 +1,5 @@
 """Starts the daemon's parts, watches over them, and ends them."""
 
-import fcntl
 import logging
 import os
 import signal
@@ -21,6 +20,7 @@ from edge.flight.stages import Endings, Stages
 from edge.link.journal import Journal
 from edge.link.publisher import Publisher
 from edge.link.security import check_link
+from edge.locks import only_one
 from edge.video.passwords import redact
 from edge.video.source import VideoSource
 from edge.video.telemetry.receiver import TelemetryReceiver
@@ -120,11 +120,5 @@ def _claim(folder: Path, parts: ExitStack) -> None:
     """A disk that can't be written is no reason not to fly; health reports it."""
     with suppress(OSError):
         folder.mkdir(mode=0o750, parents=True, exist_ok=True)
-        descriptor = os.open(folder, os.O_RDONLY)
-        parts.callback(os.close, descriptor)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise HubwatchError(
-                f"Another `edge run` is using {folder}. Give this one its own --publish port or --state-dir."
-            ) from None
+        remedy = "Give this one its own --publish port or --state-dir."
+        parts.enter_context(only_one(folder, f"Another `edge run` is using {folder}. {remedy}"))

@@ -1,6 +1,6 @@
 """The page: live for the pilot, and at the desk for the inspector."""
 
-from pathlib import Path
+from edge.folders import ground_folder
 
-DEFAULT_FOLDER = Path("~/.local/state/hubwatch/ground")
+DEFAULT_FOLDER = ground_folder()
 """Where the station keeps its logbook."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 import socketserver
 from collections.abc import Callable
 from http import HTTPStatus
@@ -39,7 +40,7 @@ KEEP = {"Cache-Control": "private, max-age=3600"}
 
 class PageServer(socketserver.ThreadingTCPServer):
     # Not http.server's own, which looks its name up at start, and so hangs where there is no DNS.
-    allow_reuse_address = True
+    allow_reuse_address = os.name == "posix"  # On Windows it would let two stations share a port.
     daemon_threads = True
     request_queue_size = 64
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +20,7 @@ from edge.ground.replay import Replay
 from edge.ground.server import PageServer
 from edge.ground.station import Station
 from edge.link.subscriber import Subscriber
+from edge.locks import only_one
 from edge.logbook.book import Logbook
 from edge.logbook.entries import Turbine
 from edge.logbook.importers.files import find_importables
@@ -54,7 +54,8 @@ def ground_station(
     folder = folder or ((desk if desk.is_dir() else desk.parent) if desk else DEFAULT_FOLDER.expanduser())
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with ExitStack() as stack:
-        stack.enter_context(closing(_claim(folder)))
+        refusal = f"another edge ground is using {folder}. Choose a folder with --logbook."
+        stack.enter_context(only_one(folder, refusal))
         logbook = stack.enter_context(Logbook(folder / FILE_NAME))
         api, token = PageApi(logbook), stored_token(folder) if tablet else None
         address = "0.0.0.0" if tablet else "127.0.0.1", port
@@ -94,16 +95,3 @@ def _is_for_the_desk(path: Path) -> bool:
             "For a card, run `edge segment CARD --out DIR` first, and give DIR."
         )
     return bool(found.results or found.logbooks or not found.segments)
-
-
-def _claim(folder: Path) -> sqlite3.Connection:
-    """SQLite's lock works on every system, and ends with its process."""
-    try:
-        lock = sqlite3.connect(folder / "lock", timeout=0)
-        lock.execute("BEGIN EXCLUSIVE")
-    except sqlite3.Error as error:
-        cause = "another edge ground is using it" if "locked" in str(error) else error
-        raise HubwatchError(
-            f"Cannot keep a logbook in {folder}: {cause}. Choose a folder with --logbook."
-        ) from error
-    return lock

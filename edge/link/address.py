@@ -2,6 +2,10 @@
 
 import ipaddress
 import re
+import socket
+import sys
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from edge.errors import HubwatchError
@@ -9,6 +13,7 @@ from edge.errors import HubwatchError
 REQUESTS_OFFSET = 100
 """Far enough that a second daemon can take the next port."""
 LAST_PORT = 65535 - REQUESTS_OFFSET
+HAS_IPC = sys.platform != "win32"
 
 _TCP = re.compile(r"(?:tcp://)?(\*|[\w.-]+|\[[0-9a-f:.]+\]):(\d{1,5})/?", re.IGNORECASE | re.ASCII)
 
@@ -23,6 +28,8 @@ class Address(NamedTuple):
 def parse_address(text: str) -> Address:
     text = text.strip()
     if re.fullmatch("ipc://.+", text):
+        if not HAS_IPC:
+            raise HubwatchError(f"Windows cannot use {text}: write tcp://127.0.0.1:PORT")
         return Address(text, f"{text}.requests", local=True)
     match = _TCP.fullmatch(text)
     if not match or not 0 < int(match[2]) <= LAST_PORT:
@@ -32,6 +39,17 @@ def parse_address(text: str) -> Address:
     host = {"localhost": "127.0.0.1", "*": "0.0.0.0"}.get(match[1].lower(), match[1])
     port = int(match[2])
     return Address(f"tcp://{host}:{port}", f"tcp://{host}:{port + REQUESTS_OFFSET}", _is_loopback(host))
+
+
+def unused_address(folder: Path) -> str:
+    """For a link between two of our own processes. `folder` is theirs alone."""
+    while not HAS_IPC:
+        with socket.socket() as feed, socket.socket() as requests:
+            feed.bind(("127.0.0.1", 0))
+            with suppress(OSError, OverflowError):
+                requests.bind(("127.0.0.1", (port := feed.getsockname()[1]) + REQUESTS_OFFSET))
+                return f"tcp://127.0.0.1:{port}"
+    return f"ipc://{folder}/link"
 
 
 def _is_loopback(host: str) -> bool:

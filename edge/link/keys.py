@@ -11,6 +11,7 @@ import zmq
 
 from edge.atomic import write_atomically
 from edge.errors import HubwatchError
+from edge.folders import portable_name
 from edge.formats import check_format
 
 KEYS_FORMAT = 1
@@ -64,7 +65,8 @@ def read_keys(path: Path, role: type[Keys]) -> Keys:
 
 def add_station(folder: Path, name: str) -> tuple[Path, Path]:
     """Make a ground station's keys and allow them, first making the aircraft's if need be."""
-    if not re.fullmatch(r"\w[\w-]{0,39}", name) or f"{name.lower()}.key" == AIRCRAFT_FILE:
+    is_word = re.fullmatch(r"\w[\w-]{0,39}", name) and portable_name(name) == name
+    if not is_word or f"{name.lower()}.key" == AIRCRAFT_FILE:
         raise HubwatchError(f"{name!r} cannot name a ground station: use a word such as laptop-2")
     aircraft_path, ground_path = folder / AIRCRAFT_FILE, folder / f"{name}.key"
     if aircraft_path.exists():

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from edge import folders
 from edge.atomic import write_atomically
 from edge.runtime.builder import EngineRecipe
 from edge.runtime.bundle import Bundle, graph_file, weights_file
@@ -15,8 +16,7 @@ from edge.runtime.gpu import Gpu
 
 
 def cache_folder() -> Path:
-    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("HUBWATCH_ENGINE_DIR") or caches / "hubwatch" / "engines").absolute()
+    return Path(os.environ.get("HUBWATCH_ENGINE_DIR") or folders.cache_folder("engines")).absolute()
 
 
 class Record(msgspec.Struct, frozen=True):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
 import msgspec
 
 from edge.atomic import write_atomically
+from edge.folders import data_folder
 from edge.runtime.bundle import SHIPPED_BUNDLE, read_versioned
 
 FORMAT_VERSION = 1
@@ -22,7 +22,7 @@ class Selection(msgspec.Struct, frozen=True):
 
 
 def store_folder() -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "hubwatch" / "models"
+    return data_folder("models")
 
 
 def folder_of(name: str | None) -> Path:

@@ -79,7 +79,9 @@ def test_with_a_token_every_request_needs_it(server, tmp_path):
     assert ask(server, "/visit", '{"name": "T"}', Origin="http://laptop", **tablet).status == 200
 
 
-@pytest.mark.parametrize("case, status", [("inspected", 200), ("another's", 404), ("replaced", 404)])
+@pytest.mark.parametrize(
+    "case, status", [("inspected", 200), ("from Windows", 200), ("another's", 404), ("replaced", 404)]
+)
 def test_an_original_is_served_only_if_it_is_the_photo_that_was_inspected(server, tmp_path, case, status):
     (path := tmp_path / "a.jpg").write_bytes(JPEG)
     entry, (line,) = photo("a.jpg")
@@ -91,6 +93,10 @@ def test_an_original_is_served_only_if_it_is_the_photo_that_was_inspected(server
     if case == "replaced":
         path.write_bytes(JPEG[:-3] + b"new")
         os.utime(path, ns=(entry.modified_ns, entry.modified_ns))
+    if case == "from Windows":  # Its photos came along, in a copy that kept no times.
+        entry.path, entry.modified_ns = "D:\\Jobs\\May\\card\\a.jpg", 5
+        (tmp_path / "card").mkdir()
+        path.rename(tmp_path / "card" / "a.jpg")
     logbook = server.api.logbook
     logbook.add([card(tmp_path / "results", [(entry, [replace(line, digest=entry.digest)])])])
     (picture,) = logbook.pictures(logbook.inspections()[0].id)

@@ -41,8 +41,8 @@ log = logging.getLogger(__name__)
 
 
 def path_text(path: Path) -> str:
-    """Valid text, whatever bytes the disk holds."""
-    return os.fsencode(path).decode(errors="replace")
+    """Valid text, whatever bytes the disk holds, with the slashes that every system reads."""
+    return os.fsencode(path.as_posix()).decode(errors="replace")
 
 
 def file_stamp(name: str, size: int, modified_ns: int) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from pathlib import Path
+from urllib.parse import quote
 
 from edge.formats import check_format
 from edge.logbook.storing.migrations import FORMAT
@@ -23,7 +24,8 @@ def open_to_read(path: Path) -> Database:
     """It shows the logbook as it was at this moment, and changes nothing."""
     is_in_use = any(path.with_name(path.name + suffix).exists() for suffix in ("-wal", "-journal"))
     is_locked_out = not is_in_use and not os.access(path.parent, os.W_OK)  # WAL needs a file beside it.
-    uri = f"{path.resolve().as_uri()}?{'immutable=1' if is_locked_out else 'mode=rw'}"
+    # Not as_uri, which makes a Windows share's server the URI's host, and SQLite refuses any host.
+    uri = f"file:{quote(bytes(path.resolve()))}?{'immutable=1' if is_locked_out else 'mode=rw'}"
     database = sqlite3.connect(uri, uri=True, timeout=BUSY_S, isolation_level=None)
     database.execute("PRAGMA query_only = true")
     database.execute("BEGIN")

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path, PureWindowsPath
 from typing import Literal
 
 import cv2
 import numpy as np
 
+from edge.batch.listing import digest_of
 from edge.imaging.picture import Pixels
 from edge.link.outline import Outline, trace_outline
 from edge.logbook.entries import HubPicture
-from edge.logbook.importers.results import file_stamp, read_within
+from edge.logbook.importers.results import read_within
 from edge.logbook.storing.schema import COPIES, PICTURE_FILES
 from edge.logbook.storing.store import LogbookStore
+from edge.logbook.storing.table import short_id
+from edge.video.photo import is_photo
 from edge.vision.mask import HubMask
 
 
@@ -43,12 +48,20 @@ def picture_outline(store: LogbookStore, picture: HubPicture) -> Outline:
 
 
 def original_file(store: LogbookStore, picture: HubPicture) -> Path | None:
-    """Only if it is still the file that was read: the next card is mounted at the same path."""
+    """Only a photo with the very bytes that were inspected. The next card is mounted at the same path, and
+    results from someone else may name any file, but only who has a file can know its digest."""
     for copy in COPIES.rows(store.database, "WHERE input = ? AND original IS NOT NULL", picture.input):
-        path = Path(copy.original or "")
-        if (
-            path.is_file()
-            and file_stamp(path.name, path.stat().st_size, path.stat().st_mtime_ns) == copy.stamp
-        ):
-            return path
+        for path in _places_of(copy.original or "", Path(copy.folder)):
+            with suppress(OSError, ValueError):
+                is_there = is_photo(path) and path.is_file()
+                if is_there and short_id(digest_of(path), 0) == picture.input:
+                    return path
     return None
+
+
+def _places_of(original: str, results: Path) -> Iterator[Path]:
+    """Where it was read, and where it would be had it moved with its results, perhaps from another system."""
+    yield Path(original)
+    parts = PureWindowsPath(original).parts[1:]  # It takes either kind of slash.
+    for folder in results, *results.parents:
+        yield from (folder.joinpath(*parts[start:]) for start in range(len(parts)))
