@@ -10,10 +10,14 @@ import msgspec
 
 from edge.link.messages import HealthMessage, LookMessage, MaskMessage, Message, PreviewMessage, State
 from edge.link.subscriber import FRESH_S
+from edge.logbook.entries import Requirements
+from edge.logbook.judging.coverage import is_too_coarse
 from edge.logbook.matching.scale import mm_per_px
 from edge.logbook.svg import svg_path
 from edge.logbook.wording import in_words, remedy
 from edge.video.status import VideoState
+from edge.vision.finding import Look
+from edge.vision.sides import defect_share, is_rolled
 
 LINK_LOST_S = 1.5
 """Health comes once a second."""
@@ -143,20 +147,33 @@ class Live:
         picture = self.picture(self._preview.heard_s if self._preview else 0.0)
         return picture and msgspec.structs.replace(picture, key="last", caption="The last picture")
 
-    def view_banner(self, hub_diameter_m: float | None) -> Banner:
+    def view_banner(self, requirements: Requirements, hub_diameter_m: float | None) -> Banner:
         """Of the newest mask, where neither the link nor the video has a fault."""
         assert self.mask
         mask = self.mask.message
         title = " · ".join(map(in_words, mask.flags))
         advice = "".join(f" {text}." for text in map(remedy, mask.flags) if text)
-        if mask.smallest_defect_px is None:
+        if mask.smallest_defect_px is None or not mask.hub_box:
             return Banner("advice", title or "Inspection paused", f"Could not inspect.{advice}")
         if mask.flags:
             return Banner("advice", title, f"Inspecting part of the hub.{advice}")
-        size = f"{mask.smallest_defect_px:.0f} px"
+        if is_rolled(mask.viewpoint):
+            return Banner("advice", "Picture rolled", "It counts for no side. Level the camera.")
+        look = self._look_at(mask)
+        scale = mm_per_px(look, hub_diameter_m)
+        size = f"{look.smallest_defect_px * scale:.0f} mm" if scale else f"{look.smallest_defect_px:.0f} px"
+        if is_too_coarse(look, requirements, hub_diameter_m):
+            shown = f"Only defects of {size}, or {defect_share(look):.1%} of the hub, can be seen"
+            return Banner("advice", "Zoom in", f"{shown}. That is too coarse for this side to count.")
+        return Banner("good", "Inspecting the hub", f"Defects of {size} and larger can be seen.")
+
+    def _look_at(self, mask: MaskMessage) -> Look:
+        """The newest of this hub, or until there is one, what the mask promises."""
+        assert mask.hub_box and mask.smallest_defect_px is not None
         told = self._look
         is_recent = told and told.boot == mask.boot and mask.sent_s - told.captured_s < SCALE_HOLDS_S
-        look = told.look if told and is_recent and told.look.track_id == mask.track_id else None
-        if look and (scale := mm_per_px(look, hub_diameter_m)):
-            size = f"{look.smallest_defect_px * scale:.0f} mm"
-        return Banner("good", "Inspecting the hub", f"Defects of {size} and larger can be seen.")
+        if told and is_recent and told.look.track_id == mask.track_id:
+            return told.look
+        return Look(
+            track_id=0, hub_box=mask.hub_box, smallest_defect_px=mask.smallest_defect_px, conclusive=False
+        )

@@ -101,7 +101,9 @@ class Replay:
             self._asked_s, live, at_s = now_s, self._live, playback.position_s
             playback.paused |= not self._next
             banner = live.link_fault(at_s, None) or live.video_fault(at_s)
-            banner = banner or live.view_banner(hub_diameter_m(self._logbook, self.flying().inspection))
+            banner = banner or live.view_banner(
+                self._logbook.requirements(), hub_diameter_m(self._logbook, self.flying().inspection)
+            )
             return FlightState(
                 banner=msgspec.structs.replace(banner, title=f"Replay: {banner.title}")
                 if self._next

@@ -15,9 +15,12 @@ from edge.ground.readiness import Check, aircraft_checks, figures, findings_chec
 from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Message
 from edge.logbook.book import Logbook
 from edge.logbook.entries import Inspection
+from edge.logbook.locating.farm import Farm
 from edge.logbook.locating.visits import VISIT_LAPSES_S
 
 RECENT_FINDINGS = 100
+WHOLE_FARM_M = 5000
+"""An aircraft that takes off this near a known turbine is bound for it, or for its neighbours."""
 
 
 class LinkStatus(NamedTuple):
@@ -64,7 +67,8 @@ class Station:
         self._newest: MaskMessage | HealthMessage | None = None
         self._recent_findings: deque[str] = deque(maxlen=RECENT_FINDINGS)
         self._findings_heard = 0
-        self._hub_diameters_m: dict[str | None, float | None] = {}
+        self._known = -1, Farm([])
+        """The named turbines, as of this revision of the logbook."""
         self._lock = threading.RLock()
 
     def hear(self, message: Message, age_s: float | None) -> None:
@@ -106,11 +110,10 @@ class Station:
             link_fault = ending or live.link_fault(now_s, link.problem)
             fault = link_fault or live.video_fault(now_s)
             health = None if link_fault else live.health(now_s)
-            banner = fault or live.view_banner(self._hub_diameter_m(visit))
+            banner = fault or live.view_banner(self.logbook.requirements(), self._hub_diameter_m(visit))
             if link.problem and not link_fault:
                 banner = _with_link_problem(banner, link)
             problem = self.logbook.problem or self.record_problem
-            name = visit.name if visit and visit.named else ""
             link_words = "Down" if link_fault else "A second aircraft calls" if link.other_aircraft else "Up"
             checks = [
                 Check("Link", link_words == "Up", link_words),
@@ -118,7 +121,7 @@ class Station:
                 video_check(live, fault, now_s),
                 *aircraft_checks(health),
                 Check("Logbook", not problem, problem or "Saved"),
-                Check("Turbine", bool(name), name or "Name it"),
+                self._turbine_check(visit),
             ]
             return FlightState(
                 banner=banner,
@@ -129,10 +132,24 @@ class Station:
                 findings_heard=self._findings_heard,
             )
 
+    def _turbine_check(self, visit: Inspection | None) -> Check:
+        if visit and visit.named:
+            return Check("Turbine", True, visit.name)
+        pose = self._live.mask.message.pose if self._live.mask else None
+        # A hub that has been reached and is still unnamed is not on the list.
+        is_on_the_way = not (visit and visit.hub_px)
+        if pose and pose.position and is_on_the_way and self._farm().near([pose.position], WHOLE_FARM_M):
+            return Check("Turbine", True, "By telemetry")
+        return Check("Turbine", False, "Name it")
+
+    def _farm(self) -> Farm:
+        if self._known[0] != self.logbook.revision:
+            self._known = self.logbook.revision, Farm([one for one in self.logbook.turbines() if one.named])
+        return self._known[1]
+
     def _hub_diameter_m(self, visit: Inspection | None) -> float | None:
-        if (turbine := visit.turbine if visit else None) not in self._hub_diameters_m:
-            self._hub_diameters_m[turbine] = hub_diameter_m(self.logbook, visit)
-        return self._hub_diameters_m[turbine]
+        turbine = self._farm().by_id.get(visit.turbine) if visit else None
+        return turbine.hub_diameter_m if turbine else None
 
 
 def _with_link_problem(banner: Banner, link: LinkStatus) -> Banner:

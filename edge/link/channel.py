@@ -62,6 +62,9 @@ class Channel:
         """The other end said that our key is not allowed."""
         self.failed_handshakes = 0
         """Since the last one that succeeded."""
+        self.was_greeted = False
+        """Since then the other end has spoken, as a relay with nothing behind it never does."""
+        self._probe: zmq.Socket | None = None
         self._open()
 
     def _open(self) -> None:
@@ -95,7 +98,7 @@ class Channel:
             elif event == zmq.EVENT_CONNECT_RETRIED:
                 self._redial_s = None
             elif event == zmq.EVENT_HANDSHAKE_SUCCEEDED:
-                changed, self.refused, self.failed_handshakes = True, False, 0
+                changed, self.refused, self.was_greeted, self.failed_handshakes = True, False, False, 0
                 self.connections = min(self.connections + 1, len(self._opened_s))
             elif event == zmq.EVENT_DISCONNECTED:
                 # ZeroMQ doesn't say whether this one had passed its handshake.
@@ -108,11 +111,29 @@ class Channel:
             elif now_s - max(self._opened_s.values(), default=now_s) < HANDSHAKE_S / 2:  # Not mere silence.
                 self.failed_handshakes += 1
                 self.refused |= event == zmq.EVENT_HANDSHAKE_FAILED_AUTH
+                self.was_greeted |= event != zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL
+        self._listen_for_greeting()
         for buffer in self._buffers.values():
             buffer.tend()
         if self._redial_s and time.monotonic() > self._redial_s:
             self.redial()
         return changed
+
+    def _listen_for_greeting(self) -> None:
+        """To ZeroMQ a wrong key and a relay that hangs up look alike, but not to a bare connection."""
+        if self._bind or self.was_greeted or not self.failed_handshakes:
+            self._close_probe()
+        elif not self._probe:
+            self._probe = self._context.socket(zmq.STREAM)
+            self._probe.set(zmq.IPV6, self._options[zmq.IPV6])
+            self._probe.connect(self._endpoint)
+        while self._probe and self._probe.poll(0):
+            self.was_greeted |= bool(self._probe.recv_multipart()[-1])
+
+    def _close_probe(self) -> None:
+        if self._probe:
+            self._probe.close(0)
+        self._probe = None
 
     def redial(self) -> None:
         """Give up the connection for a new one. For the end that connects."""
@@ -121,6 +142,7 @@ class Channel:
         self._open()
 
     def close(self, linger_s: float = 0.0) -> None:
+        self._close_probe()
         self.socket.disable_monitor()
         self.monitor.close(0)
         self.socket.close(max(0, round(linger_s * 1000)))

@@ -138,6 +138,8 @@ class Subscriber:
             return "Wrong key: the aircraft does not allow this one. Give it the newest aircraft.key."
         if self._feed.failed_handshakes < 3:  # One or two can fail as the link fades.
             return None
+        if not self._feed.was_greeted:
+            return "A relay or tunnel closes each connection. Check that it reaches the aircraft."
         if self._has_keys:
             return "Wrong key: the aircraft has other keys, or none. Use files from one `edge keys` folder."
         return "The other end hangs up, as an aircraft that wants a key does. Pass --keys with ground.key."

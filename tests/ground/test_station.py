@@ -11,6 +11,7 @@ from edge.ground import station as station_module
 from edge.ground.page_api import PageApi
 from edge.ground.station import LinkStatus, Station
 from edge.logbook.book import Logbook
+from edge.vision.geometry import Viewpoint
 from tests.ground.aircraft import JPEG
 from tests.ground.flown import finding, health, mask, preview
 from tests.logbook.made import aimed, flying, listed, looks_round, spot
@@ -98,6 +99,8 @@ def test_video_is_lost_when_masks_stop_whatever_health_says(start, clocks):
         (mask("a", 1), 12.0, "alarm", "PICTURE TOO OLD"),
         (mask("a", 1), None, "waiting", "Measuring the link's delay"),
         (mask("a", 1, ("no_hub",)), 0.1, "advice", "No hub in view"),
+        (mask("a", 1, hub_px=30), 0.1, "advice", "Zoom in"),
+        (mask("a", 1, viewpoint=Viewpoint(90, 0, 1, roll=180)), 0.1, "advice", "Picture rolled"),
         (mask("a", 1, ("iced_lens",)), 0.1, "advice", "Iced lens"),
         (health("a", 1, "starting"), 0.1, "waiting", "Starting up"),
         (health("a", 1, "a_later_state"), 0.1, "alarm", "VIDEO LOST"),
@@ -271,3 +274,13 @@ def test_newer_and_damaged_logbooks_are_refused_untouched(start, tmp_path):
     with pytest.raises(HubwatchError, match="Cannot read"):
         start()
     assert path.read_text() == "notes " * 100
+
+
+def test_no_name_is_demanded_where_telemetry_will_give_it(start):
+    station, pose = start(), aimed(spot(2000))
+    station.hear(mask("a", 1, ("no_hub",), pose=pose), 0.1)
+    assert "Turbine" in failing(station)
+    station.logbook.set_farm([listed("T1", spot(0))])
+    assert "Turbine" not in failing(station)
+    station.hear(mask("a", 2, ("no_hub",)), 0.1)
+    assert "Turbine" in failing(station), "with no position"

@@ -1,5 +1,8 @@
 """Connections that stay open and pass nothing."""
 
+import socket
+from contextlib import suppress
+
 import pytest
 
 from edge.link import channel, responder
@@ -68,3 +71,20 @@ def test_a_second_port_that_does_not_answer_is_named_while_masks_still_come(
             assert not ground.can_fetch
             tunnel.hung = set()
             until(lambda: ground.can_fetch and not ground.problem, step)
+
+
+def test_a_relay_that_hangs_up_is_not_blamed_on_the_keys():
+    address = free_address()
+
+    def hang_up():
+        with suppress(TimeoutError):
+            relay.accept()[0].close()
+        ground.receive(0.02)
+
+    with (
+        socket.create_server(("127.0.0.1", int(address.rpartition(":")[2]))) as relay,
+        Subscriber(address) as ground,
+    ):
+        relay.settimeout(0.02)
+        until(lambda: ground.problem, hang_up)
+        assert "relay" in ground.problem and "key" not in ground.problem

@@ -111,6 +111,7 @@ def test_the_name_stands_in_for_a_blank_time(tmp_path, tag, time):
     ("name", "lens"),
     [
         ("dji_20260601090000_0001_t.jpg", "thermal"),
+        ("DJI_20260601090000_0001_V.JPG", "visible"),
         ("DJI_20260601090000_0001_W_point3 (1).JPG", "wide"),
         ("WTG07 DJI_0012_THRM.JPG", "thermal"),
         ("DJI_20260601090000_0002_S.MP4", "screen"),

@@ -19,6 +19,7 @@ from edge.logbook.entries import InputProblem
 from edge.logbook.importers.logbooks import import_logbook
 from edge.logbook.importers.messages import MessageTally
 from edge.logbook.importers.results import import_results, path_text
+from edge.logbook.locating.time_zones import share_time_zones
 from edge.logbook.storing.database import FILE_NAME
 from edge.logbook.storing.schema import IMPORTED, PROBLEMS, ImportedFile, Input
 from edge.logbook.storing.store import LogbookStore
@@ -60,11 +61,12 @@ def import_all(store: LogbookStore, found: Importables) -> None:
     for path in found.logbooks:
         with _noting_problems(store, path):
             import_logbook(store, path)
+    flights: list[str] = []
     for path in found.segments:
         with _noting_problems(store, path):
-            _import_segment(
-                store, path, is_on_board=any(one.parent in path.parents for one in found.journals)
-            )
+            is_on_board = any(one.parent in path.parents for one in found.journals)
+            flights += _import_segment(store, path, is_on_board)
+    store.keep_in_order(flights)
     for folder in found.journals:
         with _noting_problems(store, folder):
             for file in list_finding_files(folder):
@@ -74,14 +76,15 @@ def import_all(store: LogbookStore, found: Importables) -> None:
     for path in found.results:
         with _noting_problems(store, path):
             import_results(store, path)
+    share_time_zones(store)
 
 
-def _import_segment(store: LogbookStore, path: Path, is_on_board: bool) -> None:
+def _import_segment(store: LogbookStore, path: Path, is_on_board: bool) -> list[str]:
     """A record beside its journal is the aircraft's own, so no finding of that flight is still on board."""
     status = path.stat()
     imported = ImportedFile(short_id(path_text(path), status.st_size, status.st_mtime_ns, is_on_board))
     if IMPORTED.get(store.database, imported.stamp):
-        return
+        return []
     tally, losses = MessageTally(), list[RecordLoss]()
     try:
         for message in read_record(path, losses.append):
@@ -93,6 +96,7 @@ def _import_segment(store: LogbookStore, path: Path, is_on_board: bool) -> None:
     for flight in flights if is_on_board else ():
         store.add_input(Input(id=flight, kind="flight", complete=True))
     IMPORTED.put(store.database, imported)
+    return flights
 
 
 @contextmanager

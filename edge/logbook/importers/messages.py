@@ -22,14 +22,13 @@ from edge.logbook.entries import HubPicture, Sighting
 from edge.logbook.evidence import mark_in, region_by_shape
 from edge.logbook.importers.frames import FrameTally
 from edge.logbook.importers.plausible import plausible, plausible_sighting
+from edge.logbook.locating.time_zones import EARLIEST_UTC_S
 from edge.logbook.locating.timeline import NO_VIDEO, outcome_of
 from edge.logbook.locating.visits import flight_id
 from edge.logbook.storing.schema import COUNTS, EVER_S, JPEGS, PICTURES, SIGHTINGS, FindingCount, Input
 from edge.logbook.storing.store import LogbookStore
 
 PREVIEW_EVERY_S = 5
-EARLIEST_UTC_S = 1.2e9
-"""A clock that reads earlier was never set."""
 
 
 def sighting_of(finding: FindingMessage) -> Sighting:

@@ -6,7 +6,6 @@ import logging
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 
@@ -14,13 +13,13 @@ from msgspec.structs import replace
 
 from edge.batch.results import InputFile, InputState, Result, read_folder
 from edge.imaging.box import Box
-from edge.imaging.pose import Pose
 from edge.logbook.entries import HubPicture, Sighting
 from edge.logbook.evidence import mark_in
 from edge.logbook.importers.frames import FrameTally
-from edge.logbook.importers.messages import EARLIEST_UTC_S, add_sighting
+from edge.logbook.importers.messages import add_sighting
 from edge.logbook.importers.plausible import plausible
 from edge.logbook.locating.farm import natural_order
+from edge.logbook.locating.time_zones import timed
 from edge.logbook.locating.timeline import outcome_of
 from edge.logbook.storing.schema import (
     COPIES,
@@ -98,7 +97,7 @@ def _input(entry: InputFile, folder: str) -> Input:
         input_id = short_id(entry.digest, 0 if entry.run or not entry.pictures else entry.pictures)
     else:
         input_id = short_id(entry.name, entry.size, entry.modified_ns)
-    return Input(
+    source = Input(
         id=input_id,
         kind="video" if entry.is_video else "photo",
         name=entry.name,
@@ -108,18 +107,9 @@ def _input(entry: InputFile, folder: str) -> Input:
         reason=entry.reason,
         route=tuple(filter(plausible, entry.route or filter(None, [entry.pose]))) if entry.is_missing else (),
         shot=entry.shot,
-        zero_utc_s=_utc_s(entry.pose),
         made_with=f"hubwatch {entry.release}, {entry.bundle}" if entry.release else None,
     )
-
-
-def _utc_s(pose: Pose | None) -> float | None:
-    """A camera's own clock names no time zone, so it is read in this computer's."""
-    utc_s = pose.utc_s if pose else None
-    if pose and pose.local_time and utc_s is None:
-        with suppress(ValueError, OverflowError, OSError):
-            utc_s = datetime.fromisoformat(pose.local_time).timestamp()
-    return utc_s if utc_s and EARLIEST_UTC_S < utc_s < 1e11 else None
+    return timed(source, entry.pose)
 
 
 def _neighbours(entries: Sequence[InputFile], sources: Sequence[Input]) -> list[tuple[str, ...]]:
@@ -140,17 +130,11 @@ def _neighbours(entries: Sequence[InputFile], sources: Sequence[Input]) -> list[
 
 
 def _add_results(store: LogbookStore, folder: Path, source: Input, results: Iterable[Result]) -> Input:
-    tally, first_s, last_s, zero_utc_s = (
-        FrameTally(source.id),
-        source.first_s,
-        source.last_s,
-        source.zero_utc_s,
-    )
+    tally, first_s, last_s = FrameTally(source.id), source.first_s, source.last_s
     for result in results:
         at_s = (result.frame or 0) / UNTIMED_FPS if result.time_s is None else result.time_s
         first_s, last_s = min(first_s, at_s), max(last_s, at_s)
-        if zero_utc_s is None and (utc_s := _utc_s(result.pose)):
-            zero_utc_s = utc_s - at_s
+        source = timed(source, result.pose, at_s)
         flags = tuple(flag.value for flag in result.flags)
         tally.add_frame(at_s, outcome_of(flags, result.smallest_defect_px), result.track_id)
         tally.add_pose(at_s, result.pose, result.hub_box, result.width, result.height)
@@ -164,7 +148,6 @@ def _add_results(store: LogbookStore, folder: Path, source: Input, results: Iter
         unit="frames" if result.frame is not None and result.time_s is None else source.unit,
         first_s=first_s,
         last_s=last_s,
-        zero_utc_s=zero_utc_s,
         has_no_looks=not result.run,
     )
 

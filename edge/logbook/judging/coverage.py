@@ -36,6 +36,12 @@ def needs_tick(look: Look) -> bool:
     return is_whole(look) and not sure(look.viewpoint)
 
 
+def is_too_coarse(look: Look, requirements: Requirements, hub_m: float | None) -> bool:
+    limit_mm, scale = requirements.smallest_defect_mm, mm_per_px(look, hub_m)
+    is_over_mm = limit_mm and scale and look.smallest_defect_px * scale > limit_mm
+    return bool(is_over_mm) or not is_fine_enough(look, requirements.smallest_defect_share)
+
+
 def coverage_of(
     looks: Sequence[Look], ticks: Collection[str], requirements: Requirements, hub_diameter_m: float | None
 ) -> tuple[SideCoverage, ...]:
@@ -79,12 +85,11 @@ def _side(side: HubSide, looks: list[Look], requirements: Requirements, hub_m: f
         (look.smallest_defect_px * scale for look in whole if (scale := mm_per_px(look, hub_m))), default=None
     )
     cover = replace(cover, smallest_defect_share=round(share, 4), smallest_defect_mm=mm and round(mm, 1))
-    limit_mm = requirements.smallest_defect_mm
-    is_fine = any(is_fine_enough(look, requirements.smallest_defect_share) for look in whole)
-    if limit_mm and mm is None:
+    if requirements.smallest_defect_mm and mm is None:
         return replace(
             cover, state="too_coarse", advice=f"No range or hub size tells how finely the {words} was seen"
         )
-    if (limit_mm and mm and mm > limit_mm) or not is_fine:
+    scaled = [look for look in whole if requirements.smallest_defect_mm and mm_per_px(look, hub_m)]
+    if all(is_too_coarse(look, requirements, hub_m) for look in scaled or whole):
         return replace(cover, state="too_coarse", advice=f"Zoom in on the {words}")
     return cover

@@ -48,12 +48,12 @@ class Farm:
         self._latitudes = np.array([position.latitude for _, position in self._placed])
         self._longitudes = np.array([position.longitude for _, position in self._placed])
 
-    def near(self, cameras: Sequence[Position]) -> dict[str, Position]:
+    def near(self, cameras: Sequence[Position], within_m: float = FARTHEST_M) -> dict[str, Position]:
         """By id, the turbines that a camera at one of these places could be inspecting."""
         is_near = np.zeros(len(self._placed), bool)
         for latitude, longitude in {(round(one.latitude, 3), round(one.longitude, 3)) for one in cameras}:
             east = ((self._longitudes - longitude + 180) % 360 - 180) * math.cos(math.radians(latitude))
-            is_near |= np.hypot(east, self._latitudes - latitude) * METRES_A_DEGREE <= FARTHEST_M
+            is_near |= np.hypot(east, self._latitudes - latitude) * METRES_A_DEGREE <= within_m
         return dict(self._placed[at] for at in np.flatnonzero(is_near))
 
     def corrected(self, mistake: str) -> Farm:

@@ -79,12 +79,14 @@ def _fuller_input(one: Input, other: Input) -> Input:
     folder, name = min(
         (one.folder, one.name), (other.folder, other.name), key=lambda at: (not at[1], len(at[0]), at)
     )
+    # A file's stored time stays, whichever office imports it again, until a guessed zone becomes known.
+    timed = min(one, other, key=lambda row: (row.zero_utc_s is None, row.is_zone_guessed))
     return replace(
         one,
-        **{
-            field: least([each[field] for each in pair])
-            for field in ("reason", "shot", "zero_utc_s", "made_with")
-        },
+        **{field: least([each[field] for each in pair]) for field in ("reason", "shot", "made_with")},
+        zero_utc_s=least([one.zero_utc_s, other.zero_utc_s]) if one.kind == "flight" else timed.zero_utc_s,
+        camera_clock_s=timed.camera_clock_s,
+        is_zone_guessed=timed.is_zone_guessed,
         folder=folder,
         name=name,
         unit=min(one.unit, other.unit),

@@ -51,6 +51,14 @@ class LogbookStore:
             has_only_grown = held and held == msgspec.structs.replace(now, last_s=held.last_s)
             self.touch(row.id, held.last_s if held and has_only_grown else -EVER_S)
 
+    def keep_in_order(self, input_ids: list[str]) -> None:
+        """A record gives the order of its flights, though a station heard some of them first."""
+        rows = list(filter(None, (INPUTS.get(self.database, one) for one in dict.fromkeys(input_ids))))
+        for row, given in zip(rows, sorted(row.given for row in rows), strict=True):
+            if row.given != given:
+                INPUTS.put(self.database, msgspec.structs.replace(row, given=given))
+                self.touch(row.id)
+
     def add_jpeg(self, owner: str, input_id: str, jpeg: bytes) -> None:
         if jpeg and JPEGS.merge(self.database, StoredJpeg(owner, jpeg)):
             self.touch(input_id)
