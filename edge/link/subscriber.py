@@ -138,11 +138,15 @@ class Subscriber:
             return "Wrong key: the aircraft does not allow this one. Give it the newest aircraft.key."
         if self._feed.failed_handshakes < 3:  # One or two can fail as the link fades.
             return None
-        if not self._feed.was_greeted:
-            return "A relay or tunnel closes each connection. Check that it reaches the aircraft."
+        relay = (
+            "" if self._feed.was_greeted else "A relay or tunnel closes each connection. Check its far end."
+        )
+        if relay and not self._callers:
+            return relay
+        keys = "The other end hangs up, as an aircraft that wants a key does. Pass --keys with ground.key."
         if self._has_keys:
-            return "Wrong key: the aircraft has other keys, or none. Use files from one `edge keys` folder."
-        return "The other end hangs up, as an aircraft that wants a key does. Pass --keys with ground.key."
+            keys = "Wrong key: the aircraft has other keys, or none. Use files from one `edge keys` folder."
+        return f"{relay} Or else: {keys}" if relay else keys  # The end that binds cannot tell which.
 
     def _is_unanswered(self) -> bool:
         """The feed has gone on coming for longer than any reply should take."""
