@@ -86,7 +86,7 @@ class RunPlan:
         if entry.digest == earlier.digest and self._is_current(earlier, entry):
             entry.state, entry.reason = InputState.DONE, None
             entry.pictures, entry.run, entry.pose = earlier.pictures, earlier.run, earlier.pose
-            entry.route, self._inputs[entry.number] = earlier.route, entry
+            entry.route, entry.replaces, self._inputs[entry.number] = earlier.route, earlier.replaces, entry
 
     def _is_current(self, earlier: InputFile, entry: InputFile) -> bool:
         made_by = [(each.release, each.bundle, each.backend) for each in (earlier, entry)]

@@ -9,7 +9,6 @@ from msgspec.structs import asdict, replace
 
 from edge.ground.descriptions import PageDefect, PagePicture, describe_picture, describe_sighting
 from edge.ground.listing import Listing, PageInspection, by_name
-from edge.logbook.matching.change import last_seen
 
 
 class InspectionDate(Struct):
@@ -65,7 +64,7 @@ def review_view(listing: Listing, inspection_id: str, defect_id: str) -> ReviewV
             describe_picture(found) for one in filter(None, others) if (found := logbook.picture(one))
         ],
         best_picture=inspection.views[0].id if inspection.views else None,
-        earlier_defects=list(map(listing.defect, last_seen(earlier).values())),
+        earlier_defects=list(map(listing.defect, logbook.recorded_before(inspection.id))),
         visits=[InspectionDate(one.id, one.started_utc_s) for one in visits],
         following=following.id if following else None,
     )

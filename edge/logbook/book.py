@@ -6,8 +6,9 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
 from datetime import date
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
@@ -15,18 +16,31 @@ import msgspec
 from edge.errors import HubwatchError
 from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Message
 from edge.link.outline import Outline
-from edge.logbook.editing import Editor, defect_of
+from edge.logbook.editing import Editor
+from edge.logbook.editing.log import defect_of, history_of
 from edge.logbook.entries import (
     Defect,
+    DeletedVisit,
+    EarlierDefect,
     HubPicture,
     InputProblem,
     Inspection,
+    LoggedEdit,
     Requirements,
     ReviewedSighting,
     Turbine,
 )
 from edge.logbook.importers.files import find_importables, import_all
 from edge.logbook.importers.messages import MessageTally
+from edge.logbook.importers.reviews import note_review, reviews_elsewhere
+from edge.logbook.judging.queue import (
+    deleted_visits,
+    earlier_defects,
+    log_of,
+    look_alikes,
+    ranked,
+    worst_first,
+)
 from edge.logbook.locating.farm import natural_order
 from edge.logbook.locating.gaps import unfinished_files, unfinished_words
 from edge.logbook.locating.visits import (
@@ -37,15 +51,16 @@ from edge.logbook.locating.visits import (
     start_visit,
     start_visit_at,
 )
-from edge.logbook.matching.change import open_defects
+from edge.logbook.matching.proposals import LookAlikes
 from edge.logbook.refresh import Refresh
 from edge.logbook.storing import picture_files
-from edge.logbook.storing.database import format_of, open_to_read, open_to_write
+from edge.logbook.storing.database import open_to_write, reading_logbook
 from edge.logbook.storing.schema import (
     CLOCKS,
     DEFECTS,
     DRAFTS,
     INSPECTIONS,
+    MEMBERS,
     PICTURES,
     PROBLEMS,
     SETTINGS,
@@ -59,6 +74,13 @@ from edge.logbook.storing.store import LogbookStore
 from edge.logbook.upgrading import forget_derived, is_current, keep_copy, upgrade
 
 MEMBER = "JOIN members ON members.inspection = inspections.id"
+ROUND_GAP_S = 90 * 86_400
+"""A farm takes weeks to fly. After so long with no inspection, another round of it has begun."""
+
+
+def _round_began(dates: Sequence[float]) -> float:
+    gaps = (later for earlier, later in pairwise(sorted(dates)) if later - earlier > ROUND_GAP_S)
+    return max(gaps, default=0)
 
 
 class Logbook:
@@ -76,9 +98,11 @@ class Logbook:
         self._clocks: dict[str, tuple[str, float]] = {}
         self._unsaved_clocks: set[str] = set()
         self._delivered: dict[str, str] = {}
+        self._ranking = -1, LookAlikes([])
+        self._not_given: set[str] = set()
         with self._faults("read"):
             self._database = open_to_write(path)
-            self._store = LogbookStore(self._database)
+            self._store = LogbookStore(self._database, is_temporary=not path)
             try:
                 self._prepare()
             except BaseException:
@@ -88,10 +112,15 @@ class Logbook:
 
     @classmethod
     def of(cls, paths: Sequence[Path], farm: Sequence[Turbine] | None = None) -> Logbook:
-        """A temporary logbook of all that lies under these paths, which stay as they are."""
+        """A temporary logbook of all that lies under these paths, and of their review. No file changes."""
         logbook = cls()
         try:
+            if elsewhere := reviews_elsewhere(paths):
+                logbook.add(elsewhere)
+                logbook._store.offered.clear()
+            held = {one.subject for one in MEMBERS.rows(logbook._database)}
             logbook.add(paths, farm)
+            logbook._not_given = held - logbook._store.offered
         except BaseException:
             logbook.close()
             raise
@@ -119,12 +148,15 @@ class Logbook:
             found.logbooks = [one for one in found.logbooks if not self.path or one != self.path.resolve()]
         with self._lock:
             if not self.path:
-                self._begin_as_copy([one.logbooks for one in importables])
+                self._begin_as_copy(importables[0].logbooks if importables else [])
             with self._writing():
                 for found in importables:
                     import_all(self._store, found)
                 if farm is not None:
                     self._set("farm", list(farm))
+        for folder in (folder for found in importables for folder in found.results):
+            if self.path:
+                note_review(folder, self.path, self.station)
 
     def set_farm(self, turbines: Sequence[Turbine]) -> None:
         """From `farm_list.read_farm_list`. It is kept until another is given."""
@@ -175,10 +207,10 @@ class Logbook:
     def start_visit(self, name: str, utc_s: float) -> None:
         """An empty name ends the visit. The open visit's own name does nothing, as after a double tap."""
         with self._editing():
-            visit = Visits(self._database).open_now(self._station, utc_s)
+            visit = Visits(self._database).open_now(self.station, utc_s)
             current = self.open_visit(utc_s)
             if not (visit and current and name == visit.name == current.name):
-                start_visit(self._store, self._station, name, utc_s)
+                start_visit(self._store, self.station, name, utc_s)
 
     def start_visit_at(
         self, name: str, boot: str, at_s: float, later: Mapping[str, float] | None = None
@@ -190,7 +222,7 @@ class Logbook:
                 for one, moment_s in (later or {}).items()
                 if not CLOCKS.select(self._database, "WHERE input = ?", flight_id(one))
             }
-            start_visit_at(self._store, self._station, name, starts_s)
+            start_visit_at(self._store, self.station, name, starts_s)
 
     def cursors(self) -> dict[str, int]:
         """For each boot, how many findings are held without a gap, with their evidence."""
@@ -233,9 +265,29 @@ class Logbook:
             found = [one for one in found if day in (days[one.id] or {day})]
         return sorted(found, key=lambda one: (drafts[one.id].rank, natural_order(one.name), one.id))
 
+    def reported(self, day: date | None = None) -> list[Inspection]:
+        """Those that a report covers. A review that was found elsewhere only adds to what was given."""
+        with self._reading():
+            given = {
+                one.inspection for one in MEMBERS.rows(self._database) if one.subject not in self._not_given
+            }
+        return [one for one in self.inspections(day=day) if one.id in given]
+
     def not_flown(self, day: date | None = None) -> list[Turbine]:
-        flown = {inspection.turbine for inspection in self.inspections(day=day)}
+        """The listed turbines that the reported round of the farm left out."""
+        reported = self.reported(day)
+        dates = [one.started_utc_s for one in reported if one.started_utc_s]
+        began_s = _round_began(dates)
+        flown = {one.turbine for one in reported if (one.started_utc_s or began_s) >= began_s}
         return [turbine for turbine in self.turbines() if turbine.listed and turbine.id not in flown]
+
+    def deleted(self) -> list[DeletedVisit]:
+        with self._reading():
+            return deleted_visits(self._database)
+
+    def would_merge(self, inspection_id: str, name: str) -> Inspection | None:
+        with self._reading():
+            return self.edit.would_merge(inspection_id, name)
 
     def inspection(self, inspection_id: str) -> Inspection | None:
         with self._reading():
@@ -251,15 +303,26 @@ class Logbook:
     def open_visit(self, utc_s: float) -> Inspection | None:
         """That of the visit which was last started at this station, unless it has ended or lapsed."""
         with self._reading():
-            visit = Visits(self._database).open_now(self._station, utc_s)
+            visit = Visits(self._database).open_now(self.station, utc_s)
             found = (
                 INSPECTIONS.select(self._database, f"{MEMBER} WHERE subject = ?", visit.id) if visit else []
             )
             return found[0] if found else None
 
     def defects(self, inspection_id: str) -> list[Defect]:
+        """Worst first, and the dismissed ones last."""
+        return [one for one in self._defects(inspection_id) if not one.faint]
+
+    def faint(self, inspection_id: str) -> list[Defect]:
+        return [one for one in self._defects(inspection_id) if one.faint]
+
+    def _defects(self, inspection_id: str) -> list[Defect]:
         with self._reading():
-            return DEFECTS.select(self._database, "WHERE inspection = ? ORDER BY number", inspection_id)
+            if self._ranking[0] != self.revision:
+                self._ranking = self.revision, look_alikes(self._database)
+            return ranked(
+                DEFECTS.rows(self._database, "WHERE inspection = ?", inspection_id), self._ranking[1]
+            )
 
     def defect(self, defect_id: str) -> Defect | None:
         with self._reading():
@@ -267,16 +330,37 @@ class Logbook:
 
     def history(self, defect: Defect) -> list[Defect]:
         """The same defect in each inspection that saw it, oldest first."""
-        clause = "JOIN inspections ON inspections.id = inspection WHERE history = ? ORDER BY started_utc_s"
         with self._reading():
-            return DEFECTS.select(self._database, clause, defect.history)
+            return history_of(self._database, defect)
+
+    def log(self, defect: Defect) -> list[LoggedEdit]:
+        """What inspectors have done to it in any inspection, oldest first."""
+        with self._reading():
+            return log_of(self._database, history_of(self._database, defect))
+
+    def earlier_defects(self, inspection_id: str) -> list[EarlierDefect]:
+        """Those that were open when it began, and that it did not find again. Worst first."""
+        with self._reading():
+            inspection = INSPECTIONS.get(self._database, inspection_id)
+            return earlier_defects(self._database, inspection) if inspection else []
+
+    def recorded_before(self, inspection_id: str) -> list[Defect]:
+        """The turbine's earlier defects, each as it was last seen, to choose a match from."""
+        clause = """JOIN inspections own ON own.id = ? JOIN inspections seen ON seen.id = inspection
+            WHERE seen.turbine = own.turbine AND seen.rank < own.rank AND faint = 'false'
+            ORDER BY seen.rank"""
+        with self._reading():
+            return worst_first(
+                {one.history: one for one in DEFECTS.rows(self._database, clause, inspection_id)}.values()
+            )
 
     def open_defects(self, turbine_id: str, before: Inspection | None = None) -> list[Defect]:
-        """Those that are neither dismissed nor gone, each as it was last seen."""
-        inspections = self.inspections(turbine_id)
-        ids = [inspection.id for inspection in inspections]
-        earlier = inspections[: ids.index(before.id)] if before and before.id in ids else inspections
-        return open_defects([(inspection, self.defects(inspection.id)) for inspection in earlier])
+        """After its last inspection, or the last before this one. Each is as it was last seen."""
+        earlier = self.inspections(turbine_id)[: before.rank if before else None]
+        if not earlier:
+            return []
+        unseen = [one.defect for one in self.earlier_defects(earlier[-1].id) if one.state == "not_checked"]
+        return worst_first([*unseen, *(one for one in self.defects(earlier[-1].id) if one.is_open)])
 
     def pictures(self, inspection_id: str) -> list[HubPicture]:
         """Every photo, and a frame every few seconds, in order of time."""
@@ -341,19 +425,16 @@ class Logbook:
             with self._writing():
                 upgrade(self._store, self.path)
                 forget_derived(self._store)
-        (self._station,) = database.execute("SELECT id FROM station").fetchone()
+        self.station = self._store.station
 
-    def _begin_as_copy(self, logbooks: list[list[Path]]) -> None:
+    def _begin_as_copy(self, paths: list[Path]) -> None:
         """Copying a large logbook is far quicker than importing it and working it out again."""
-        paths = next(filter(None, logbooks), [])
         is_empty = not any(self._database.execute(f"SELECT 1 FROM {one.name}").fetchone() for one in STORED)
         if paths and is_empty:
-            # A bad one is left for the import, which notes what is wrong with it.
-            with suppress(sqlite3.Error, HubwatchError), closing(open_to_read(paths[0])) as other:
-                if format_of(other, paths[0]):
-                    other.backup(self._database)
-                    self._prepare()
-                    del paths[0]
+            with reading_logbook(paths.pop(0)) as other:
+                other.backup(self._database)
+                self._prepare()
+            self.revision += 1
 
     def _set(self, name: str, value: object) -> None:
         held, text = SETTINGS.get(self._database, name), msgspec.json.encode(value).decode()
@@ -380,12 +461,12 @@ class Logbook:
     def _write_heard(self) -> None:
         self._heard.write(self._store)
         for flight in self._unsaved_clocks:
-            hear_clock(self._store, self._station, flight, *self._clocks[flight])
+            hear_clock(self._store, self.station, flight, *self._clocks[flight])
         # An aircraft with nothing left to deliver holds no finding of its earlier flights.
         earlier = """JOIN inputs ON id = input
             WHERE aircraft = ? AND input != ? AND station = ? AND complete = 'false'"""
         for aircraft, flight in self._delivered.items():
-            for clock in CLOCKS.select(self._database, earlier, aircraft, flight, self._station):
+            for clock in CLOCKS.select(self._database, earlier, aircraft, flight, self.station):
                 self._store.add_input(Input(id=clock.input, kind="flight", complete=True))
 
     @contextmanager

@@ -10,12 +10,16 @@ from msgspec import Struct
 from edge.imaging.box import Box
 from edge.imaging.pose import Pose, Position
 from edge.link.outline import Outline
+from edge.logbook.wording import GRADE_WORDS, RESULT_WORDS, UNCHECKED_WORDS
 from edge.vision.finding import FindingFacts
 from edge.vision.geometry import Place, Viewpoint
 from edge.vision.sides import SMALLEST_DEFECT_SHARE, HubSide
 
 Verdict = Literal["unreviewed", "confirmed", "dismissed"]
 Change = Literal["new", "grown", "unchanged"]
+Component = Literal["hub", "blade", "nacelle", "tower"]
+EarlierState = Literal["not_checked", "no_longer_seen", "repaired"]
+"""Only an inspector says either of the last two, and they close a defect."""
 Unit = Literal["seconds", "frames", "photos"]
 """Raw H.264 has no times, and is counted in frames."""
 InspectionResult = Literal[
@@ -139,6 +143,16 @@ class Sighting(FindingFacts, frozen=True, kw_only=True):
         return self.mm_per_px and round(self.mm_per_px * self.box.long_side, 1)
 
 
+class Proposal(Struct, frozen=True, kw_only=True):
+    """What the machine makes of a defect, before the inspector's word is laid over it."""
+
+    kind: str
+    place: Place | None
+    place_words: str | None
+    faint: bool = False
+    change: Change | None = None
+
+
 class Defect(Struct, frozen=True, kw_only=True):
     """One physical thing, as one inspection saw it."""
 
@@ -146,43 +160,100 @@ class Defect(Struct, frozen=True, kw_only=True):
     """That of its first sighting. The logbook's methods take any of its sightings' ids for it."""
     inspection: str
     turbine: str
-    number: int
-    """From 1 within its inspection, for markers."""
-    kind: str
-    verdict: Verdict
-    note: str
-    note_revision: str
-    """Give it back to `Logbook.set_note`."""
-    severity: int | None
-    """The inspector's grade, from 1 (cosmetic) to 5 (critical)."""
-    suggested_severity: int
-    size_mm: float | None
-    size_share: float
-    """Its long side over the hub's diameter."""
-    part: str
-    place: Place | None
-    place_words: str | None
     sightings: tuple[Sighting, ...]
     """The best one first."""
-    history: str
-    """The same for this defect in each of the turbine's inspections."""
-    change: Change | None = None
+    score: float
+    size_mm: float | None
+    size_share: float | None
+    """Its long side over the hub's diameter."""
+    part: str
+    proposal: Proposal
+    signature: bytes = b""
+    """How it looks, in brief, to tell its look-alikes by."""
     earlier: str | None = None
     """The Defect that it was in the last inspection that saw it."""
+
+    # From the register.
+    history: str = ""
+    """Its record's id, which like its `ref` and `number` is the same in each inspection."""
+    ref: str = ""
+    ref_is_provisional: bool = False
+    """No logbook's file holds the ref, or its turbine has no name yet."""
+    number: int = 0
+    """The ref's, for markers."""
+    kind: str = ""
+    verdict: Verdict = "unreviewed"
     suggested_verdict: Verdict | None = None
-    """The verdict that it had then."""
+    """The last one that it had in an earlier inspection."""
+    state: Literal["open", "dismissed", "no_longer_seen", "repaired"] = "open"
+    came_back: bool = False
+    """It was dismissed, and has since been seen much more clearly."""
+    faint: bool = False
+    """Other looks contradict it, so it counts for nothing until the inspector promotes it."""
+    note: str = ""
+    note_revision: str = ""
+    """Give it back to `Editor.set_note`."""
+    action: str = ""
+    severity: int | None = None
+    """The inspector's grade, from 1 (cosmetic) to 5 (critical)."""
+    suggested_severity: int = 1
+    component: Component = "hub"
+    place: Place | None = None
+    place_words: str | None = None
+    change: Change | None = None
+    change_suggested: bool = False
 
     @property
     def best(self) -> Sighting:
         return self.sightings[0]
 
+    @property
+    def grade(self) -> int:
+        return self.severity or self.suggested_severity
+
+    @property
+    def recommended_action(self) -> str:
+        return self.action or GRADE_WORDS[self.grade][1]
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == "open" and not self.faint
+
+    @property
+    def waits(self) -> bool:
+        return self.is_open and self.verdict == "unreviewed"
+
 
 class Unseen(Struct, frozen=True):
-    """An earlier defect that an inspection did not find again."""
+    """A defect that was open when an inspection began, and that it did not find again."""
 
     defect: str
     history: str
-    state: Literal["no_longer_seen", "not_checked"]
+    state: EarlierState
+    answered: bool = False
+    """Whether the inspector has given the state."""
+
+
+class EarlierDefect(Struct, frozen=True, kw_only=True):
+    """An Unseen in full."""
+
+    defect: Defect
+    utc_s: float | None
+    """Both as it was last seen."""
+    state: EarlierState
+    answered: bool
+    picture: str | None
+    box: Box | None
+    """The best new view of its place, if there is one."""
+
+
+class SidePicture(Struct, frozen=True):
+    """What the inspector looks at to sign a side off."""
+
+    side: HubSide
+    picture: str | None
+    """None where no picture is known to show the side. Then the inspector may choose any."""
+    checked: bool = False
 
 
 class Inspection(Struct, frozen=True, kw_only=True):
@@ -194,7 +265,6 @@ class Inspection(Struct, frozen=True, kw_only=True):
     """The turbine's."""
     named: bool
     started_utc_s: float | None
-    result: InspectionResult
     shortfalls: tuple[Shortfall, ...]
     """All that keeps it from "nothing found", whatever its defects."""
     doubts: tuple[str, ...]
@@ -217,12 +287,49 @@ class Inspection(Struct, frozen=True, kw_only=True):
     views: tuple[HubPicture, ...]
     """The best picture, then the best of each other side."""
     rotor_angle: float | None
-    confirmed: int
-    unreviewed: int
-    dismissed: int
-    unseen: tuple[Unseen, ...] = ()
     made_with: tuple[str, ...] = ()
     """The releases and bundles that inspected it."""
+    side_pictures: tuple[SidePicture, ...] = ()
+    """One for each required side."""
+
+    # From the register.
+    result: InspectionResult = "could_not_inspect"
+    """It and the worst grade count the open defects of earlier inspections too."""
+    worst_grade: int | None = None
+    worst_grade_suggested: bool = False
+    rank: int = 0
+    """Its place among its turbine's inspections, from 0."""
+    is_latest: bool = True
+    confirmed: int = 0
+    unreviewed: int = 0
+    dismissed: int = 0
+    ungraded: int = 0
+    """Confirmed, with no grade."""
+    new: int = 0
+    grown: int = 0
+    unseen: tuple[Unseen, ...] = ()
+
+    @property
+    def earlier_open(self) -> int:
+        return sum(one.state == "not_checked" for one in self.unseen)
+
+    @property
+    def earlier_unanswered(self) -> int:
+        return sum(not one.answered for one in self.unseen)
+
+    @property
+    def checked_by_inspector(self) -> bool:
+        return bool(self.side_pictures) and all(one.checked for one in self.side_pictures)
+
+    @property
+    def is_green(self) -> bool:
+        """The detector misses too much to clear a turbine alone, so green is earned and then signed."""
+        return self.result == "nothing_found" and self.checked_by_inspector
+
+    @property
+    def result_words(self) -> str:
+        is_unchecked = self.result == "nothing_found" and not self.is_green
+        return UNCHECKED_WORDS if is_unchecked else RESULT_WORDS[self.result]
 
     @property
     def sides_seen(self) -> list[HubSide]:
@@ -248,6 +355,24 @@ class Inspection(Struct, frozen=True, kw_only=True):
     @property
     def inspected_share(self) -> float:
         return self.inspected / self.total if self.total else 0.0
+
+
+class LoggedEdit(Struct, frozen=True):
+    """One step of a defect's history. None: the edit left that as it was."""
+
+    utc_s: float
+    words: str
+    verdict: Verdict | None = None
+    severity: int | None = None
+    note: str | None = None
+    action: str | None = None
+
+
+class DeletedVisit(Struct, frozen=True):
+    edit: str
+    """Undo it to restore the visit."""
+    name: str
+    utc_s: float | None
 
 
 class InputProblem(Struct, frozen=True):

@@ -2,61 +2,64 @@
 
 from __future__ import annotations
 
-import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from edge.logbook.entries import Defect, HubPicture, Inspection, Turbine, Unit
+from edge.logbook.entries import Defect, Inspection, Turbine
 from edge.logbook.judging.contents import InspectionContents, sighting_subject
-from edge.logbook.judging.coverage import coverage_of, needs_tick
-from edge.logbook.judging.defects import describe
-from edge.logbook.judging.result import result_of, shortfalls_of
-from edge.logbook.judging.reviews import review_states
+from edge.logbook.judging.defects import Matcher, proposed_defects
+from edge.logbook.judging.inspections import describe_inspection
+from edge.logbook.judging.refs import Refs
+from edge.logbook.judging.register import registered
+from edge.logbook.judging.reviews import reviews_of
 from edge.logbook.locating.farm import Farm
 from edge.logbook.locating.farm_check import check_farm_list
 from edge.logbook.locating.gaps import unfinished_files
 from edge.logbook.locating.grouping import Grouping
 from edge.logbook.locating.stretches import cut, cut_photos
 from edge.logbook.locating.visits import Visits
-from edge.logbook.matching.change import Comparison, Earlier
-from edge.logbook.matching.comparer import Comparer
-from edge.logbook.matching.merging import Merger
-from edge.logbook.matching.scale import mm_per_px
-from edge.logbook.matching.surface import mean_rotor_angle
+from edge.logbook.matching.proposals import Comparer
 from edge.logbook.storing.schema import (
     DEFECT_SIGHTINGS,
     DEFECTS,
     DRAFTS,
+    FORMER_INSPECTIONS,
     INPUTS,
     INSPECTIONS,
     MEMBERS,
     MOVES,
+    NEW_VIEWS,
     SIGHTINGS,
     STRETCHES,
     TURBINES,
     DefectSighting,
+    FormerInspection,
     Input,
-    InspectionDraft,
     Membership,
     Stretch,
     standing,
 )
 from edge.logbook.storing.store import LogbookStore
-from edge.vision.finding import Look
-from edge.vision.sides import sides_in_view
 
-UNITS: tuple[Unit, ...] = "seconds", "frames", "photos"
 LAG_SHARE = 1 / 400
 IN_ORDER = "ORDER BY rank, id"
+
+
+class _TurbineWork(NamedTuple):
+    turbine: Turbine
+    matcher: Matcher
+    held: list[tuple[Inspection | None, list[Defect]]]
+    """As the logbook has them so far."""
+    first_stale: int
 
 
 class Refresh:
     def __init__(self, store: LogbookStore) -> None:
         self._store, self._database = store, store.database
         self._stale = set(store.stale_inspections)
-        self._looks_with_findings = lru_cache(maxsize=32)(self._read_looks_with_findings)
         self._comparer = Comparer(store)
+        self._contents = lru_cache(maxsize=32)(self._read_contents)
         self.changed_listing = False
         """Whether anything changed beyond the time spent and the pictures."""
 
@@ -95,8 +98,11 @@ class Refresh:
         for stale in store.stale_from_s.items():
             self._stale.update(inspection for (inspection,) in database.execute(query, stale))
         drafts = filter(None, (DRAFTS.get(database, inspection) for inspection in self._stale))
-        for turbine in filter(None, (TURBINES.get(database, key) for key in {one.turbine for one in drafts})):
-            self._judge_turbine(turbine)
+        keys = sorted({one.turbine for one in drafts} | store.reviewed)
+        works = [self._propose(one) for key in keys if (one := TURBINES.get(database, key))]
+        refs = Refs(store, {work.turbine.id: work.matcher.records for work in works})
+        for work in works:
+            self._register(work, refs)
 
     def _can_wait(self, flight_id: str, from_s: float) -> bool:
         """Cutting reads the whole flight, so a long one is cut less often."""
@@ -152,7 +158,7 @@ class Refresh:
             del held[draft.id]
             DRAFTS.delete(database, "WHERE id = ?", draft.id)
             INSPECTIONS.delete(database, "WHERE id = ?", draft.id)
-            for table in MEMBERS, DEFECTS, DEFECT_SIGHTINGS:
+            for table in MEMBERS, DEFECTS, DEFECT_SIGHTINGS, NEW_VIEWS:
                 table.delete(database, "WHERE inspection = ?", draft.id)
         lost = {
             one.turbine for one in outdated if one.id not in wanted or wanted[one.id].turbine != one.turbine
@@ -160,6 +166,9 @@ class Refresh:
         for draft, stretches in grouping.drafts:
             if draft.id not in held:
                 DRAFTS.put(database, draft)
+                FORMER_INSPECTIONS.put(
+                    database, FormerInspection(draft.id, stretches[0].subject, stretches[0].from_s)
+                )
                 for stretch in stretches:
                     MEMBERS.put(database, Membership(stretch.subject, stretch.from_s, draft.id))
             if draft.id not in held or draft.turbine in lost:
@@ -180,95 +189,57 @@ class Refresh:
                 )
                 STRETCHES.put(database, moved)
 
-    def _judge_turbine(self, turbine: Turbine) -> None:
+    def _read_contents(self, turbine: Turbine, inspection_id: str) -> InspectionContents:
+        return InspectionContents(self._database, inspection_id, turbine, self._visits)
+
+    def _propose(self, turbine: Turbine) -> _TurbineWork:
         """Each inspection is compared with those before it, so all that follow a stale one are stale."""
-        database, is_stale = self._database, False
-        earlier: list[tuple[Inspection, Sequence[Defect]]] = []
-        for draft in DRAFTS.select(database, f"WHERE turbine = ? {IN_ORDER}", turbine.id):
-            held = INSPECTIONS.get(database, draft.id)
-            held_defects = DEFECTS.select(database, "WHERE inspection = ? ORDER BY number", draft.id)
-            is_stale |= draft.id in self._stale
-            if held and not is_stale:
-                inspection, defects = held, held_defects
+        database, held = self._database, []
+        matcher = Matcher(lambda key: self._contents(turbine, key).evidence, self._comparer)
+        drafts = DRAFTS.select(database, f"WHERE turbine = ? {IN_ORDER}", turbine.id)
+        first_stale = next((rank for rank, one in enumerate(drafts) if one.id in self._stale), len(drafts))
+        for rank, draft in enumerate(drafts):
+            inspection = INSPECTIONS.get(database, draft.id)
+            defects = DEFECTS.select(database, "WHERE inspection = ? ORDER BY rowid", draft.id)
+            held.append((inspection, defects))
+            if inspection and rank < first_stale:
+                reviews = reviews_of(database, (one for defect in defects for one in defect.sightings))
             else:
-                # With no date, nothing says which came first.
-                inspection, defects = self._judge(draft, turbine, earlier if draft.started_utc_s else [])
+                contents, requirements = self._contents(turbine, draft.id), self._store.requirements()
+                inspection = describe_inspection(draft, turbine, contents, requirements, self._unfinished)
+                reviews = reviews_of(database, contents.sightings)
+                defects = proposed_defects(inspection, contents.evidence, reviews, self._comparer)
+                defects = matcher.matched(inspection, defects, reviews)
+            matcher.add(inspection, defects, reviews)
+        return _TurbineWork(turbine, matcher, held, first_stale)
+
+    def _register(self, work: _TurbineWork, refs: Refs) -> None:
+        database, matcher = self._database, work.matcher
+        judged = registered(
+            database, matcher.inspections, matcher.records, refs.of(work.turbine), matcher.reviews
+        )
+        for (inspection, defects), (held, held_defects) in zip(judged, work.held, strict=True):
+            known = (
+                {one.defect for one in held.unseen} if held and inspection.rank < work.first_stale else set()
+            )
+            if unseen := [one for one in inspection.unseen if one.defect not in known]:
+                for one in unseen:
+                    NEW_VIEWS.delete(
+                        database, "WHERE inspection = ? AND defect = ?", inspection.id, one.defect
+                    )
+                for view in matcher.new_views(inspection.rank, unseen):
+                    NEW_VIEWS.put(database, view)
+            if inspection != held:
                 INSPECTIONS.put(database, inspection)
                 self.changed_listing |= not held or _listed(held) != _listed(inspection)
-                if defects != held_defects:
-                    self._write_defects(draft, defects)
-            if draft.started_utc_s:
-                earlier.append((inspection, defects))
-
-    def _read_looks_with_findings(self, inspection_id: str, turbine: Turbine) -> list[Look]:
-        return InspectionContents(self._database, inspection_id, turbine, self._visits).looks_with_findings
-
-    def _write_defects(self, draft: InspectionDraft, defects: Sequence[Defect]) -> None:
-        self.changed_listing = True
-        for table in DEFECTS, DEFECT_SIGHTINGS:
-            table.delete(self._database, "WHERE inspection = ?", draft.id)
-        for defect in defects:
-            DEFECTS.put(self._database, defect)
-            for sighting in defect.sightings:
-                DEFECT_SIGHTINGS.put(self._database, DefectSighting(sighting.id, defect.id, draft.id))
-
-    def _judge(
-        self, draft: InspectionDraft, turbine: Turbine, earlier: Earlier
-    ) -> tuple[Inspection, list[Defect]]:
-        contents = InspectionContents(self._database, draft.id, turbine, self._visits)
-        looks, requirements = contents.looks, self._store.requirements()
-        rotor_angle = mean_rotor_angle(look.viewpoint for look in looks)
-        reviews = review_states(self._database, (one.id for one in contents.sightings))
-        groups = Merger(contents.sightings, reviews, contents.hub_of_sighting, self._comparer).defects()
-        defects = [
-            describe(group, reviews, draft, number, rotor_angle) for number, group in enumerate(groups, 1)
-        ]
-        comparison = Comparison(defects, reviews, rotor_angle, earlier, self._comparer)
-        defects = comparison.defects(lambda one: self._looks_with_findings(one.id, turbine))
-        unseen = comparison.unseen(contents.looks_with_findings)
-
-        coverage = coverage_of(looks, contents.claims, requirements, contents.hub_diameter_m)
-        shortfalls = (*shortfalls_of(contents, coverage, requirements, self._unfinished), *draft.shortfalls)
-        views = _views(contents.pictures)
-        finest = min(
-            (look for look in looks if look.conclusive),
-            key=lambda look: (bool(look.flags), look.smallest_defect_px / max(1, look.hub_box.long_side)),
-            default=None,
-        )
-        hub_box = finest.hub_box if finest else views[0].hub_box if views else None
-        scale = mm_per_px(finest, contents.hub_diameter_m)
-        units = [unit for unit in UNITS if unit in contents.amounts]
-        unit = max(units or UNITS, key=lambda unit: bool(contents.amounts.get(unit)))
-        verdicts = Counter(defect.verdict for defect in defects)
-        inspection = Inspection(
-            id=draft.id,
-            turbine=turbine.id,
-            name=turbine.name,
-            named=turbine.named,
-            started_utc_s=draft.started_utc_s,
-            result=result_of(defects, shortfalls),
-            shortfalls=shortfalls,
-            doubts=draft.doubts,
-            coverage=coverage,
-            can_tick=any(map(needs_tick, looks)),
-            unit=unit,
-            outcomes={
-                name: round(amount, 3) for name, amount in sorted(contents.amounts.get(unit, {}).items())
-            },
-            photos=round(math.fsum(contents.amounts.get("photos", {}).values())),
-            hub_px=hub_box.long_side if hub_box else None,
-            smallest_defect_px=finest.smallest_defect_px if finest else None,
-            smallest_defect_mm=round(finest.smallest_defect_px * scale, 1) if finest and scale else None,
-            position=next((one.pose.position for one in (*views, *contents.pictures) if one.pose), None),
-            views=views,
-            rotor_angle=rotor_angle,
-            confirmed=verdicts["confirmed"],
-            unreviewed=verdicts["unreviewed"],
-            dismissed=verdicts["dismissed"],
-            unseen=tuple(unseen),
-            made_with=tuple(sorted({one.made_with for one in contents.inputs.values() if one.made_with})),
-        )
-        return inspection, defects
+            if defects != held_defects:
+                self.changed_listing = True
+                for table in DEFECTS, DEFECT_SIGHTINGS:
+                    table.delete(database, "WHERE inspection = ?", inspection.id)
+                for defect in defects:
+                    DEFECTS.put(database, defect)
+                    for sighting in defect.sightings:
+                        DEFECT_SIGHTINGS.put(database, DefectSighting(sighting.id, defect.id, inspection.id))
 
 
 def _listed(inspection: Inspection) -> object:
@@ -278,16 +249,6 @@ def _listed(inspection: Inspection) -> object:
         inspection.sides_seen,
         inspection.advice,
         inspection.can_tick,
+        inspection.unseen,
+        [(one.side, one.checked) for one in inspection.side_pictures],
     )
-
-
-def _views(pictures: Sequence[HubPicture]) -> tuple[HubPicture, ...]:
-    shown = [one for one in pictures if one.has_jpeg]
-    views: list[HubPicture] = []
-    sides: set[str] = set()
-    for picture in sorted(shown, key=lambda one: one.merit, reverse=True):
-        in_view = sides_in_view(picture.viewpoint)
-        if not views or not sides.issuperset(in_view):
-            views.append(picture)
-            sides.update(in_view)
-    return tuple(views)

@@ -12,6 +12,7 @@ RESULT_WORDS = {
     "nothing_found": "Inspected, nothing found",
 }
 """Worst first."""
+UNCHECKED_WORDS = "Nothing flagged, not yet checked"
 GRADE_WORDS = {
     1: ("Cosmetic", "No action is needed."),
     2: ("Minor", "Watch it, and repair it along with other work."),

@@ -7,6 +7,7 @@ import zlib
 import cv2
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from edge.batch.results import InputFile, InputState, Result, ResultFinding
 from edge.imaging.aims import moved
@@ -114,7 +115,7 @@ def photo(name, yaw=0, *findings, flags=(), pose=None, state="done", content=Non
         height=HEIGHT,
         hub_box=None if "no_hub" in flags else HUB,
         inspected=is_inspected,
-        findings=[msgspec.structs.replace(one, look=seen) for one in findings],
+        findings=[replace(one, look=seen) for one in findings],
         flags=tuple(map(ViewFlag, flags)),
         smallest_defect_px=seen.smallest_defect_px if is_inspected else None,
         mask="mask.png",
@@ -134,7 +135,7 @@ def video(name, photos):
     entry = InputFile(number=0, name=name, is_video=True, state=InputState.DONE, pictures=len(lines), run=1)
     entry.digest, entry.pose = hashlib.sha256(msgspec.json.encode(lines)).hexdigest(), lines[0].pose
     frames = [
-        msgspec.structs.replace(line, source=name, digest=entry.digest, frame=index, time_s=float(index))
+        replace(line, source=name, digest=entry.digest, frame=index, time_s=float(index))
         for index, line in enumerate(lines)
     ]
     return entry, frames
@@ -154,7 +155,7 @@ def orbit(name, target=None, utc_s=None, tags="range", range_m=30, **fields):
 
 def card(folder, files):
     folder.mkdir(parents=True, exist_ok=True)
-    entries = [msgspec.structs.replace(entry, number=number) for number, (entry, _) in enumerate(files, 1)]
+    entries = [replace(entry, number=number) for number, (entry, _) in enumerate(files, 1)]
     encode = msgspec.json.Encoder().encode_lines
     (folder / "inputs.jsonl").write_bytes(encode(entries))
     (folder / "results.jsonl").write_bytes(encode(line for _, lines in files for line in lines))
@@ -172,8 +173,21 @@ def results(logbook):
     return {one.name: one.result for one in logbook.inspections()}
 
 
-def everything(logbook):
-    return logbook.turbines(), [(one, logbook.defects(one.id)) for one in logbook.inspections()]
+def everything(logbook, with_refs=False):
+    """Refs are given as defects come, so they alone depend on the order of imports."""
+    no_ref = {} if with_refs else {"history": "", "ref": "", "number": 0, "ref_is_provisional": False}
+    return logbook.turbines(), [
+        (
+            replace(one, unseen=sorted((each.defect, each.state) for each in one.unseen)),
+            [replace(each, **no_ref) for each in logbook.defects(one.id) + logbook.faint(one.id)],
+        )
+        for one in logbook.inspections()
+    ]
+
+
+def sign_off(logbook, inspection):
+    for side in inspection.side_pictures:
+        logbook.edit.check_side(inspection.id, side.side, side.picture)
 
 
 def hear(logbook, messages, zero_utc_s=NOON):

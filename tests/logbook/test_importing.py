@@ -156,13 +156,13 @@ def test_a_copied_folder_counts_once_and_folders_keep_their_names(tmp_path):
 def test_junk_is_shown_and_stops_nothing(tmp_path):
     card(tmp_path / "T1", orbit("a"))
     journal = FindingFolder(tmp_path / "air" / "findings")
-    junk = [journal.put(finding("a", 1, 2)), tmp_path / "air" / "junk.mcap", tmp_path / "logbook.sqlite"]
+    junk = [journal.put(finding("a", 1, 2)), tmp_path / "air" / "junk.mcap"]
     junk.append(card(tmp_path / "T2", orbit("b")) / "results.jsonl")
     journal.put(finding("a", 2, 3))
     for path in junk:
         path.write_text("junk\n" * 200)
     with Logbook.of([tmp_path]) as logbook:
-        assert len(logbook.problems()) == 4
+        assert len(logbook.problems()) == 3
         assert results(logbook) == {"T1": "nothing_found", "Unnamed 1": "findings_to_review"}
         assert logbook.inspections()[1].findings_missing
 
@@ -205,7 +205,7 @@ def test_the_files_of_format_1_open_whole(tmp_path):
     folder = shutil.copytree(FORMAT_1, tmp_path / "old")
     before = (folder / "ground" / "logbook.sqlite").read_bytes()
     with Logbook.of([folder]) as logbook:
-        flown, _, photos = logbook.inspections()
+        flown, _, photos = sorted(logbook.inspections(), key=lambda one: one.name)
         assert results(logbook) == {
             "WTG 2": "findings_confirmed",
             "WTG 3": "could_not_inspect",

@@ -1,4 +1,4 @@
-"""Finds whatever can be imported under a path. One bad file never stops the rest."""
+"""Finds whatever can be imported under a path. One bad file never stops the rest, unless it is a review."""
 
 from __future__ import annotations
 
@@ -59,8 +59,7 @@ def find_importables(given: Path) -> Importables:
 
 def import_all(store: LogbookStore, found: Importables) -> None:
     for path in found.logbooks:
-        with _noting_problems(store, path):
-            import_logbook(store, path)
+        import_logbook(store, path)
     flights: list[str] = []
     for path in found.segments:
         with _noting_problems(store, path):

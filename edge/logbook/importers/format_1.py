@@ -1,22 +1,31 @@
-"""The logbook of hubwatch 0.1: one table of entries, in the order in which they happened."""
+"""Turns what hubwatch 0.1 wrote into today's rows. Its logbook was one table of entries, in order of time."""
 
 from __future__ import annotations
 
 import msgspec
 from msgspec import Struct
 
+from edge.batch.results import InputFile
 from edge.link.messages import FindingMessage
 from edge.logbook.entries import Verdict
 from edge.logbook.importers.messages import MessageTally
 from edge.logbook.locating.visits import flight_id
 from edge.logbook.storing.schema import (
     CLOCKS,
+    COPIES,
     EDITS,
+    FRAMES,
+    INPUTS,
+    LOOKS,
+    PICTURE_FILES,
+    PICTURES,
+    POSES,
     STARTS,
     VERDICTS,
     VISITS,
     Edit,
     FlightClock,
+    Input,
     SightingReview,
     Visit,
     VisitStart,
@@ -76,11 +85,44 @@ def import_format_1(store: LogbookStore) -> str | None:
                 FlightClock(flight_id(entry.boot), station, entry.aircraft, entry.zero_utc_s, number),
             )
         elif isinstance(entry, _OldReview):
-            edit = Edit(short_id(text), entry.utc_s, "Reviewed a finding")
+            edit = Edit(short_id(text), entry.utc_s, "Reviewed a finding", station=station)
             EDITS.merge(database, edit)
-            VERDICTS.merge(database, SightingReview(edit.id, entry.finding_id, entry.verdict, entry.note))
+            VERDICTS.merge(
+                database,
+                SightingReview(
+                    edit.id,
+                    entry.finding_id,
+                    entry.verdict,
+                    entry.note,
+                    record=entry.finding_id,
+                    was_shown=True,
+                ),
+            )
         else:
             (tally := MessageTally()).add(msgspec.structs.replace(entry.finding, evidence_jpeg=jpeg or b""))
             tally.write(store)
     database.execute("ALTER TABLE entries RENAME TO format_1")
     return station
+
+
+def hand_over(store: LogbookStore, entry: InputFile, source: Input) -> None:
+    """hubwatch 0.1 knew no file by its content, so a file that is inspected again gets another id.
+
+    It takes the old one's place, with its sightings and all that the inspector said of it.
+    """
+    database = store.database
+    clause = "WHERE has_no_looks = 'true' AND (id = ? OR id IN (SELECT input FROM copies WHERE entry = ?))"
+    keys = short_id(entry.replaces, entry.pictures), short_id(source.folder, entry.number, entry.source)
+    for old in INPUTS.select(database, clause, *keys):
+        for statement in (
+            "UPDATE sightings SET input = ?2, picture = replace(picture, ?1, ?2) WHERE input = ?1",
+            "UPDATE OR REPLACE moves SET subject = ?2 WHERE subject = ?1",
+            "UPDATE moves SET beside = ?2 WHERE beside = ?1",
+            "UPDATE OR REPLACE claims SET subject = ?2, about = replace(about, ?1, ?2) WHERE subject = ?1",
+        ):
+            database.execute(statement, [old.id, source.id])
+        for table in COPIES, FRAMES, LOOKS, PICTURE_FILES, PICTURES, POSES:
+            table.delete(database, "WHERE input = ?", old.id)
+        INPUTS.delete(database, "WHERE id = ?", old.id)
+        store.touch(old.id)
+        store.touch(source.id)

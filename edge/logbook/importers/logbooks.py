@@ -6,7 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 from edge.logbook.importers.messages import add_sighting
-from edge.logbook.storing.database import format_of, open_to_read, open_to_write
+from edge.logbook.judging.refs import take_refs
+from edge.logbook.storing.database import format_of, open_to_write, reading_logbook
 from edge.logbook.storing.migrations import FORMAT
 from edge.logbook.storing.schema import (
     BY_INPUT,
@@ -22,7 +23,7 @@ from edge.logbook.upgrading import upgrade
 
 def import_logbook(store: LogbookStore, path: Path) -> None:
     """An older one is upgraded in a temporary copy."""
-    with closing(open_to_read(path)) as other, closing(open_to_write(None)) as copy:
+    with reading_logbook(path) as other, closing(open_to_write(None)) as copy:
         if is_older := format_of(other, path) < FORMAT:
             other.backup(copy)
             upgrade(LogbookStore(copy), path)
@@ -44,3 +45,4 @@ def _take(store: LogbookStore, other: Database) -> None:
     for table in OTHER_RECORDS:
         for row in table.rows(other):
             store.everything |= table.merge(store.database, row)
+    take_refs(store.database, other)

@@ -15,10 +15,12 @@ from edge.batch.results import InputFile, InputState, Result, read_folder
 from edge.imaging.box import Box
 from edge.logbook.entries import HubPicture, Sighting
 from edge.logbook.evidence import mark_in
+from edge.logbook.importers.format_1 import hand_over
 from edge.logbook.importers.frames import FrameTally
 from edge.logbook.importers.messages import add_sighting
 from edge.logbook.importers.plausible import plausible
 from edge.logbook.locating.farm import natural_order
+from edge.logbook.locating.grouping import CAMERA_FOLDER
 from edge.logbook.locating.time_zones import timed
 from edge.logbook.locating.timeline import outcome_of
 from edge.logbook.storing.schema import (
@@ -70,6 +72,8 @@ def import_results(store: LogbookStore, path: Path) -> None:
     _note_unlisted(store, where, folder.inputs, list(sources.values()))
     for entry, neighbours in zip(entries, _neighbours(entries, list(sources.values())), strict=True):
         store.add_input(source := replace(sources[entry.number], neighbours=neighbours))
+        if entry.run and entry.pictures:
+            hand_over(store, entry, source)
         stamp = file_stamp(Path(entry.name).name, entry.size, entry.modified_ns)
         store.add(
             COPIES, InputCopy(source.id, where, short_id(where, entry.number, entry.name), stamp, entry.path)
@@ -118,15 +122,31 @@ def _neighbours(entries: Sequence[InputFile], sources: Sequence[Input]) -> list[
         entry.is_missing and not any(pose.position for pose in source.route)
         for entry, source in zip(entries, sources, strict=True)
     ]
-    found: list[set[str]] = [set() for _ in entries]
-    for order in range(len(entries)), reversed(range(len(entries))):
-        last = None
-        for index in order:
-            if not is_lost[index]:
-                last = sources[index].id
-            elif last:
-                found[index].add(last)
-    return [tuple(sorted(ids)) for ids in found]
+    before, after = (
+        _nearest(is_lost, order) for order in (range(len(entries)), reversed(range(len(entries))))
+    )
+    folders = [_own_folder(entry) for entry in entries]
+    found = []
+    for index in range(len(entries)):
+        near = [one[index] for one in (before, after) if index in one]
+        # Pilots who sort a card into folders give each turbine its own.
+        beside = [one for one in near if folders[one] == folders[index]]
+        found.append(tuple(sorted({sources[one].id for one in beside or near})))
+    return found
+
+
+def _nearest(is_lost: Sequence[bool], order: Iterable[int]) -> dict[int, int]:
+    nearest, last = {}, None
+    for index in order:
+        if not is_lost[index]:
+            last = index
+        elif last is not None:
+            nearest[index] = last
+    return nearest
+
+
+def _own_folder(entry: InputFile) -> list[str]:
+    return [part for part in entry.name.split("/")[:-1] if not CAMERA_FOLDER.fullmatch(part)]
 
 
 def _add_results(store: LogbookStore, folder: Path, source: Input, results: Iterable[Result]) -> Input:

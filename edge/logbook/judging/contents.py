@@ -6,10 +6,12 @@ import math
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 
 from msgspec.structs import replace
 
 from edge.logbook.entries import HubPicture, Sighting, Turbine, Unit
+from edge.logbook.judging.reviews import claims_of
 from edge.logbook.locating.gaps import undelivered_spans
 from edge.logbook.locating.gimbal import steadied
 from edge.logbook.locating.timeline import (
@@ -22,9 +24,9 @@ from edge.logbook.locating.timeline import (
     spent,
 )
 from edge.logbook.locating.visits import Visits
+from edge.logbook.matching.proposals import InspectionEvidence
 from edge.logbook.matching.scale import measured_diameter_m, mm_per_px
 from edge.logbook.storing.schema import (
-    CLAIMS,
     EDITS,
     EVER_S,
     INPUTS,
@@ -36,7 +38,6 @@ from edge.logbook.storing.schema import (
     Input,
     StoredLook,
     Stretch,
-    standing,
 )
 from edge.logbook.storing.table import Database
 from edge.vision.finding import Look
@@ -79,8 +80,10 @@ class InspectionContents:
         self._hub = 0
         self._flight_of_visit: dict[str | None, str] = {}
         self._looks: list[tuple[int, StoredLook]] = []
+        self._counted: list[StoredLook] = []
         stretches = stretches_of(database, inspection_id)
-        self.claims = self._claims(inspection_id, stretches)
+        holds = {one.claim: one.holds for one in claims_of(database, inspection_id)}
+        self.claims = {claim for claim in holds if holds[claim]}
         for stretch in _joined(stretches):
             if stretch.kind == "sighting":
                 self._add_moved(stretch)
@@ -102,10 +105,11 @@ class InspectionContents:
     def looks(self) -> list[Look]:
         return [look for looks in self.looks_by_hub.values() for look in looks]
 
-    @property
-    def looks_with_findings(self) -> list[Look]:
-        """Those that show a defect to be absent, as none does while findings may be missing."""
-        return [] if self.has_undelivered or self.has_unheard_end else self.looks
+    @cached_property
+    def evidence(self) -> InspectionEvidence:
+        """A look that shows nothing counts against a defect only if no finding can be missing."""
+        looks = [] if self.has_undelivered or self.has_unheard_end else self._counted
+        return InspectionEvidence(self.sightings, looks, self.pictures, self.hub_of_sighting)
 
     def _count_looks(self) -> None:
         """A defect is raised once for each track, so a look vouches only with its track's findings."""
@@ -120,18 +124,9 @@ class InspectionContents:
         }
         counted = [(hub, row) for hub, row in self._looks if (row.input, row.look.track_id) not in strayed]
         self.has_strayed = len(counted) < len(self._looks)
-        for (hub, _), look in zip(counted, steadied([row for _, row in counted]), strict=True):
+        for (hub, row), look in zip(counted, steadied([row for _, row in counted]), strict=True):
+            self._counted.append(replace(row, look=look))
             self.looks_by_hub[hub].append(look)
-
-    def _claims(self, inspection_id: str, stretches: Sequence[Stretch]) -> set[str]:
-        clause = standing("claims", "subject IN (SELECT subject FROM members WHERE inspection = ?)")
-        claims = {
-            row.claim: row.holds
-            for row in CLAIMS.rows(self._database, clause, inspection_id)
-            if row.subject in self._visits.by_id
-            or any(one.subject == row.subject and one.from_s <= row.at_s < one.to_s for one in stretches)
-        }
-        return {claim for claim, holds in claims.items() if holds}
 
     def _add_moved(self, stretch: Stretch) -> None:
         sighting = SIGHTINGS.get(self._database, stretch.subject.removeprefix(sighting_subject("")))

@@ -1,140 +1,154 @@
-"""Describes one defect from its sightings and what the inspector said of them."""
+"""Proposes an inspection's defects: their sightings, their size and place, and which earlier one each is."""
 
 from __future__ import annotations
 
-import math
+import dataclasses
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from statistics import median
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 
-import numpy as np
+from msgspec.structs import replace
 
-from edge.logbook.entries import Defect, Sighting, Verdict
-from edge.logbook.judging.reviews import ReviewState
-from edge.logbook.matching.scale import hub_diameter_px
-from edge.logbook.matching.surface import facing, place_words, sure, vector
-from edge.logbook.storing.schema import InspectionDraft
-from edge.logbook.storing.table import short_id
-from edge.vision.finding import ViewFlag
-from edge.vision.geometry import Place
-
-BASE_SEVERITY = {"crack": 3, "corrosion": 2, "paint_loss": 2, "stain": 1}
-AGREEING_RADII = 0.6
-LARGE_MM = 300
-LARGE_SHARE = 0.1
-
-
-def size_share(sighting: Sighting) -> float:
-    return (
-        sighting.box.long_side / hub_diameter_px(sighting.look) if sighting.look else sighting.relative_size
-    )
+from edge.logbook.entries import Defect, Inspection, Proposal, Sighting, Unseen
+from edge.logbook.judging.records import Records, filed, stations_of
+from edge.logbook.judging.reviews import Review, Reviews, said
+from edge.logbook.matching.proposals import (
+    Comparer,
+    Comparison,
+    EarlierInspection,
+    InspectionEvidence,
+    merged,
+    scores,
+    signature,
+)
+from edge.logbook.matching.sightings import sides, trust, upper, usual_place
+from edge.logbook.matching.surface import place_words
+from edge.logbook.storing.schema import NewView
 
 
-def squareness(sighting: Sighting) -> float:
-    """How squarely it faced the camera, from 0 to 1."""
-    viewpoint, place = sure(sighting.viewpoint), sighting.place
-    return max(0.1, facing(place, viewpoint)) if viewpoint and place else 1.0
-
-
-def is_clipped(sighting: Sighting) -> bool:
-    """Whether it runs off the picture, which is the only thing that cuts its evidence short."""
-    x, y, width, height = sighting.mark
-    return min(x, y, 1 - x - width, 1 - y - height) < 0.01
-
-
-def trust(sighting: Sighting) -> float:
-    """How much its place and size count, from 0 to 1."""
-    is_cut_off = sighting.look is not None and ViewFlag.CUT_OFF in sighting.look.flags
-    return squareness(sighting) * (0.2 if is_clipped(sighting) else 0.7 if is_cut_off else 1)
-
-
-def sides(sightings: Sequence[Sighting], in_mm: bool) -> list[tuple[float, float]]:
-    """Its box's width and height in the views that show it best. In millimetres, or hub diameters."""
-    scaled = [
-        (one, scale)
-        for one in sightings
-        if (scale := one.mm_per_px if in_mm else size_share(one) / max(1, one.box.long_side))
-    ]
-    best = max((trust(one) for one, _ in scaled), default=0)
+def proposed_defects(
+    inspection: Inspection, evidence: InspectionEvidence, reviews: Reviews, comparer: Comparer
+) -> list[Defect]:
+    """A drawn box is the inspector's own, so the machine merges nothing with it."""
+    found = dataclasses.replace(evidence, sightings=[one for one in evidence.sightings if not one.drawn_by])
+    groups = filed(evidence.sightings, merged(found, comparer), reviews)
     return [
-        (one.box.width * scale, one.box.height * scale) for one, scale in scaled if trust(one) >= 0.6 * best
+        _describe(group, inspection, *score, signature(group, comparer))
+        for group, score in zip(groups, scores(groups, evidence), strict=True)
     ]
 
 
-def support(defect: Defect) -> float:
-    """How well it was seen."""
-    return sum(map(trust, defect.sightings))
-
-
-def clearest(sightings: Sequence[Sighting], count: int) -> list[Sighting]:
-    return sorted(sightings, key=lambda one: -trust(one) * math.sqrt(one.box.area))[:count]
-
-
-def usual_place(sightings: Sequence[Sighting]) -> Place | None:
-    """The middle of those that agree best: a few may be wrong, or from before the rotor turned."""
-    placed = [(vector(one.place), trust(one)) for one in clearest(sightings, 30) if one.place]
-    if not placed:
-        return None
-    places, weights = map(np.array, zip(*placed, strict=True))
-    agrees = np.linalg.norm(places[:, None] - places, axis=2) < AGREEING_RADII
-    weights = weights * agrees[(agrees @ weights).argmax()]
-    return Place(*(weights @ places / weights.sum()).round(2).tolist())
-
-
-def suggested_severity(kind: str, part: str, size_mm: float | None, share: float) -> int:
-    """By kind, one more if it is large, and one more for a crack at a blade's root."""
-    is_large = size_mm >= LARGE_MM if size_mm else share >= LARGE_SHARE
-    return BASE_SEVERITY.get(kind, 2) + is_large + (kind == "crack" and part == "root")
-
-
-def describe(
-    sightings: Sequence[Sighting],
-    reviews: Mapping[str, ReviewState],
-    draft: InspectionDraft,
-    number: int,
-    rotor_angle: float | None,
+def _describe(
+    sightings: Sequence[Sighting], inspection: Inspection, score: float, is_faint: bool, looks: bytes
 ) -> Defect:
     """`sightings` are in order of time."""
-    states = [reviews[one.id] for one in sightings]
-    verdicts = {state.verdict for state in states}
-    verdict: Verdict = (
-        "confirmed" if "confirmed" in verdicts else "dismissed" if "dismissed" in verdicts else "unreviewed"
-    )
-    note = "\n".join(dict.fromkeys(state.note for state in states if state.note))
-    scores: defaultdict[str, float] = defaultdict(float)
+    kinds: defaultdict[str, float] = defaultdict(float)
     for one in sightings:
-        scores[one.kind] += one.score
-    kind = next((state.kind for state in states if state.kind), max(scores, key=scores.__getitem__))
+        kinds[one.kind] += one.score
+    kind = max(kinds, key=kinds.__getitem__)
     part = Counter(one.part for one in sightings).most_common(1)[0][0]
     place = usual_place(sightings)
-    long_mm, share = (upper(list(map(max, sides(sightings, in_mm)))) for in_mm in (True, False))
-    size_mm = round(long_mm, 1) or None
+    # A box that was drawn on a picture with no hub has nothing to be measured against.
+    scaled = [one for one in sightings if one.look or not one.drawn_by]
+    long_mm, share = (upper(list(map(max, sides(scaled, in_mm)))) for in_mm in (True, False))
+    best_first = sorted(
+        sightings,
+        key=lambda one: (
+            not one.drawn_by,
+            one.kind != kind,
+            -one.score * (trust(one) * one.box.long_side) ** 0.25,
+        ),
+    )
     return Defect(
         id=sightings[0].id,
-        inspection=draft.id,
-        turbine=draft.turbine,
-        number=number,
-        kind=kind,
-        verdict=verdict,
-        note=note,
-        note_revision=short_id(note),
-        severity=max(state.severity for state in states) or None,
-        suggested_severity=suggested_severity(kind, part, size_mm, share),
-        size_mm=size_mm,
-        size_share=round(share, 4),
+        inspection=inspection.id,
+        turbine=inspection.turbine,
+        sightings=tuple(best_first),
+        score=1.0 if best_first[0].drawn_by else round(score, 3),
+        size_mm=round(long_mm, 1) or None,
+        size_share=round(share, 4) or None,
         part=part,
-        place=place,
-        place_words=place_words(place, part, rotor_angle),
-        sightings=tuple(
-            sorted(
-                sightings,
-                key=lambda one: (one.kind != kind, -one.score * (trust(one) * one.box.long_side) ** 0.25),
-            )
+        signature=looks,
+        proposal=Proposal(
+            kind=kind,
+            place=place,
+            place_words=place_words(place, part, inspection.rotor_angle),
+            faint=is_faint,
         ),
-        history=sightings[0].id,
     )
 
 
-def upper(sizes: list[float]) -> float:
-    """A slanting view only ever shortens a defect, so the larger half speaks."""
-    return median(sorted(sizes)[len(sizes) // 2 :] or [0])
+class Matcher:
+    """Sets a turbine's inspections, one after another, against those before them."""
+
+    def __init__(self, evidence_of: Callable[[str], InspectionEvidence], comparer: Comparer) -> None:
+        self._evidence_of, self._comparer = evidence_of, comparer
+        self.inspections: list[tuple[Inspection, Sequence[Defect]]] = []
+        self.records = Records()
+        self.reviews: dict[str, Review] = {}
+
+    def add(self, inspection: Inspection, defects: Sequence[Defect], reviews: Reviews) -> None:
+        self.inspections.append((inspection, defects))
+        self.reviews |= reviews
+        self.records.add(defects, reviews)
+
+    def matched(self, inspection: Inspection, defects: Sequence[Defect], reviews: Reviews) -> list[Defect]:
+        """For the inspection that comes next."""
+        if not (self.inspections and defects):
+            return list(defects)
+        last_seen = self._last_seen(len(self.inspections))
+        given: dict[int, str | None] = {}
+        for index, defect in enumerate(defects):
+            words = said(reviews, defect.sightings)
+            known = self.records.by_id.get(words.get("record", [""])[0])
+            if known and known.seen[-1].id not in given.values():
+                given[index] = known.seen[-1].id
+            elif known or any(words.get("is_first", ())):
+                given[index] = None
+        comparison = self._comparison(inspection, defects, last_seen, given)
+
+        matched = []
+        for index, defect in enumerate(defects):
+            then = last_seen[match[0]][match[1]].id if (match := comparison.match(index)) else None
+            # Only a person joins two defects that were both reviewed, unless that was in different logbooks.
+            stations = self.records.of_defect[then].stations if then and index not in given else set()
+            if not stations & stations_of(reviews, defect.sightings):
+                change = None if defect.proposal.faint else comparison.change(index)
+                defect = replace(defect, earlier=then, proposal=replace(defect.proposal, change=change))
+            matched.append(defect)
+        return matched
+
+    def new_views(self, rank: int, unseen: Sequence[Unseen]) -> Iterator[NewView]:
+        (inspection, defects), last_seen = self.inspections[rank], self._last_seen(rank)
+        given: dict[int, str | None] = {at: one.earlier for at, one in enumerate(defects) if one.earlier}
+        comparison = self._comparison(inspection, defects, last_seen, given)
+        places = {self.records.of_defect[key]: place for key, place in _places(last_seen).items()}
+        for one in unseen:
+            if view := comparison.best_view(*places[self.records.of_defect[one.defect]]):
+                yield NewView(inspection.id, one.defect, *view)
+
+    def _last_seen(self, rank: int) -> list[list[Defect]]:
+        """For each inspection before this one, the defects that no later one saw again."""
+        before = [defects for _, defects in self.inspections[:rank]]
+        seen_again = {one.earlier for defects in before for one in defects}
+        return [[one for one in defects if one.id not in seen_again] for defects in before]
+
+    def _comparison(
+        self,
+        inspection: Inspection,
+        defects: Sequence[Defect],
+        last_seen: Sequence[Sequence[Defect]],
+        given: Mapping[int, str | None],
+    ) -> Comparison:
+        places = _places(last_seen)
+        earlier = [
+            EarlierInspection([one.sightings for one in held], partial(self._evidence_of, then.id))
+            for (then, _), held in zip(self.inspections, last_seen, strict=False)
+        ]
+        matches = {index: places[key] if key else None for index, key in given.items()}
+        groups = [one.sightings for one in defects]
+        return Comparison(groups, self._evidence_of(inspection.id), earlier, matches, self._comparer)
+
+
+def _places(last_seen: Sequence[Sequence[Defect]]) -> dict[str, tuple[int, int]]:
+    return {one.id: (rank, at) for rank, defects in enumerate(last_seen) for at, one in enumerate(defects)}

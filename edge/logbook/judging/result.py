@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from edge.logbook.entries import Defect, InspectionResult, Requirements, Shortfall, SideCoverage
+from edge.logbook.entries import InspectionResult, Requirements, Shortfall, SideCoverage
 from edge.logbook.judging.contents import InspectionContents
 from edge.logbook.judging.coverage import coverage_of
 from edge.logbook.locating.gaps import unfinished_words
@@ -25,18 +25,17 @@ OTHER_HUB = (
     "Confirm that it was, or fly the turbine again."
 )
 STRAYED = (
-    "Findings on the hub that was looked at here are listed under another visit. "
-    "Move them here or merge the visits, or fly the turbine again."
+    "Findings on the hub that was looked at here are listed under another inspection. "
+    "Move them here or merge the inspections, or fly the turbine again."
 )
 FILES_NAMED = 5
 
 
-def result_of(defects: Sequence[Defect], shortfalls: Sequence[Shortfall]) -> InspectionResult:
-    verdicts, causes = {defect.verdict for defect in defects}, {shortfall.cause for shortfall in shortfalls}
-    if "confirmed" in verdicts:
-        return "findings_confirmed"
-    if "unreviewed" in verdicts:
-        return "findings_to_review"
+def result_of(confirmed: Sequence[bool], shortfalls: Sequence[Shortfall]) -> InspectionResult:
+    """`confirmed` tells of each open defect, from this inspection or an earlier one."""
+    causes = {shortfall.cause for shortfall in shortfalls}
+    if confirmed:
+        return "findings_confirmed" if any(confirmed) else "findings_to_review"
     if "findings" in causes:
         return "findings_missing"
     if "view" in causes:
@@ -80,13 +79,11 @@ def _is_complete(coverage: Sequence[SideCoverage]) -> bool:
 
 
 def _may_show(file: Input, contents: InspectionContents) -> bool:
-    """A file with no position may be of the same turbine as its neighbours, or as others that have none."""
-    if file.id in contents.inputs:
-        return True
-    is_near = file.folder in contents.unplaced_folders or not contents.inputs.keys().isdisjoint(
-        file.neighbours
+    """A file with no position may be of its neighbours' turbine, and a video of any that has no position."""
+    is_near = not contents.inputs.keys().isdisjoint([file.id, *file.neighbours])
+    return is_near or bool(
+        file.kind == "video" and file.neighbours and file.folder in contents.unplaced_folders
     )
-    return bool(file.neighbours) and is_near
 
 
 def _why_not_inspected(contents: InspectionContents) -> str:

@@ -1,33 +1,53 @@
-"""What the inspector's standing edits say of each sighting."""
+"""What the inspector's standing edits say of each sighting, and of each inspection."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
-from edge.logbook.entries import Verdict
-from edge.logbook.storing.schema import VERDICTS, standing
-from edge.logbook.storing.table import Database
+from edge.logbook.entries import Sighting
+from edge.logbook.storing.schema import CLAIMS, Claim, standing
+from edge.logbook.storing.table import Database, among, listed
 
-FIELDS = "verdict", "note", "kind", "severity", "group", "follows"
+FIELDS = "record", "is_first", "verdict", "note", "kind", "severity", "action", "component", "place", "change"
 
 
 @dataclass
-class ReviewState:
-    verdict: Verdict = "unreviewed"
-    note: str = ""
-    kind: str | None = None
-    severity: int = 0
-    group: str | None = None
-    follows: str | None = None
+class Review:
+    fields: dict[str, Any] = field(default_factory=dict)
+    """Those of SightingReview that were ever set."""
+    stations: set[str] = field(default_factory=set)
 
 
-def review_states(database: Database, sighting_ids: Iterable[str]) -> dict[str, ReviewState]:
+Reviews = Mapping[str, Review]
+"""By sighting. One that nobody has touched has none."""
+
+
+def reviews_of(database: Database, sightings: Iterable[Sighting]) -> dict[str, Review]:
     """Field by field the last edit counts, so two stations' work adds up."""
-    states = {sighting_id: ReviewState() for sighting_id in sighting_ids}
-    for sighting_id, state in states.items():
-        for review in VERDICTS.rows(database, standing("verdicts", "sighting = ?"), sighting_id):
-            for name in FIELDS:
-                if (value := getattr(review, name)) is not None:
-                    setattr(state, name, value)
-    return states
+    clause = standing("verdicts", among("sighting"))
+    query = f"SELECT sighting, station, {', '.join(FIELDS)} FROM verdicts {clause}"
+    reviews: dict[str, Review] = {}
+    for sighting, station, *values in database.execute(query, [listed(one.id for one in sightings)]):
+        review = reviews.get(sighting) or reviews.setdefault(sighting, Review())
+        review.stations.add(station)
+        review.fields.update(pair for pair in zip(FIELDS, values, strict=True) if pair[1] is not None)
+    return reviews
+
+
+def said(reviews: Reviews, sightings: Iterable[Sighting]) -> dict[str, list[Any]]:
+    """Each field's values, once each. Sightings differ where defects were merged."""
+    values: dict[str, list[Any]] = {}
+    for sighting in sightings:
+        for name, value in reviews[sighting.id].fields.items() if sighting.id in reviews else ():
+            if value not in values.setdefault(name, []):
+                values[name].append(value)
+    return values
+
+
+def claims_of(database: Database, inspection_id: str) -> list[Claim]:
+    """Oldest first. A visit has no stretch, so a claim on one holds at any moment."""
+    within = "inspection = ? AND (to_s IS NULL OR (from_s <= at_s AND at_s < to_s))"
+    join = "JOIN members USING (subject) LEFT JOIN stretches USING (subject, from_s)"
+    return CLAIMS.select(database, f"{join} {standing('claims', within)}", inspection_id)

@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import os
 import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
+import msgspec
+
+from edge.errors import HubwatchError
 from edge.formats import check_format
 from edge.logbook.storing.migrations import FORMAT
 from edge.logbook.storing.table import Database
@@ -30,6 +35,23 @@ def open_to_read(path: Path) -> Database:
     database.execute("PRAGMA query_only = true")
     database.execute("BEGIN")
     return database
+
+
+@contextmanager
+def reading_logbook(path: Path, check: bool = True) -> Iterator[Database]:
+    """A review is never passed over, as other bad files are: without it, a damaged turbine may look sound."""
+    try:
+        with closing(open_to_read(path)) as database:
+            if not format_of(database, path):
+                raise sqlite3.DatabaseError("it is empty")
+            if check and database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise sqlite3.DatabaseError("it is damaged or cut short")
+            yield database
+    except (sqlite3.Error, msgspec.DecodeError) as error:
+        raise HubwatchError(
+            f"Cannot read the review in {path}: {error}. Put back a whole copy of it, "
+            "or move it away to go on without its verdicts."
+        ) from error
 
 
 def format_of(database: Database, path: Path | None) -> int:

@@ -11,6 +11,8 @@ from msgspec.structs import asdict, replace
 from edge.imaging.box import Box
 from edge.imaging.pose import Pose
 from edge.logbook.entries import (
+    Change,
+    Component,
     Defect,
     HubPicture,
     InputProblem,
@@ -286,6 +288,8 @@ class Edit(Struct, frozen=True):
     """What was done, such as "Dismissed a crack"."""
     turns: int = 0
     """How often it was undone or redone. Odd: it is undone."""
+    station: str = ""
+    """The logbook that it was made in."""
 
 
 class SightingReview(Struct, frozen=True):
@@ -298,10 +302,41 @@ class SightingReview(Struct, frozen=True):
     kind: str | None = None
     severity: int | None = None
     """0 takes the grade away."""
-    group: str | None = None
-    """Sightings of one group are one defect, and those of two are not."""
-    follows: str | None = None
-    """A sighting of the same defect in an earlier inspection, or "" if there is none."""
+    record: str | None = None
+    """Files the sighting under this defect. Only another edit takes it out again."""
+    is_first: int | None = None
+    """1: the defect is none of the earlier inspections'."""
+    action: str | None = None
+    component: Component | None = None
+    place: str | None = None
+    change: Change | None = None
+    was_shown: bool = False
+    """It was the one that the inspector had before them, so in a split the review goes with it."""
+
+
+class DefectRef(Struct, frozen=True, kw_only=True):
+    """A ref that was given out. No row is ever deleted, so none is given twice."""
+
+    record: str
+    ref: str
+    number: int
+    turbine: str
+    sighting: str
+    """The one that it was given for. It leads to the defect until an edit files its sightings."""
+    issued: int
+    """Counts the rows. Where two defects become one, the earlier ref stays."""
+    is_kept: bool
+    """False in a temporary logbook."""
+    is_named: bool
+    """False where the turbine's name was made up. Such a name can pass to another, so the ref is replaced."""
+
+
+class FormerInspection(Struct, frozen=True):
+    """Where an inspection began. Its id changes with that, while an edit may still be on its way."""
+
+    id: str
+    subject: str
+    from_s: float
 
 
 class Reassignment(Struct, frozen=True):
@@ -316,11 +351,15 @@ class Reassignment(Struct, frozen=True):
     beside: str | None = None
     beside_s: float = 0.0
     utc_s: float | None = None
-    """The date that "date" gives."""
+    """The date that "date" gives, or that a deleted inspection had."""
 
 
 class Claim(Struct, frozen=True):
-    """The inspector's tick for a side, or for "one_hub", in the inspection that holds this moment."""
+    """The inspector's word on the inspection that holds this moment, or on a file.
+
+    A side's name: it was seen. "one_hub", "set_aside". "checked SIDE", about a picture. An EarlierState,
+    about a sighting.
+    """
 
     edit: str
     subject: str
@@ -332,6 +371,8 @@ class Claim(Struct, frozen=True):
 
 EDITS = Table("edits", Edit, "id", "utc_s", merge=lambda *pair: max(pair, key=lambda row: row.turns))
 VERDICTS = Table("verdicts", SightingReview, "edit, sighting", "sighting")
+REFS = Table("refs", DefectRef, "record, ref", "ref", "turbine", "sighting", "issued")
+FORMER_INSPECTIONS = Table("former_inspections", FormerInspection, "id")
 MOVES = Table("moves", Reassignment, "edit, subject, from_s", "subject")
 CLAIMS = Table("claims", Claim, "edit, subject, at_s", "subject")
 
@@ -410,19 +451,20 @@ class InspectionDraft(Struct, frozen=True):
     """The quarters of an hour in which it was flown, which give its days in any time zone."""
 
 
-class StoredLikeness(Struct, frozen=True):
-    one: str
-    other: str
-    at_any_turn: int
-    correlation: float
-    plainness: float
-
-
 class StoredComparison(Struct, frozen=True):
     """What two pictures showed when one was laid over the other."""
 
     key: str
     answer: bytes
+
+
+class NewView(Struct, frozen=True):
+    """An inspection's best view of the place of an earlier defect that it did not find again."""
+
+    inspection: str
+    defect: str
+    picture: str
+    box: Box | None
 
 
 class DefectSighting(Struct, frozen=True):
@@ -438,16 +480,16 @@ DRAFTS = Table("drafts", InspectionDraft, "id", "turbine")
 TURBINES = Table("turbines", Turbine, "id")
 INSPECTIONS = Table("inspections", Inspection, "id", "turbine")
 DEFECTS = Table("defects", Defect, "id", "inspection", "history")
+NEW_VIEWS = Table("new_views", NewView, "inspection, defect")
 DEFECT_SIGHTINGS = Table("defect_sightings", DefectSighting, "sighting", "inspection")
 
-LIKENESSES = Table("likenesses", StoredLikeness, "one, other, at_any_turn")
+
 COMPARISONS = Table("comparisons", StoredComparison, "key")
 BY_INPUT: list[Table[Any]] = [COPIES, PICTURE_FILES, FRAMES, POSES, LOOKS, SIGHTINGS, COUNTS, STARTS, CLOCKS]
 """Facts whose `input` names the Input that they are about."""
 OTHER_RECORDS: list[Table[Any]] = [VISITS, SETTINGS, PROBLEMS, IMPORTED, EDITS, VERDICTS, MOVES, CLAIMS]
 DERIVED: list[Table[Any]] = [
     RULES,
-    LIKENESSES,
     COMPARISONS,
     STRETCHES,
     MEMBERS,
@@ -456,5 +498,6 @@ DERIVED: list[Table[Any]] = [
     INSPECTIONS,
     DEFECTS,
     DEFECT_SIGHTINGS,
+    NEW_VIEWS,
 ]
-STORED: list[Table[Any]] = [INPUTS, PICTURES, JPEGS, *BY_INPUT, *OTHER_RECORDS]
+STORED: list[Table[Any]] = [INPUTS, PICTURES, JPEGS, *BY_INPUT, *OTHER_RECORDS, REFS, FORMER_INSPECTIONS]

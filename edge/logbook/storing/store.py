@@ -15,19 +15,27 @@ Value = TypeVar("Value")
 
 
 class LogbookStore:
-    def __init__(self, database: Database) -> None:
-        self.database = database
+    def __init__(self, database: Database, is_temporary: bool = True) -> None:
+        self.database, self.is_temporary = database, is_temporary
         self.stale_from_s: dict[str, float] = {}
         """By input."""
         self.stale_inspections: set[str] = set()
+        self.reviewed: set[str] = set()
+        """Turbines on which the inspector's word has changed, but nothing that the machine goes by."""
+        self.offered: set[str] = set()
+        """The inputs that imports have named, new or not."""
         self.uncut: dict[str, float] = {}
         """Long flights whose stretches are behind, and since when."""
         self.regroup = False
         self.everything = False
 
     def settled(self) -> None:
-        self.stale_from_s, self.stale_inspections = {}, set()
+        self.stale_from_s, self.stale_inspections, self.reviewed = {}, set(), set()
         self.regroup = self.everything = False
+
+    @property
+    def station(self) -> str:
+        return str(self.database.execute("SELECT id FROM station").fetchone()[0])
 
     def touch(self, input_id: str, from_s: float = -EVER_S) -> None:
         self.stale_from_s[input_id] = min(from_s, self.stale_from_s.get(input_id, EVER_S))
@@ -44,6 +52,7 @@ class LogbookStore:
             self.touch(row.input, from_s)
 
     def add_input(self, row: Input) -> None:
+        self.offered.add(row.id)
         held = INPUTS.get(self.database, row.id)
         (last,) = self.database.execute("SELECT coalesce(max(given), 0) FROM inputs").fetchone()
         row = msgspec.structs.replace(row, given=held.given if held else last + 1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, Literal, TypeVar, get_args, get_origin
 
 import msgspec
@@ -18,6 +18,15 @@ _SQL_TYPES = {str: "TEXT", int: "INTEGER", float: "REAL", bytes: "BLOB"}
 def short_id(*facts: object) -> str:
     """The same on every computer, and safe in a URL."""
     return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()[:16]
+
+
+def among(column: str) -> str:
+    """A condition that takes any number of values, as `listed` gives them."""
+    return f"{column} IN (SELECT value FROM json_each(?))"
+
+
+def listed(values: Iterable[str]) -> str:
+    return msgspec.json.encode(list(values)).decode()
 
 
 def either(one: Row, other: Row) -> Row:

@@ -1,0 +1,169 @@
+"""Lays the inspector's word over a turbine's proposed defects, and carries it from year to year.
+
+It reads no picture and asks the machine nothing, so a verdict is quick and moves nothing else.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, get_args
+
+from msgspec.structs import replace
+
+from edge.logbook.entries import Defect, EarlierState, Inspection, Sighting, Unseen, Verdict
+from edge.logbook.judging.grades import base_grade, suggested_grade
+from edge.logbook.judging.records import Record, Records
+from edge.logbook.judging.result import result_of
+from edge.logbook.judging.reviews import Reviews, claims_of, said
+from edge.logbook.judging.sign_off import checked
+from edge.logbook.matching.sightings import size_share
+from edge.logbook.storing.schema import Claim, DefectRef
+from edge.logbook.storing.table import Database, short_id
+
+VERDICTS: tuple[Verdict, ...] = "confirmed", "unreviewed", "dismissed"
+"""Of merged defects' verdicts, the first stays."""
+STATES = get_args(EarlierState)
+MUCH_LARGER_RATIO = 1.5
+"""On the hub, or in pixels. Two boxes round one mark seldom differ so much."""
+MUCH_SURER = 0.25
+
+
+@dataclass
+class _Standing:
+    """How a record stands after the inspections so far."""
+
+    ref: DefectRef
+    last: Defect | None = None
+    is_open: bool = False
+    is_confirmed: bool = False
+    verdict: Verdict | None = None
+    dismissed: list[Sighting] = field(default_factory=list)
+    """Those that a person dismissed."""
+    carried: dict[str, Any] = field(default_factory=dict)
+
+    def see(self, defect: Defect, reviews: Reviews) -> Defect:
+        own, proposal, carried = said(reviews, defect.sightings), defect.proposal, self.carried
+        is_graver = base_grade(proposal.kind) > base_grade(carried.get("kind") or proposal.kind)
+        if is_graver and self.last and proposal.kind != self.last.proposal.kind:
+            del carried["kind"]
+        carried |= {name: "\n".join(filter(None, own[name])) for name in ("note", "action") if name in own}
+        carried |= {name: max(own[name]) for name in ("severity", "component", "place") if name in own}
+        carried |= {"kind": max(own["kind"], key=base_grade)} if "kind" in own else {}
+        kind, component = carried.get("kind") or proposal.kind, carried.get("component", "hub")
+        change = next(filter(None, own.get("change", ())), None)
+        verdict, came_back = self._verdict(defect, own.get("verdict", ()), reviews)
+        return replace(
+            defect,
+            history=self.ref.record,
+            ref=self.ref.ref,
+            ref_is_provisional=not (self.ref.is_kept and self.ref.is_named),
+            number=self.ref.number,
+            kind=kind,
+            verdict=verdict,
+            suggested_verdict=self.verdict,
+            state="dismissed" if verdict == "dismissed" else "open",
+            came_back=came_back,
+            faint=proposal.faint and not (self.is_open or own.keys() - {"record"}),
+            note=carried.get("note", ""),
+            note_revision=short_id(carried.get("note", "")),
+            action=carried.get("action", ""),
+            severity=carried.get("severity") or None,
+            suggested_severity=suggested_grade(kind, defect.part, defect.size_mm, defect.size_share),
+            component=component,
+            place=proposal.place if component == "hub" else None,
+            place_words=carried.get("place") or (proposal.place_words if component == "hub" else None),
+            change=change or proposal.change,
+            change_suggested=bool(proposal.change and not change),
+        )
+
+    def _verdict(self, defect: Defect, given: Sequence[Verdict], reviews: Reviews) -> tuple[Verdict, bool]:
+        """A dismissal covers later sightings too, unless one shows much more than the inspector saw."""
+        verdicts = {
+            one.id: reviews[one.id].fields.get("verdict") for one in defect.sightings if one.id in reviews
+        }
+        self.dismissed += [one for one in defect.sightings if verdicts.get(one.id) == "dismissed"]
+        is_carried = self.verdict == "dismissed" and not self.is_open
+        verdict = min(given, key=VERDICTS.index, default="dismissed" if is_carried else "unreviewed")
+        if verdict != "dismissed":
+            return verdict, False
+        came_back = (not given and defect.proposal.change == "grown") or any(
+            _shows_more(one, self.dismissed) for one in defect.sightings if not verdicts.get(one.id)
+        )
+        return "unreviewed" if came_back else verdict, came_back
+
+    def take(self, defect: Defect) -> bool:
+        """Gives whether it counts as seen. To dismiss a sighting does not close what was confirmed before."""
+        if defect.faint or (defect.verdict == "dismissed" and self.is_confirmed):
+            return False
+        self.last, self.is_open = defect, defect.verdict != "dismissed"
+        self.is_confirmed |= defect.verdict == "confirmed"
+        self.verdict = self.verdict if defect.verdict == "unreviewed" else defect.verdict
+        return True
+
+
+def _shows_more(sighting: Sighting, dismissed: Sequence[Sighting]) -> bool:
+    return (
+        base_grade(sighting.kind) > max(base_grade(one.kind) for one in dismissed)
+        or sighting.score >= max(one.score for one in dismissed) + MUCH_SURER
+        or sighting.box.long_side >= MUCH_LARGER_RATIO * max(one.box.long_side for one in dismissed)
+        or size_share(sighting) >= MUCH_LARGER_RATIO * max(map(size_share, dismissed))
+    )
+
+
+def _state(defect: Defect, claims: Sequence[Claim]) -> Any:
+    """A claim is about the sightings that the inspector knew, so one that is seen again is open again."""
+    ids = {one.id for one in defect.sightings}
+    return next((one.claim for one in reversed(claims) if one.claim in STATES and one.about in ids), None)
+
+
+def registered(
+    database: Database,
+    inspections: Sequence[tuple[Inspection, Sequence[Defect]]],
+    records: Records,
+    refs: Mapping[Record, DefectRef],
+    reviews: Reviews,
+) -> Iterator[tuple[Inspection, list[Defect]]]:
+    """`inspections` are all of the turbine's, oldest first."""
+    standings = {record: _Standing(refs[record]) for record in records}
+    for rank, (inspection, proposed) in enumerate(inspections):
+        claims = claims_of(database, inspection.id)
+        defects, unseen, seen = [], [], set[Record]()
+        for one in proposed:
+            standing = standings[record := records.of_defect[one.id]]
+            if standing.take(defect := standing.see(one, reviews)):
+                seen.add(record)
+                if standing.is_open and (state := _state(defect, claims)) not in (None, "not_checked"):
+                    defect, standing.is_open, standing.is_confirmed = (
+                        replace(defect, state=state),
+                        False,
+                        False,
+                    )
+            defects.append(defect)
+        for record, standing in standings.items():
+            if standing.is_open and record not in seen and (last := standing.last):
+                state = _state(last, claims)
+                unseen.append(Unseen(last.id, last.history, state or "not_checked", answered=bool(state)))
+                if state not in (None, "not_checked"):
+                    standing.is_open = standing.is_confirmed = False
+
+        still_open = [(one.last, one.is_confirmed) for one in standings.values() if one.is_open and one.last]
+        worst = max(((one.grade, bool(one.severity)) for one, _ in still_open), default=None)
+        own = [one for one in defects if one.is_open]
+        inspection = replace(
+            inspection,
+            result=result_of([is_confirmed for _, is_confirmed in still_open], inspection.shortfalls),
+            worst_grade=worst[0] if worst else None,
+            worst_grade_suggested=bool(worst and not worst[1]),
+            rank=rank,
+            is_latest=rank == len(inspections) - 1,
+            side_pictures=tuple(checked(database, side, claims) for side in inspection.side_pictures),
+            confirmed=sum(one.verdict == "confirmed" for one in own),
+            unreviewed=sum(one.waits for one in own),
+            dismissed=sum(one.verdict == "dismissed" and not one.faint for one in defects),
+            ungraded=sum(one.verdict == "confirmed" and not one.severity for one in own),
+            new=sum(one.change == "new" for one in own),
+            grown=sum(one.change == "grown" for one in own),
+            unseen=tuple(unseen),
+        )
+        yield inspection, defects
