@@ -19,7 +19,7 @@ from edge.logbook.locating.gaps import unfinished_files
 from edge.logbook.locating.grouping import Grouping
 from edge.logbook.locating.stretches import cut, cut_photos
 from edge.logbook.locating.visits import Visits
-from edge.logbook.matching.proposals import Comparer
+from edge.logbook.matching.proposals import Comparer, View
 from edge.logbook.storing.schema import (
     DEFECT_SIGHTINGS,
     DEFECTS,
@@ -29,7 +29,6 @@ from edge.logbook.storing.schema import (
     INSPECTIONS,
     MEMBERS,
     MOVES,
-    NEW_VIEWS,
     SIGHTINGS,
     STRETCHES,
     TURBINES,
@@ -51,7 +50,6 @@ class _TurbineWork(NamedTuple):
     matcher: Matcher
     held: list[tuple[Inspection | None, list[Defect]]]
     """As the logbook has them so far."""
-    first_stale: int
 
 
 class Refresh:
@@ -60,6 +58,8 @@ class Refresh:
         self._stale = set(store.stale_inspections)
         self._comparer = Comparer(store)
         self._contents = lru_cache(maxsize=32)(self._read_contents)
+        self.proposed: set[str] = set()
+        """The inspections whose defects were proposed afresh."""
         self.changed_listing = False
         """Whether anything changed beyond the time spent and the pictures."""
 
@@ -103,6 +103,11 @@ class Refresh:
         refs = Refs(store, {work.turbine.id: work.matcher.records for work in works})
         for work in works:
             self._register(work, refs)
+
+    def new_views(self, inspection: Inspection) -> dict[str, View | None]:
+        """It opens pictures, so it is left until someone asks, and no import waits for it."""
+        turbine = TURBINES.get(self._database, inspection.turbine)
+        return self._propose(turbine).matcher.new_views(inspection.rank, inspection.unseen) if turbine else {}
 
     def _can_wait(self, flight_id: str, from_s: float) -> bool:
         """Cutting reads the whole flight, so a long one is cut less often."""
@@ -158,7 +163,7 @@ class Refresh:
             del held[draft.id]
             DRAFTS.delete(database, "WHERE id = ?", draft.id)
             INSPECTIONS.delete(database, "WHERE id = ?", draft.id)
-            for table in MEMBERS, DEFECTS, DEFECT_SIGHTINGS, NEW_VIEWS:
+            for table in MEMBERS, DEFECTS, DEFECT_SIGHTINGS:
                 table.delete(database, "WHERE inspection = ?", draft.id)
         lost = {
             one.turbine for one in outdated if one.id not in wanted or wanted[one.id].turbine != one.turbine
@@ -210,8 +215,9 @@ class Refresh:
                 reviews = reviews_of(database, contents.sightings)
                 defects = proposed_defects(inspection, contents.evidence, reviews, self._comparer)
                 defects = matcher.matched(inspection, defects, reviews)
+                self.proposed.add(draft.id)
             matcher.add(inspection, defects, reviews)
-        return _TurbineWork(turbine, matcher, held, first_stale)
+        return _TurbineWork(turbine, matcher, held)
 
     def _register(self, work: _TurbineWork, refs: Refs) -> None:
         database, matcher = self._database, work.matcher
@@ -219,16 +225,6 @@ class Refresh:
             database, matcher.inspections, matcher.records, refs.of(work.turbine), matcher.reviews
         )
         for (inspection, defects), (held, held_defects) in zip(judged, work.held, strict=True):
-            known = (
-                {one.defect for one in held.unseen} if held and inspection.rank < work.first_stale else set()
-            )
-            if unseen := [one for one in inspection.unseen if one.defect not in known]:
-                for one in unseen:
-                    NEW_VIEWS.delete(
-                        database, "WHERE inspection = ? AND defect = ?", inspection.id, one.defect
-                    )
-                for view in matcher.new_views(inspection.rank, unseen):
-                    NEW_VIEWS.put(database, view)
             if inspection != held:
                 INSPECTIONS.put(database, inspection)
                 self.changed_listing |= not held or _listed(held) != _listed(inspection)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from msgspec.structs import replace
@@ -17,13 +17,13 @@ from edge.logbook.matching.proposals import (
     Comparison,
     EarlierInspection,
     InspectionEvidence,
+    View,
     merged,
     scores,
     signature,
 )
 from edge.logbook.matching.sightings import sides, trust, upper, usual_place
 from edge.logbook.matching.surface import place_words
-from edge.logbook.storing.schema import NewView
 
 
 def proposed_defects(
@@ -118,14 +118,15 @@ class Matcher:
             matched.append(defect)
         return matched
 
-    def new_views(self, rank: int, unseen: Sequence[Unseen]) -> Iterator[NewView]:
+    def new_views(self, rank: int, unseen: Sequence[Unseen]) -> dict[str, View | None]:
+        """An inspection's best view of the place of each earlier defect that it did not find again."""
         (inspection, defects), last_seen = self.inspections[rank], self._last_seen(rank)
         given: dict[int, str | None] = {at: one.earlier for at, one in enumerate(defects) if one.earlier}
         comparison = self._comparison(inspection, defects, last_seen, given)
         places = {self.records.of_defect[key]: place for key, place in _places(last_seen).items()}
-        for one in unseen:
-            if view := comparison.best_view(*places[self.records.of_defect[one.defect]]):
-                yield NewView(inspection.id, one.defect, *view)
+        return {
+            one.defect: comparison.best_view(*places[self.records.of_defect[one.defect]]) for one in unseen
+        }
 
     def _last_seen(self, rank: int) -> list[list[Defect]]:
         """For each inspection before this one, the defects that no later one saw again."""

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from edge.logbook.entries import Defect, DeletedVisit, EarlierDefect, Inspection, LoggedEdit
-from edge.logbook.matching.proposals import Entry, LookAlikes
+from edge.logbook.matching.proposals import Entry, LookAlikes, View
 from edge.logbook.storing.schema import (
     DEFECTS,
     EDITS,
     INSPECTIONS,
     MOVES,
-    NEW_VIEWS,
     VERDICTS,
     standing,
 )
@@ -48,12 +47,14 @@ def ranked(defects: Iterable[Defect], alikes: LookAlikes) -> list[Defect]:
     )
 
 
-def earlier_defects(database: Database, inspection: Inspection) -> list[EarlierDefect]:
+def earlier_defects(
+    database: Database, inspection: Inspection, views: Mapping[str, View | None]
+) -> list[EarlierDefect]:
     found = []
     for unseen in inspection.unseen:
         if defect := DEFECTS.get(database, unseen.defect):
             then = INSPECTIONS.get(database, defect.inspection)
-            view = NEW_VIEWS.get(database, inspection.id, defect.id)
+            view = views.get(defect.id)
             found.append(
                 EarlierDefect(
                     defect=defect,

@@ -458,15 +458,6 @@ class StoredComparison(Struct, frozen=True):
     answer: bytes
 
 
-class NewView(Struct, frozen=True):
-    """An inspection's best view of the place of an earlier defect that it did not find again."""
-
-    inspection: str
-    defect: str
-    picture: str
-    box: Box | None
-
-
 class DefectSighting(Struct, frozen=True):
     sighting: str
     defect: str
@@ -480,7 +471,6 @@ DRAFTS = Table("drafts", InspectionDraft, "id", "turbine")
 TURBINES = Table("turbines", Turbine, "id")
 INSPECTIONS = Table("inspections", Inspection, "id", "turbine")
 DEFECTS = Table("defects", Defect, "id", "inspection", "history")
-NEW_VIEWS = Table("new_views", NewView, "inspection, defect")
 DEFECT_SIGHTINGS = Table("defect_sightings", DefectSighting, "sighting", "inspection")
 
 
@@ -498,6 +488,5 @@ DERIVED: list[Table[Any]] = [
     INSPECTIONS,
     DEFECTS,
     DEFECT_SIGHTINGS,
-    NEW_VIEWS,
 ]
 STORED: list[Table[Any]] = [INPUTS, PICTURES, JPEGS, *BY_INPUT, *OTHER_RECORDS, REFS, FORMER_INSPECTIONS]
