@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks.matching_photos import Names, RenderedDay
+from benchmarks.matching_photos import KINDS, Names, RenderedDay
 from edge.logbook.entries import Sighting
 from edge.logbook.importers.results import import_results
 from edge.logbook.matching.comparing import Comparer
@@ -24,6 +24,8 @@ from edge.logbook.storing.store import LogbookStore
 
 DRAWS = 4
 RIDGE = 0.3
+OTHER_KIND = 0.3
+"""So often a sighting gets any kind, since real photos change it far more often than renders."""
 
 Example = tuple[Features, bool]
 
@@ -51,7 +53,8 @@ def examples(
     things: defaultdict[tuple[int, str], list[Sighting]] = defaultdict(list)
     for one in sightings:
         if (name := names.of_sighting(one)) or not names.touches_any(one):
-            things[int(one.source[0]), name or one.id].append(one)
+            kind = chance.choice(KINDS).value if chance.random() < OTHER_KIND else one.kind
+            things[int(one.source[0]), name or one.id].append(replace(one, kind=kind))
     turn = clock_angle(days[1].places["unchanged"]) - clock_angle(days[0].places["unchanged"])
     for (first, ones), (second, others) in combinations_with_replacement(sorted(things.items()), 2):
         is_true = [name in days[day].places for day, name in (first, second)]

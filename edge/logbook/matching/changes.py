@@ -21,11 +21,12 @@ from edge.logbook.matching.surface import spun
 from edge.vision.sides import defect_share, hub_diameter_px
 
 LIKE_VIEW_DEGREES = 60
-VIEWS_COMPARED = 1
+SAME_SHAPE_DEGREES = 45
+VIEWS_COMPARED = 3
 LEAST_SIZE = 0.7
 """Of the mark, against the smallest defect that the earlier picture could show."""
-REGISTERED, FOUND, PLAIN = 0.3, 0.5, 0.5
-LARGER_BOX, LARGER_MARK = 1.2, 1.2
+REGISTERED, FOUND, PLAIN = 0.1, 0.45, 0.55
+LARGER_BOX, LARGER_MARK = 1.2, 1.25
 
 
 def is_new(
@@ -56,7 +57,7 @@ def growth(before: Group, now: Group, turn: float, comparer: Comparer) -> Change
     ratios = []
     for old, new, between, degrees in like_views(before, now, turn)[:3]:
         first, second = comparer.evidence(old), comparer.evidence(new)
-        if first and second and degrees <= LIKE_VIEW_DEGREES and not is_clipped(old):
+        if first and second and degrees <= SAME_SHAPE_DEGREES and not is_clipped(old):
             scale = (
                 new.mm_per_px / old.mm_per_px
                 if new.mm_per_px and old.mm_per_px

@@ -15,7 +15,7 @@ from edge.logbook.matching.inspected import InspectionEvidence
 from edge.logbook.matching.sameness import log_odds, spot
 from edge.logbook.matching.surface import spun
 
-LOG_ODDS_FLOORS = 3.0, 0.0
+LOG_ODDS_FLOORS = 4.0, 2.0, 0.0
 """Sure pairs join first, so that doubtful ones are judged with all their sightings."""
 OTHER_HUB_LOG_ODDS = -4.0
 """Where it may be another turbine's hub, only a clear match of the pictures joins two."""

@@ -21,7 +21,7 @@ from edge.logbook.matching.surface import mean_rotor_angle, turns_between
 LEAST_LOG_ODDS = -1.0
 CLEARLY_BETTER = 1.5
 """In log odds: by so much one turn of the rotor must beat another to rule it out."""
-MAY_BE_ONE_LOG_ODDS = -3.0
+MAY_BE_ONE_LOG_ODDS = -6.0
 
 
 class EarlierInspection(NamedTuple):

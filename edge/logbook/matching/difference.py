@@ -6,6 +6,7 @@ better only half of the time. So a mark is searched for wherever its surrounding
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -21,8 +22,11 @@ WINDOW_IN_MARKS = 2.6
 SEARCH_RADII = 0.45
 GEOMETRY_WEIGHT = 0.15
 """The correlation that is given up at the search's edge."""
-MISFIT_WEIGHT = 1.0
-MARK_PX = 40
+MISFIT_WEIGHT = 4.0
+"""What a worse fit of the surroundings takes from the mark's."""
+MARK_PX = 28
+MARKED_SHARES = 0.2, 0.53
+"""Between these shares of its strength, a pixel comes to count as part of the mark."""
 
 
 class Presence(NamedTuple):
@@ -69,14 +73,18 @@ def presence(own: Crop, box: Box, radius_px: float, other: Crop, guess: Floats, 
 
 def spread(own: Crop, box: Box, other: Crop, centre: tuple[float, float], carry: Floats) -> float:
     """How many times as far the mark spreads as in the other picture, where its middle is near `centre`."""
-    step, side = box.long_side / MARK_PX, 2 * MARK_PX
+    step, side = box.long_side / MARK_PX, 64
+    mark = Box.around((side / 2,) * 2, box.width / step + 4, box.height / step + 4)
+    middle = Box.around(mark.centre, mark.width / 2, mark.height / 2)
+
+    def area(patch: Patch) -> float:
+        """Against the strength of the mark's own middle, which other light changes."""
+        strength = np.linalg.norm(_contrast(patch, MARK_PX + 7), axis=2)
+        shares = strength[mark.slices] / (np.percentile(strength[middle.slices], 90) + 1e-6)
+        return float(np.interp(shares, MARKED_SHARES, (0, 1)).sum()) + 1e-6
+
     now, before = own.patch(box.centre, step * np.eye(2), side), other.patch(centre, step * carry, side)
-    mark = Box.around((side / 2,) * 2, box.width / step + 6, box.height / step + 6)
-    strengths = (np.linalg.norm(_contrast(each, side // 2), axis=2)[mark.slices] for each in (now, before))
-    area, earlier = (
-        np.clip(3 * each / (np.percentile(each, 97) + 1e-6) - 0.6, 0, 1).sum() for each in strengths
-    )
-    return float(np.sqrt(area / (earlier + 1e-6)))
+    return math.sqrt(area(now) / area(before))
 
 
 def _sums(template: Patch, image: Patch, weights: Patch) -> tuple[Patch, float, Patch]:

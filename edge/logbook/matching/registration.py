@@ -50,8 +50,6 @@ class Crop(NamedTuple):
 
 class Likeness(NamedTuple):
     correlation: float
-    plainness: float
-    """How well the mark matches its own mirror image. Any two round spots match, which proves little."""
     shift: float
     """How far the boxes' middles lie apart once the marks are aligned, in lengths of the box."""
 
@@ -75,15 +73,10 @@ def texture(patch: Patch) -> Patch:
     return np.asarray(detail / np.sqrt(power + BLANK**2), np.float32)
 
 
-def best_shift(template: Patch, image: Patch) -> tuple[float, Patch]:
+def aligned(template: Patch, image: Patch) -> tuple[float, Patch]:
     """The correlation, and the warp that takes the template's pixels to the image's."""
     _, best, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(image, template, cv2.TM_CCOEFF_NORMED))
-    return best, np.array([[1, 0, x], [0, 1, y]], np.float32)
-
-
-def aligned(template: Patch, image: Patch) -> tuple[float, Patch]:
-    """The same, once it may also stretch and turn a little."""
-    best, start = best_shift(template, image)
+    start = np.array([[1, 0, x], [0, 1, y]], np.float32)
     try:
         everywhere = np.ones(image.shape, np.uint8)
         found, warp = cv2.findTransformECC(
@@ -103,6 +96,5 @@ def likeness(one: Patch, other: Patch) -> Likeness | None:
     if min(core.std(), image.std()) < BLANK:
         return None
     correlation, warp = aligned(core, image)
-    plainness = max(best_shift(core, np.flip(own[4:-4, 4:-4], axes).copy())[0] for axes in (0, 1, (0, 1)))
     shift_px = np.linalg.norm(warp @ ((CORE_PX - 1) / 2, (CORE_PX - 1) / 2, 1) - (len(image) - 1) / 2)
-    return Likeness(round(correlation, 3), round(plainness, 3), round(float(shift_px) / BOX_PX, 3))
+    return Likeness(round(correlation, 3), round(float(shift_px) / BOX_PX, 3))

@@ -31,12 +31,11 @@ class Features(NamedTuple):
     """1 from the same direction, 0 where there is nothing to compare."""
     correlation: float
     correlation_if_like_view: float
-    plainness: float
     shift: float
 
 
-PLACED = Features(2.02, -11.16, -9.26, -2.06, 3.24, -0.51, 2.98, 0.56, -0.55, -1.69)
-UNPLACED = Features(-2.84, 0.34, -2.66, -1.69, 3.62, -1.04, 3.97, 1.46, -0.97, -1.34)
+PLACED = Features(4.02, -10.54, -10.16, -2.19, 1.22, -0.61, 2.63, 1.91, -2.34)
+UNPLACED = Features(-1.01, 1.2, -4.77, -1.95, 1.47, -0.37, 4.44, 1.63, -1.2)
 """The weights, as `python -m benchmarks.matching fit` prints them."""
 
 
@@ -93,13 +92,13 @@ def features(one: Group, other: Group, about: float, comparer: Comparer) -> Feat
         apart = _spots_apart(like_views(one, other, about)[0])
     if apart > REACH_RADII:
         return None
-    pictured, best = (0.0, 0.0, 0.0, 0.0, 0.0), -1.0
+    pictured, best = (0.0, 0.0, 0.0, 0.0), -1.0
     for pair in like_views(one, other, about)[:PAIRS_COMPARED]:
         found = comparer.likeness(pair.one, pair.other, pair.turn) if best < PLAINLY_ALIKE else None
         if found and found.correlation > best:
             best, like = found.correlation, math.exp(-((pair.degrees / LIKE_VIEW_DEGREES) ** 2))
             excess = best - USUAL_CORRELATION
-            pictured = like, excess, excess * like, found.plainness - USUAL_CORRELATION, found.shift
+            pictured = like, excess, excess * like, found.shift
     seen = min(min(1, sum(trust(each.sighting) for each in group.members) / 2) for group in (one, other))
     same_kind = not one.kinds.isdisjoint(other.kinds)
     return Features(1, apart, apart * seen, abs(one.log_size - other.log_size), same_kind, *pictured)
