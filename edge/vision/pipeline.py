@@ -22,6 +22,7 @@ from edge.vision.inspection.size import mm_per_px
 from edge.vision.inspection.video import VideoInspector
 from edge.vision.inspection.view import ViewJudge, judge_photo
 from edge.vision.mask import HubMask, Parts, union
+from edge.vision.roll import RollFollower, roll_of, with_roll
 from edge.vision.segmenter import Segmenter
 
 FORGET_HUB_AFTER_S = 2.0
@@ -98,6 +99,8 @@ class Pipeline:
     def still(self, frame: Frame, inspecting: bool = True) -> FrameResult:
         """Segment and inspect a frame on its own, as a photo."""
         hubs = [replace(hub, track_id=rank) for rank, hub in enumerate(self.segmenter.hubs(frame.picture))]
+        roll = roll_of(frame, hubs[0], self.segmenter) if hubs else 0.0
+        hubs = [with_roll(hub, roll) for hub in hubs]
         views = judge_photo(frame, hubs)
         detector = self.detector if inspecting else None
         parts = self.segmenter.parts(frame.picture, self.classes)
@@ -135,6 +138,7 @@ class VideoRun:
         self._pipeline = pipeline
         self._follower, self._judge = Follower(pipeline.segmenter), ViewJudge()
         self._inspector = VideoInspector(pipeline.detector) if pipeline.detector else None
+        self._roll = RollFollower(pipeline.segmenter)
         self._hub_seen_s = math.inf
         self.view_s = 0.0
         """How long the last frame's view took to judge."""
@@ -147,6 +151,7 @@ class VideoRun:
             self._follower.restart()
             self._hub_seen_s = math.inf
         hub = self._follower.step(frame.picture, time_s)
+        hub = hub and self._roll.step(frame, hub, time_s)
         parts = self._pipeline.segmenter.parts(frame.picture, self._pipeline.classes)
         started_s = perf_counter()
         view = self._judge.judge(frame, hub, time_s).inspected_if(inspecting and self._inspector)

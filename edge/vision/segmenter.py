@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 
 import cv2
+import numpy as np
 
 from edge.imaging.box import Box
 from edge.imaging.picture import Picture
@@ -102,6 +104,19 @@ class Segmenter:
         window = track_window(last.box, picture.box)
         self._runners["track"].picture[..., 3] = draw_in_window(last, window, self._input_size("track"))
         return _hub_in(self._look("track", picture, window), last.box)
+
+    def sureness(self, picture: Picture, hub: HubMask, quarter_turns: Sequence[int]) -> list[float]:
+        """The hub's mean logit, with the picture turned anticlockwise by each of these, and mirrored too."""
+        runner, window = self._runners["follow"], follow_window(hub.box, picture.box)
+        picture.cut(window, pixels := np.empty_like(runner.picture[..., :3]))
+        means = []
+        for turns, step in product(quarter_turns, (1, -1)):
+            runner.picture[..., :3] = np.rot90(pixels, turns)[:, ::step]
+            logits = runner.infer()
+            levels = confidence_of(logits[:-EXTRAS] if self.tracks else logits, self._hub_class)
+            cells = np.rot90(draw_in_window(hub, window, levels.shape[::-1]), turns)[:, ::step]
+            means.append(cv2.mean(levels, np.ascontiguousarray(cells))[0] / LEVELS_PER_LOGIT)
+        return [(one + mirrored) / 2 for one, mirrored in zip(means[::2], means[1::2], strict=True)]
 
     def _search_photo(self, picture: Picture) -> list[Patch]:
         tiles = tile_windows(picture.box, self._input_size("find"))
