@@ -163,8 +163,8 @@ class Live:
         scale = mm_per_px(look, hub_diameter_m)
         size = f"{look.smallest_defect_px * scale:.0f} mm" if scale else f"{look.smallest_defect_px:.0f} px"
         if is_too_coarse(look, requirements, hub_diameter_m):
-            shown = f"Only defects of {size}, or {defect_share(look):.1%} of the hub, can be seen"
-            return Banner("advice", "Zoom in", f"{shown}. That is too coarse for this side to count.")
+            shown = f"{size}, or {defect_share(look):.1%} of the hub"
+            return Banner("advice", "Zoom in", f"Too coarse: nothing under {shown}, would show.")
         return Banner("good", "Inspecting the hub", f"Defects of {size} and larger can be seen.")
 
     def _look_at(self, mask: MaskMessage) -> Look:

@@ -111,8 +111,8 @@ class PageApi:
             visit = msgspec.json.decode(body, type=StartVisit)
             if not self.flight:
                 raise HubwatchError("Nothing is being flown. Rename a visit instead.")
-            self.flight.start_visit(visit.name.strip())
-            return {}
+            edit = self.flight.start_visit(visit.name.strip())
+            return {"id": edit.id, "words": edit.words} if edit else {}
         if name == "replay" and isinstance(self.flight, Replay):
             self.flight.control(**msgspec.structs.asdict(msgspec.json.decode(body, type=ControlReplay)))
             return {}

@@ -19,6 +19,7 @@ from edge.ground.readiness import figures
 from edge.ground.station import FlightState, Flying, hub_diameter_m
 from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Message
 from edge.logbook.book import Logbook
+from edge.logbook.storing.schema import Edit
 
 RUN_UP_S = 3.0
 """This much is played unseen before a sought moment, so that it has its picture and health."""
@@ -71,20 +72,20 @@ class Replay:
             playback.speed = speed or playback.speed
             playback.paused = playback.paused if paused is None else paused
 
-    def start_visit(self, name: str) -> None:
+    def start_visit(self, name: str) -> Edit | None:
         """From the moment on show, and through the changes of battery that follow."""
         with self._lock:
             if not (now := self._shown):
                 raise HubwatchError("Nothing has been replayed yet. Rename a visit instead.")
             if name and (visit := self.flying().inspection) and visit.named and visit.name == name:
-                return
+                return None
             later = {
                 boot: first.message.sent_s - _seconds_between(now, first)
                 for boot, first in self._boots.items()
                 if first.position_s > self._boots[now.message.boot].position_s
                 and _seconds_between(now, first) >= 0
             }
-            self._logbook.start_visit_at(name, now.message.boot, now.message.sent_s, later)
+            return self._logbook.start_visit_at(name, now.message.boot, now.message.sent_s, later)
 
     def flying(self) -> Flying:
         with self._lock:

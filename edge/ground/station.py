@@ -17,6 +17,7 @@ from edge.logbook.book import Logbook
 from edge.logbook.entries import Inspection
 from edge.logbook.locating.farm import Farm
 from edge.logbook.locating.visits import VISIT_LAPSES_S
+from edge.logbook.storing.schema import Edit
 
 RECENT_FINDINGS = 100
 WHOLE_FARM_M = 5000
@@ -86,11 +87,11 @@ class Station:
     def all_saved(self) -> bool:
         return self.logbook.problem is None
 
-    def start_visit(self, name: str) -> None:
+    def start_visit(self, name: str) -> Edit | None:
         """An empty name ends the visit: what follows is nobody's until it is named."""
         with self._lock:
-            self.logbook.start_visit(name, time.time())
-            self._newest = None
+            edit, self._newest = self.logbook.start_visit(name, time.time()), None
+            return edit
 
     def flying(self) -> Flying:
         """What was last heard comes before the open visit, since telemetry moves on from a forgotten one."""

@@ -58,9 +58,15 @@ class Pose(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         ) != (0, 0, 0)
 
     @property
+    def roll(self) -> float | None:
+        """From -180 to 180."""
+        is_known = self.has_gimbal or self.gimbal_yaw is None
+        return math.remainder(self.gimbal_roll, 360) if is_known and self.gimbal_roll is not None else None
+
+    @property
     def is_flipped(self) -> bool:
         """DJI at times turns both roll and yaw by 180 degrees. The picture may be either way up."""
-        return abs(math.remainder(self.gimbal_roll or 0, 360)) > 135
+        return abs(self.roll or 0) > 135
 
     @property
     def bearings(self) -> list[float]:

@@ -25,8 +25,6 @@ from edge.logbook.locating.visits import (
     Visits,
     flight_id,
     hear_clock,
-    start_visit,
-    start_visit_at,
 )
 from edge.logbook.reading import LogbookReader
 from edge.logbook.refresh import Refresh
@@ -36,6 +34,7 @@ from edge.logbook.storing.schema import (
     MEMBERS,
     SETTINGS,
     STORED,
+    Edit,
     Input,
     Setting,
 )
@@ -153,25 +152,25 @@ class Logbook(LogbookReader):
                     None,
                 )
 
-    def start_visit(self, name: str, utc_s: float) -> None:
+    def start_visit(self, name: str, utc_s: float) -> Edit | None:
         """An empty name ends the visit. The open visit's own name does nothing, as after a double tap."""
-        with self._editing():
-            visit = Visits(self._database).open_now(self.station, utc_s)
-            current = self.open_visit(utc_s)
-            if not (visit and current and name == visit.name == current.name):
-                start_visit(self._store, self.station, name, utc_s)
+        with self._reading():
+            self.save()
+            visit, current = Visits(self._database).open_now(self.station, utc_s), self.open_visit(utc_s)
+            is_open = visit and current and name == visit.name == current.name
+            return None if is_open else self.edit.start_visit(name, utc_s)
 
     def start_visit_at(
         self, name: str, boot: str, at_s: float, later: Mapping[str, float] | None = None
-    ) -> None:
+    ) -> Edit:
         """The same at a moment of a replay. `later` has that moment on each following boot's clock."""
-        with self._editing():
+        with self._reading():
             starts_s = {flight_id(boot): at_s} | {
                 flight_id(one): moment_s
                 for one, moment_s in (later or {}).items()
                 if not CLOCKS.select(self._database, "WHERE input = ?", flight_id(one))
             }
-            start_visit_at(self._store, self.station, name, starts_s)
+            return self.edit.start_visit(name, starts_s)
 
     def cursors(self) -> dict[str, int]:
         """For each boot, how many findings are held without a gap, with their evidence."""

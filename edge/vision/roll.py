@@ -15,7 +15,6 @@ import numpy as np
 
 from edge.imaging.frame import Frame
 from edge.imaging.picture import Picture
-from edge.imaging.pose import Pose
 from edge.vision.mask import HubMask
 from edge.vision.patches import draw_in_window
 from edge.vision.segmenter import Segmenter
@@ -42,15 +41,9 @@ def with_roll(hub: HubMask, roll: float) -> HubMask:
     return replace(hub, viewpoint=hub.viewpoint and msgspec.structs.replace(hub.viewpoint, roll=roll))
 
 
-def tagged_roll(pose: Pose | None) -> float | None:
-    if not pose or pose.gimbal_roll is None or (pose.gimbal_yaw is not None and not pose.has_gimbal):
-        return None
-    return math.remainder(pose.gimbal_roll, 360)
-
-
 def roll_of(frame: Frame, hub: HubMask, segmenter: Segmenter, last: float = 0.0) -> float:
     """`last` is the roll that a video showed a moment ago."""
-    tagged, is_flipped = tagged_roll(frame.pose), bool(frame.pose and frame.pose.is_flipped)
+    tagged, is_flipped = frame.pose.roll if frame.pose else None, bool(frame.pose and frame.pose.is_flipped)
     if not (hub.viewpoint and segmenter.follows) or (abs(tagged or 0) > MOST_ROLL and not is_flipped):
         return tagged or 0.0
     odds = {180: SUSPECTED} if is_flipped else dict(UNTAGGED if tagged is None else TAGGED_LEVEL)
@@ -89,7 +82,7 @@ class RollFollower:
         """The track, the time and the gimbal's reading."""
 
     def step(self, frame: Frame, hub: HubMask, time_s: float) -> HubMask:
-        (track_id, judged_s, tagged), now = self._judged, tagged_roll(frame.pose) or 0.0
+        (track_id, judged_s, tagged), now = self._judged, (frame.pose.roll if frame.pose else None) or 0.0
         if hub.track_id != track_id or time_s - judged_s >= JUDGE_EVERY_S or abs(now - tagged) > 5:
             self._roll = roll_of(frame, hub, self._segmenter, self._roll)
             self._judged = hub.track_id, time_s, now

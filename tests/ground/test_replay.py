@@ -8,7 +8,7 @@ from edge.ground.replay import Replay
 from edge.logbook.book import Logbook
 from tests.ground.flown import finding, record
 from tests.ground.test_station import Clocks
-from tests.logbook.made import NOON, flying
+from tests.logbook.made import NOON, everything, flying
 
 
 @pytest.fixture
@@ -55,3 +55,14 @@ def test_a_visit_starts_at_the_moment_shown_and_outlasts_a_battery_but_not_a_nig
         logbook.inspection(logbook.defect(key).inspection) for key in ("a-1", "a-2", "b-1", "b-2", "c-1")
     ]
     assert [one.name if one.named else "" for one in visits] == ["", "T1", "T1", "T2", ""]
+
+
+def test_a_visit_that_was_started_by_mistake_can_be_undone(logbook, tmp_path):
+    record(tmp_path / "0", [*flying("a", 0, 20), finding("a", 1, 16)])
+    replay = Replay(logbook, tmp_path)
+    replay.control(3, None, None)
+    before, edit = everything(logbook), replay.start_visit("T1")
+    assert [one.name for one in logbook.inspections()] == ["T1"]
+    logbook.edit.undo(edit.id)
+    assert [one.name for one in logbook.inspections()] == [one.name for one, _ in before[1]] == ["Unnamed 1"]
+    assert logbook.defect("a-1").inspection == logbook.inspections()[0].id

@@ -17,11 +17,14 @@ export function drawFlight({ current, diagram, visits, unsaved, fly_again }) {
   holdStillForNews(visits.flatMap(({ findings }) => findings.map(({ id }) => id)));
   const end = h("button#end-visit", { type: "button", disabled: !current?.named, onclick: () => send("visit", { name: "" }) }, "End");
   render($("#logbook"),
+    current && nextStep(current),
+    fly_again.length > 0 && h("p#fly-again", null, h("b", null, "Fly again: "),
+      fly_again.slice(0, FLY_AGAIN_NAMED).join(", "),
+      fly_again.length > FLY_AGAIN_NAMED && ` and ${fly_again.length - FLY_AGAIN_NAMED} more, under Turbines`),
     h("div#next-visit", null,
       h("p", null, "Visit: ", h("strong#current", null, current?.named ? current.name : "not named")),
       nameForm("Turbine's name", "Start visit", (name) => send("visit", { name }), end)),
     h("div#coverage", null,
-      current && nextStep(current),
       h("div", { svg: current?.diagram ?? diagram }),
       current && ticks(current)),
     unsaved.length > 0 && h("div.unsaved", null, h("h3", null, "Findings that are not saved yet"),
@@ -29,10 +32,7 @@ export function drawFlight({ current, diagram, visits, unsaved, fly_again }) {
     current?.open_defects.length > 0 && h("details#known", { key: current.id, open: !current.unreviewed && !current.confirmed },
       h("summary", null, h("b", null, `${count(current.open_defects.length, "open defect")} from earlier visits`)),
       current.open_defects.map((defect) => earlierDefect(defect, () => review(defect)))),
-    h("div#visits", null, visits.map((visit) => drawVisit(visit, visit.id === current?.id))),
-    fly_again.length > 0 && h("p#fly-again", null, h("b", null, "Fly again: "),
-      fly_again.slice(0, FLY_AGAIN_NAMED).join(", "),
-      fly_again.length > FLY_AGAIN_NAMED && ` and ${fly_again.length - FLY_AGAIN_NAMED} more, under Turbines`));
+    h("div#visits", null, visits.map((visit) => drawVisit(visit, visit.id === current?.id))));
 }
 
 /** The cards have just moved: a tap that was on its way would judge the wrong one. */

@@ -32,6 +32,7 @@ function checklist(checks) {
   const faults = all.filter(({ ok }) => !ok).map(({ name }) => name.toLowerCase());
   return [
     h("h2#ready", { class: !faults.length && "ok" }, faults.length ? `Not ready: ${faults.join(", ")}` : "All ready"),
+    faults.length > 0 && h("p#faults", null, [...new Set(all.filter(({ ok }) => !ok).map(({ text }) => text))].join(" · ")),
     h("ul#checks", null, all.map(({ name, ok, text }) => h("li", { class: ok && "ok" }, h("b", null, name), text))),
   ];
 }

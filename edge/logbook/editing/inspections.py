@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from edge.errors import HubwatchError
@@ -16,6 +16,7 @@ from edge.logbook.judging.coverage import SIDES
 from edge.logbook.locating.farm import turbine_id
 from edge.logbook.locating.jobs import SAME_JOB_S
 from edge.logbook.locating.time_zones import EARLIEST_UTC_S
+from edge.logbook.locating.visits import start_visit
 from edge.logbook.storing.schema import (
     CLAIMS,
     EVER_S,
@@ -42,6 +43,12 @@ def _side(side: HubSide) -> HubSide:
 
 
 class InspectionEdits(EditLog):
+    @makes_edit
+    def start_visit(self, name: str, start: float | Mapping[str, float]) -> str:
+        """For `Logbook.start_visit` and `start_visit_at`."""
+        start_visit(self._store, self._edit.id, name, start)
+        return f"Started a visit to {name}" if name else "Ended a visit"
+
     @makes_edit
     def check_side(self, inspection_id: str, side: HubSide, picture_id: str, checked: bool = True) -> str:
         """The inspector has looked at this picture of the side."""

@@ -20,6 +20,7 @@ from edge.logbook.entries import (
     Inspection,
 )
 from edge.logbook.judging.contents import sighting_subject, stretches_of
+from edge.logbook.locating.visits import visit_id
 from edge.logbook.storing.schema import (
     CLAIMS,
     DEFECT_SIGHTINGS,
@@ -34,6 +35,7 @@ from edge.logbook.storing.schema import (
     PICTURES,
     SIGHTINGS,
     VERDICTS,
+    VISITS,
     Claim,
     Edit,
 )
@@ -143,6 +145,8 @@ class EditLog:
                 one.inspection for one in MEMBERS.rows(database, "WHERE subject = ?", claim.subject)
             }
             store.touch(claim.subject)
+        if edit.turns and VISITS.get(database, visit_id(edit.id)):
+            store.touch_flights()
         for move in MOVES.select(database, "WHERE edit = ?", edit.id):
             store.regroup = True
             moved = SIGHTINGS.get(database, move.subject.removeprefix(sighting_subject("")))

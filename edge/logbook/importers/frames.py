@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 
+from msgspec.structs import replace
+
 from edge.imaging.box import Box
 from edge.imaging.pose import Pose
 from edge.logbook.importers.plausible import plausible
@@ -50,6 +52,8 @@ class FrameTally:
     def add_look(self, at_s: float, look: Look, pose: Pose | None) -> None:
         if not plausible(look):
             return
+        if look.viewpoint and look.viewpoint.roll is None:  # Earlier releases left it to the pose.
+            look = replace(look, viewpoint=replace(look.viewpoint, roll=pose and pose.roll))
         kind = look.track_id, int(look.conclusive), *look.flags, *sides_in_view(look.viewpoint)
         slot = " ".join(map(str, (math.floor(at_s), *kind)))
         self._looks.append(StoredLook(self._input, at_s, slot, look, gimbal_of(plausible(pose))))

@@ -6,7 +6,6 @@ matters neither when a finding arrives, nor what either end's wall clock does af
 
 from __future__ import annotations
 
-import secrets
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping
@@ -44,24 +43,22 @@ def _next_number(database: Database) -> int:
     return (database.execute(query).fetchone()[0] or 0) + 1
 
 
-def start_visit(store: LogbookStore, station: str, name: str, utc_s: float) -> None:
-    """The last flight heard of each aircraft may be running out of earshot, so it is marked too."""
-    database = store.database
-    visit = Visit(f"visit-{secrets.token_hex(8)}", station, name, utc_s, _next_number(database))
-    VISITS.put(database, visit)
-    latest = {
-        clock.aircraft: clock for clock in CLOCKS.rows(database, "WHERE station = ? ORDER BY number", station)
-    }
-    for clock in latest.values():
-        store.add(STARTS, VisitStart(clock.input, utc_s - clock.zero_utc_s, visit.id))
-    store.regroup = True
+def visit_id(edit_id: str) -> str:
+    return f"visit-{edit_id}"
 
 
-def start_visit_at(store: LogbookStore, station: str, name: str, starts_s: Mapping[str, float]) -> None:
-    visit = Visit(f"visit-{secrets.token_hex(8)}", station, name, None, _next_number(store.database))
-    VISITS.put(store.database, visit)
-    for flight, at_s in starts_s.items():
-        store.add(STARTS, VisitStart(flight, at_s, visit.id))
+def start_visit(store: LogbookStore, edit_id: str, name: str, start: float | Mapping[str, float]) -> None:
+    """`start` is the station's time, or in a replay the moment on each flight's own clock.
+
+    Live, the last flight heard of each aircraft may be running out of earshot, so it is marked too.
+    """
+    database, utc_s = store.database, None if isinstance(start, Mapping) else start
+    if not isinstance(start, Mapping):
+        clocks = CLOCKS.rows(database, "WHERE station = ? ORDER BY number", store.station)
+        start = {one.input: start - one.zero_utc_s for one in {one.aircraft: one for one in clocks}.values()}
+    VISITS.put(database, Visit(visit_id(edit_id), store.station, name, utc_s, _next_number(database)))
+    for flight, at_s in start.items():
+        store.add(STARTS, VisitStart(flight, at_s, visit_id(edit_id)))
     store.regroup = True
 
 
@@ -79,11 +76,13 @@ def hear_clock(store: LogbookStore, station: str, flight: str, aircraft: str, ze
 
 
 class Visits:
-    """Those that are not deleted."""
+    """Those that are neither deleted nor undone."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
         deleted = {move.subject for move in MOVES.rows(database, standing("moves", "how = 'delete'"))}
+        undone = "SELECT visits.id FROM visits JOIN edits ON edits.id = substr(visits.id, 7) WHERE turns % 2"
+        deleted.update(one for (one,) in database.execute(undone))
         self.by_id = {
             one.id: one for one in VISITS.rows(database, "ORDER BY number, id") if one.id not in deleted
         }
