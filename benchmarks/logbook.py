@@ -84,17 +84,27 @@ def sightings() -> None:
 
 @app.command()
 def years(turbines: int = 200) -> None:
-    """Six photos and two defects a turbine each year."""
+    """Six photos and two defects a turbine each year. The last turbine's are all confirmed and graded."""
     with tempfile.TemporaryDirectory() as name, Logbook(path := Path(name, "logbook.sqlite")) as logbook:
         logbook.set_farm(farm(turbines))
         for year in range(10):
             folder = card(Path(name, str(year)), survey(turbines, 6, 2, 2, year))
             with timed(f"year {year + 1}, import"):
                 logbook.add([folder])
+            last = logbook.inspections(logbook.turbines()[-1].id)[-1]
+            for defect in logbook.defects(last.id):
+                logbook.edit.set_verdict(defect.id, "confirmed")
+                logbook.edit.set_severity(defect.id, 3)
         with timed("list the inspections"):
-            last = logbook.inspections()[-1]
-        with timed("a verdict"):
-            logbook.edit.set_verdict(logbook.defects(last.id)[0].id, "confirmed")
+            logbook.inspections()
+        for year, inspection in ("first", logbook.inspections(last.turbine)[0]), ("last", last):
+            defect = logbook.defects(inspection.id)[0]
+            with timed(f"a verdict in the {year} year"):
+                edit = logbook.edit.set_verdict(defect.id, "dismissed")
+            with timed("read its queue"):
+                logbook.defects(inspection.id)
+            with timed("undo it"):
+                logbook.edit.undo(edit.id)
         with timed("start a visit"):
             logbook.start_visit("T0", NOON + 11 * 365 * 86_400)
         with timed("open it for a report"):

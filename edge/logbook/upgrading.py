@@ -11,7 +11,8 @@ import msgspec
 
 from edge.atomic import PARTIAL_SUFFIX
 from edge.logbook import judging, locating, matching
-from edge.logbook.importers.format_1 import import_format_1
+from edge.logbook.importers.format_1 import add_looks
+from edge.logbook.importers.format_1_logbook import import_format_1
 from edge.logbook.storing.database import format_of, open_to_write
 from edge.logbook.storing.migrations import FORMAT, MIGRATIONS
 from edge.logbook.storing.schema import DERIVED, RULES, STORED, RuleVersion
@@ -39,6 +40,8 @@ def upgrade(store: LogbookStore, path: Path | None) -> None:
     if version >= 2:
         for number in range(version + 1, FORMAT + 1):
             MIGRATIONS[number](database)
+        for (input_id,) in database.execute("SELECT id FROM inputs WHERE has_no_looks = 'true'").fetchall():
+            add_looks(store, input_id)
     else:
         for table in STORED:
             table.create(database)

@@ -164,7 +164,7 @@ def test_junk_is_shown_and_stops_nothing(tmp_path):
     with Logbook.of([tmp_path]) as logbook:
         assert len(logbook.problems()) == 3
         assert results(logbook) == {"T1": "nothing_found", "Unnamed 1": "findings_to_review"}
-        assert logbook.inspections()[1].findings_missing
+        assert [one.name for one in logbook.inspections() if one.findings_missing] == ["Unnamed 1"]
 
 
 def test_no_file_from_outside_the_results_gets_in(tmp_path):

@@ -1,108 +1,53 @@
-"""Turns what hubwatch 0.1 wrote into today's rows. Its logbook was one table of entries, in order of time."""
+"""Turns the results and flights of hubwatch 0.1 into today's rows, so that nothing else need know of them."""
 
 from __future__ import annotations
 
-import msgspec
-from msgspec import Struct
-
 from edge.batch.results import InputFile
-from edge.link.messages import FindingMessage
-from edge.logbook.entries import Verdict
-from edge.logbook.importers.messages import MessageTally
-from edge.logbook.locating.visits import flight_id
+from edge.logbook.locating.timeline import WHOLE
 from edge.logbook.storing.schema import (
-    CLOCKS,
     COPIES,
-    EDITS,
+    EVER_S,
     FRAMES,
     INPUTS,
     LOOKS,
     PICTURE_FILES,
     PICTURES,
     POSES,
-    STARTS,
-    VERDICTS,
-    VISITS,
-    Edit,
-    FlightClock,
     Input,
-    SightingReview,
-    Visit,
-    VisitStart,
+    StoredLook,
 )
 from edge.logbook.storing.store import LogbookStore
 from edge.logbook.storing.table import short_id
+from edge.vision.finding import Look
+
+FRAMES_TO_A_LOOK = 30
+AROUND_S = 5
 
 
-class _OldVisit(Struct, tag="visit"):
-    id: str
-    name: str = ""
-    started_utc_s: float | None = None
-
-
-class _OldMark(Struct, tag="mark"):
-    boot: str
-    from_s: float
-    visit_id: str
-
-
-class _OldClock(Struct, tag="clock"):
-    aircraft: str
-    boot: str
-    zero_utc_s: float
-
-
-class _OldReview(Struct, tag="review"):
-    finding_id: str
-    verdict: Verdict = "unreviewed"
-    note: str = ""
-    utc_s: float = 0.0
-
-
-class _OldFinding(Struct, tag="found"):
-    finding: FindingMessage
-
-
-_OLD_ENTRIES = msgspec.json.Decoder(_OldVisit | _OldMark | _OldClock | _OldReview | _OldFinding)
-
-
-def import_format_1(store: LogbookStore) -> str | None:
-    """Gives the station's id, which comes from its first entry and so is the same in a copy."""
-    database, station, numbers = store.database, None, dict[str, int]()
-    for number, text, jpeg in database.execute("SELECT id, entry, jpeg FROM entries ORDER BY id"):
-        station, entry = station or short_id(text), _OLD_ENTRIES.decode(text)
-        if isinstance(entry, _OldVisit):
-            key = entry.id if entry.id.startswith(flight_id("")) else f"visit-{entry.id}"
-            first = numbers.setdefault(key, number)
-            VISITS.merge(
-                database, Visit(key, station, entry.name, entry.started_utc_s, first, revision=number)
+def add_looks(store: LogbookStore, input_id: str, from_s: float = -EVER_S) -> None:
+    """hubwatch 0.1 told of no looks. It did inspect each good photo, and a second of good video."""
+    database = store.database
+    if not (source := INPUTS.get(database, input_id)) or not source.has_no_looks:
+        return
+    near = "WHERE input = ? AND outcome = ? AND at_s BETWEEN ? AND ?"
+    for picture in PICTURES.select(database, "WHERE input = ? AND at_s >= ?", input_id, from_s - AROUND_S):
+        if picture.hub_box and picture.smallest_defect_px:
+            frames = FRAMES.rows(
+                database, near, input_id, WHOLE, picture.at_s - AROUND_S, picture.at_s + AROUND_S
             )
-        elif isinstance(entry, _OldMark):
-            STARTS.merge(database, VisitStart(flight_id(entry.boot), entry.from_s, f"visit-{entry.visit_id}"))
-        elif isinstance(entry, _OldClock):
-            CLOCKS.merge(
-                database,
-                FlightClock(flight_id(entry.boot), station, entry.aircraft, entry.zero_utc_s, number),
+            look = Look(
+                track_id=0,
+                hub_box=picture.hub_box,
+                flags=picture.flags,
+                smallest_defect_px=picture.smallest_defect_px,
+                conclusive=source.kind == "photo"
+                or sum(row.bits.bit_count() for row in frames) >= FRAMES_TO_A_LOOK,
             )
-        elif isinstance(entry, _OldReview):
-            edit = Edit(short_id(text), entry.utc_s, "Reviewed a finding", station=station)
-            EDITS.merge(database, edit)
-            VERDICTS.merge(
-                database,
-                SightingReview(
-                    edit.id,
-                    entry.finding_id,
-                    entry.verdict,
-                    entry.note,
-                    record=entry.finding_id,
-                    was_shown=True,
-                ),
+            store.add(
+                LOOKS,
+                StoredLook(input_id, picture.at_s, f"{picture.id} {look.conclusive}", look),
+                picture.at_s,
             )
-        else:
-            (tally := MessageTally()).add(msgspec.structs.replace(entry.finding, evidence_jpeg=jpeg or b""))
-            tally.write(store)
-    database.execute("ALTER TABLE entries RENAME TO format_1")
-    return station
 
 
 def hand_over(store: LogbookStore, entry: InputFile, source: Input) -> None:

@@ -20,6 +20,7 @@ from edge.link.messages import (
 )
 from edge.logbook.entries import HubPicture, Sighting
 from edge.logbook.evidence import mark_in, region_by_shape
+from edge.logbook.importers.format_1 import add_looks
 from edge.logbook.importers.frames import FrameTally
 from edge.logbook.importers.plausible import plausible, plausible_sighting
 from edge.logbook.locating.time_zones import EARLIEST_UTC_S
@@ -134,6 +135,7 @@ class _FlightTally:
             )
         for picture, jpeg in self._previews.values():
             store.add_picture(picture, jpeg)
+        add_looks(store, self.input.id, self._first_s)
         for finding in self.findings:
             add_sighting(store, sighting_of(finding), finding.evidence_jpeg)
 

@@ -15,7 +15,7 @@ from edge.batch.results import InputFile, InputState, Result, read_folder
 from edge.imaging.box import Box
 from edge.logbook.entries import HubPicture, Sighting
 from edge.logbook.evidence import mark_in
-from edge.logbook.importers.format_1 import hand_over
+from edge.logbook.importers.format_1 import add_looks, hand_over
 from edge.logbook.importers.frames import FrameTally
 from edge.logbook.importers.messages import add_sighting
 from edge.logbook.importers.plausible import plausible
@@ -72,7 +72,9 @@ def import_results(store: LogbookStore, path: Path) -> None:
     _note_unlisted(store, where, folder.inputs, list(sources.values()))
     for entry, neighbours in zip(entries, _neighbours(entries, list(sources.values())), strict=True):
         store.add_input(source := replace(sources[entry.number], neighbours=neighbours))
-        if entry.run and entry.pictures:
+        if not entry.run:
+            add_looks(store, source.id)
+        elif entry.pictures:
             hand_over(store, entry, source)
         stamp = file_stamp(Path(entry.name).name, entry.size, entry.modified_ns)
         store.add(

@@ -18,7 +18,6 @@ from edge.logbook.locating.timeline import (
     NOT_AT_HUB,
     NOT_RECORDED,
     SETTLING_S,
-    WHOLE,
     hub_spells,
     read_frames,
     spent,
@@ -45,7 +44,6 @@ from edge.vision.finding import Look
 LEFT_FOR_GOOD_S = 60
 """A flight that falls silent so long after its last hub has been on its way home."""
 GLIMPSE_S = 3
-OLD_FRAMES_TO_A_LOOK = 30
 WITHIN = "WHERE input = ? AND at_s >= ? AND at_s < ? ORDER BY at_s"
 
 
@@ -160,8 +158,6 @@ class InspectionContents:
         frames = [row for row in frames if stretch.from_s < row.at_s + 1 and row.at_s < stretch.to_s]
 
         looks = LOOKS.select(database, WITHIN + ", slot", *span)
-        if source.has_no_looks and not looks:
-            looks = _old_looks(source, pictures, counts.get(WHOLE, 0))
         if source.kind == "flight":
             self._note_losses(source, stretch, frames, looks)
 
@@ -237,24 +233,3 @@ def _has_unlooked_hub(frames: Sequence[FrameBits], looks: Sequence[StoredLook]) 
     )
     inspected = {row.look.track_id for row in looks if row.look.conclusive}
     return any(count > GLIMPSE_S and track not in inspected for track, count in seconds.items())
-
-
-def _old_looks(source: Input, pictures: Sequence[HubPicture], good_frames: float) -> list[StoredLook]:
-    """hubwatch 0.1 told of no looks. It did inspect each good photo, and a second of good video."""
-    is_enough = source.kind == "photo" or good_frames >= OLD_FRAMES_TO_A_LOOK
-    return [
-        StoredLook(
-            source.id,
-            picture.at_s,
-            "",
-            Look(
-                track_id=0,
-                hub_box=picture.hub_box,
-                flags=picture.flags,
-                smallest_defect_px=picture.smallest_defect_px,
-                conclusive=is_enough,
-            ),
-        )
-        for picture in pictures
-        if picture.hub_box and picture.smallest_defect_px
-    ]
