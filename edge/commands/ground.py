@@ -26,12 +26,13 @@ def ground(
     logbook: Annotated[
         Path | None,
         typer.Option(
-            help="The folder for findings, visits, verdicts and this end's flight record."
+            help="The folder for inspections, your review and this end's flight record."
             f" Default: the folder under review, or else {DEFAULT_FOLDER}."
         ),
     ] = None,
     turbines: Annotated[
-        Path | None, typer.Option(help="The farm's list of turbines, as CSV or KML. The logbook keeps it.")
+        Path | None,
+        typer.Option(help="The farm's list of turbines, as CSV, XLSX, KML or KMZ. The logbook keeps it."),
     ] = None,
     more_sides: Annotated[
         str | None,
@@ -45,7 +46,11 @@ def ground(
     ] = None,
     smallest_defect_percent: Annotated[
         float | None,
-        typer.Option(min=0, max=100, help="The same in percent of the hub's diameter, which needs no range."),
+        typer.Option(
+            min=0,
+            max=100,
+            help="The same in percent of the hub's diameter. Default: 6. The logbook keeps both.",
+        ),
     ] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The page's port; 0 takes a free one.")] = 8080,
     tablet: Annotated[

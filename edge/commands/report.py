@@ -20,7 +20,7 @@ def report(
         "report.html"
     ),
     turbines: Annotated[
-        Path | None, typer.Option(help="The farm's list of names and positions, as CSV or KML.")
+        Path | None, typer.Option(help="The farm's list of names and positions, as CSV, XLSX, KML or KMZ.")
     ] = None,
     day: Annotated[
         datetime | None,
@@ -29,10 +29,12 @@ def report(
     client: Annotated[str | None, typer.Option(help="Whom the report is for.")] = None,
     site: Annotated[str | None, typer.Option(help="The wind farm's name.")] = None,
     inspector: Annotated[str | None, typer.Option(help="Who signs the report.")] = None,
+    logo: Annotated[
+        Path | None, typer.Option(help="A PNG, JPEG or SVG file for the top of the report.")
+    ] = None,
 ) -> None:
     """Write a report for the turbines' owner: results, defects, and what has changed."""
-    from edge.logbook.wording import RESULT_WORDS
-    from edge.report.contents import ReportHeading
+    from edge.report.contents import STATUS_WORDS, ReportHeading
     from edge.report.writing import TABLES, write_report
 
     written = write_report(
@@ -41,16 +43,18 @@ def report(
         day.date() if day else None,
         turbines,
         ReportHeading(client, site, inspector),
+        logo,
     )
     for chapter in written.current:
-        result = f"{chapter.turbine.name}: {RESULT_WORDS[chapter.result].lower()}"
-        typer.echo(
-            f"{result}. {' '.join(chapter.reasons)}" if chapter.inspection and chapter.reasons else result
-        )
+        result = f"{chapter.turbine.name}: {STATUS_WORDS[chapter.status].lower()}"
+        orders = [*chapter.reasons, *chapter.inspection.doubts] if chapter.inspection else []
+        typer.echo(f"{result}. {' '.join(orders)}" if orders else result)
     for problem in written.problems:
-        typer.echo(f"Not read in full: {problem.path}")
-    if unreviewed := sum(defect.verdict == "unreviewed" for defect in written.defects):
+        typer.echo(f"Not read in full: {problem.path}: {problem.reason}")
+    unreviewed, unsigned = sum(one.waits for one in written.defects), written.results.get("not_signed_off", 0)
+    if unreviewed or unsigned:
         typer.echo(
-            f"Defects not reviewed: {unreviewed}. Give the same folder to `edge ground` to review them."
+            f"Defects not reviewed: {unreviewed}. Turbines to sign off: {unsigned}. "
+            "Give the same folder to `edge ground` to review them."
         )
     typer.echo(f"Wrote {out}, and beside it {', '.join(out.with_suffix(suffix).name for suffix in TABLES)}")

@@ -11,10 +11,18 @@ from msgspec.structs import asdict
 from edge.ground.descriptions import PageDefect, describe_defect
 from edge.ground.station import Flying
 from edge.logbook.book import Logbook
-from edge.logbook.entries import Defect, InputProblem, Inspection, Shortfall, SideCoverage
+from edge.logbook.entries import (
+    Defect,
+    DeletedVisit,
+    InputProblem,
+    Inspection,
+    Shortfall,
+    SideCoverage,
+    SidePicture,
+)
 from edge.logbook.judging.diagram import hub_diagram
 from edge.logbook.locating.farm import natural_order
-from edge.logbook.wording import RESULT_WORDS
+from edge.report.contents import status_of
 
 UNFINISHED = "could_not_inspect", "partly_inspected", "nothing_found"
 WHILE_FLYING = "unheard_end", "view", "side"
@@ -27,6 +35,7 @@ class InspectionRow(Struct, kw_only=True):
     named: bool
     utc_s: float | None
     result: str
+    """As `status_of` gives it, or "being_flown"."""
     result_words: str
     confirmed: int
     unreviewed: int
@@ -35,9 +44,13 @@ class InspectionRow(Struct, kw_only=True):
     doubts: tuple[str, ...]
     is_latest: bool
     fly_again: bool
-    severity: int = 0
-    new: int = 0
-    grown: int = 0
+    waits: bool
+    grade: int | None
+    grade_suggested: bool
+    new: int
+    grown: int
+    ungraded: int
+    earlier_open: int
 
 
 class PageInspection(InspectionRow, kw_only=True):
@@ -53,11 +66,13 @@ class FarmView(Struct, kw_only=True):
     visits: list[InspectionRow]
     not_flown: list[str]
     problems: list[InputProblem]
+    deleted: list[DeletedVisit]
 
 
 class Tally(Struct, kw_only=True):
     to_review: int
     reviewed: int
+    to_sign: int
     first: str | None
     """The inspection at which a review begins."""
 
@@ -69,34 +84,34 @@ class Listing:
         self.logbook, self.flying = logbook, flying
         self.current_id = flying.inspection.id if flying.inspection else None
         self.inspections = logbook.inspections()
-        self.latest = {one.turbine: one for one in sorted(self.inspections, key=age, reverse=True)}
-        self.waiting = sorted((one for one in self.inspections if one.unreviewed), key=by_name)
+        self.latest = {one.turbine: one for one in self.inspections if one.is_latest}
+        self.waiting = sorted(
+            filter(self._waits, self.inspections), key=lambda one: (-(one.worst_grade or 0), by_name(one))
+        )
+        """Worst first."""
         self._dates = {one.id: one.started_utc_s for one in self.inspections}
 
     def tally(self) -> Tally:
-        first = min(self.waiting, key=lambda one: one.id != self.current_id, default=None)
+        first = min(
+            self.waiting, key=lambda one: (not self._to_review(one), one.id != self.current_id), default=None
+        )
         return Tally(
-            to_review=sum(one.unreviewed for one in self.waiting) + len(self.logbook.unsaved),
+            to_review=sum(map(self._to_review, self.waiting)) + len(self.logbook.unsaved),
             reviewed=sum(one.confirmed + one.dismissed for one in self.inspections),
+            to_sign=sum(map(self._is_to_sign, self.waiting)),
             first=first.id if first else None,
         )
 
     def farm(self) -> FarmView:
-        rows = []
-        for inspection in sorted(self.inspections, key=by_name):
-            row = self.row(inspection)
-            if row.is_latest and inspection.confirmed + inspection.unreviewed:
-                standing = [one for one in self.logbook.defects(inspection.id) if one.verdict != "dismissed"]
-                row.severity = max((one.severity or 0 for one in standing), default=0)
-                row.new, row.grown = (
-                    sum(one.change == each for one in standing) for each in ("new", "grown")
-                )
-            rows.append(row)
-        listed = (one for one in self.logbook.turbines() if one.listed and one.id not in self.latest)
-        return FarmView(visits=rows, not_flown=[one.name for one in listed], problems=self.logbook.problems())
+        return FarmView(
+            visits=[self.row(one) for one in sorted(self.inspections, key=by_name)],
+            not_flown=[one.name for one in self.logbook.not_flown()],
+            problems=self.logbook.problems(),
+            deleted=self.logbook.deleted(),
+        )
 
-    def defect(self, defect: Defect, state: str | None = None) -> PageDefect:
-        return describe_defect(defect, self._dates.get(defect.inspection), state)
+    def defect(self, defect: Defect, this_time: str | None = None) -> PageDefect:
+        return describe_defect(defect, self._dates.get(defect.inspection), this_time)
 
     def row(self, inspection: Inspection) -> InspectionRow:
         is_open = self._is_being_flown(inspection) and inspection.result in UNFINISHED
@@ -105,15 +120,22 @@ class Listing:
             name=inspection.name,
             named=inspection.named,
             utc_s=inspection.started_utc_s,
-            result="being_flown" if is_open else inspection.result,
-            result_words="Being flown" if is_open else RESULT_WORDS[inspection.result],
+            result="being_flown" if is_open else status_of(inspection),
+            result_words="Being flown" if is_open else inspection.result_words,
             confirmed=inspection.confirmed,
             unreviewed=inspection.unreviewed,
             dismissed=inspection.dismissed,
             shortfalls=self._shortfalls(inspection),
             doubts=inspection.doubts,
-            is_latest=self._is_latest(inspection),
+            is_latest=inspection.is_latest,
             fly_again=self.fly_again(inspection),
+            waits=self._waits(inspection),
+            grade=inspection.worst_grade,
+            grade_suggested=inspection.worst_grade_suggested,
+            new=inspection.new,
+            grown=inspection.grown,
+            ungraded=inspection.ungraded,
+            earlier_open=inspection.earlier_open,
         )
 
     def inspection(self, inspection: Inspection, defects: list[Defect]) -> PageInspection:
@@ -135,7 +157,7 @@ class Listing:
         """Sides that only wait for the inspector's ticks need no flight."""
         causes = {one.cause for one in self._shortfalls(inspection)}
         is_short = "view" in causes or ("side" in causes and not inspection.can_tick)
-        return is_short and self._is_latest(inspection)
+        return is_short and inspection.is_latest
 
     def _is_being_flown(self, inspection: Inspection) -> bool:
         return self.flying.is_heard and inspection.id == self.current_id
@@ -144,8 +166,25 @@ class Listing:
         hidden = WHILE_FLYING if self._is_being_flown(inspection) else ()
         return [one for one in inspection.shortfalls if one.cause not in hidden]
 
-    def _is_latest(self, inspection: Inspection) -> bool:
-        return self.latest.get(inspection.turbine, inspection).id == inspection.id
+    def _waits(self, inspection: Inspection) -> bool:
+        return bool(self._to_review(inspection)) or self._is_to_sign(inspection)
+
+    def _to_review(self, inspection: Inspection) -> int:
+        return inspection.unreviewed + inspection.earlier_unanswered * self._is_to_finish(inspection)
+
+    def _is_to_sign(self, inspection: Inspection) -> bool:
+        unchecked = not all(one.checked for one in sides_to_check(inspection))
+        return unchecked and self._is_to_finish(inspection)
+
+    def _is_to_finish(self, inspection: Inspection) -> bool:
+        """Nobody is asked to look over an old inspection, or one that is still being flown."""
+        return inspection.is_latest and not self._is_being_flown(inspection)
+
+
+def sides_to_check(inspection: Inspection) -> list[SidePicture]:
+    """Those that were or may have been seen. Where no picture is known to show one, the inspector chooses."""
+    seen = {one.side for one in inspection.coverage if one.state != "not_seen" or inspection.can_tick}
+    return [one for one in inspection.side_pictures if one.side in seen and inspection.views]
 
 
 def age(inspection: Inspection) -> float:

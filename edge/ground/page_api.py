@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 import threading
 import time
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import msgspec
 from msgspec import Meta
@@ -19,7 +19,9 @@ from edge.ground.replay import Replay
 from edge.ground.review_view import review_view
 from edge.ground.station import Flying, Station
 from edge.logbook.book import Logbook
-from edge.logbook.wording import GRADE_WORDS, RESULT_WORDS, SCORE_WORDS, in_words
+from edge.logbook.entries import Component
+from edge.logbook.wording import GRADE_WORDS, SCORE_WORDS, in_words
+from edge.report.contents import STATUS_WORDS
 from edge.report.html import report_html
 
 FLIGHT_POLL_S = 0.08
@@ -28,12 +30,24 @@ DESK_POLL_S = 0.4
 
 class Words(msgspec.Struct):
     kinds: dict[str, str]
+    components: dict[str, str]
     grades: dict[int, tuple[str, str]]
     results: list[str]
     score: str
 
 
-WORDS = Words({kind: in_words(kind) for kind in KINDS}, GRADE_WORDS, list(RESULT_WORDS), SCORE_WORDS)
+WORDS = Words(
+    kinds={kind: in_words(kind) for kind in KINDS},
+    components={component: in_words(component) for component in get_args(Component)},
+    grades=GRADE_WORDS,
+    results=list(STATUS_WORDS),
+    score=SCORE_WORDS,
+)
+
+
+class LogbookName(msgspec.Struct):
+    id: str
+    folder: str
 
 
 class PageView(msgspec.Struct):
@@ -41,6 +55,7 @@ class PageView(msgspec.Struct):
     """A FlightView, a FarmView or a ReviewView."""
     tally: Tally
     words: Words
+    logbook: LogbookName
 
 
 class StartVisit(msgspec.Struct, forbid_unknown_fields=True):
@@ -90,7 +105,8 @@ class PageApi:
             content = review_view(listing, query.get("visit", ""), query.get("defect", ""))
         else:
             content = flight_view(listing) if name == "flight" else listing.farm()
-        return PageView(content, listing.tally(), WORDS)
+        logbook = LogbookName(self.logbook.station, str(self.logbook.path and self.logbook.path.parent))
+        return PageView(content, listing.tally(), WORDS, logbook)
 
     def jpeg(self, name: str, key: str) -> bytes:
         """By id alone: no request names a file."""
@@ -106,11 +122,11 @@ class PageApi:
             raise HubwatchError("Nothing has been inspected yet, so there is no report.")
         return b"".join(report_html(self.logbook))
 
-    def act(self, name: str, body: bytes) -> dict[str, Any] | None:
+    def act(self, name: str, body: bytes, edit_id: str | None = None) -> dict[str, Any] | None:
         if name == "visit":
             visit = msgspec.json.decode(body, type=StartVisit)
             if not self.flight:
-                raise HubwatchError("Nothing is being flown. Rename a visit instead.")
+                raise HubwatchError("Nothing is being flown. Rename an inspection instead.")
             edit = self.flight.start_visit(visit.name.strip())
             return {"id": edit.id, "words": edit.words} if edit else {}
         if name == "replay" and isinstance(self.flight, Replay):
@@ -118,7 +134,7 @@ class PageApi:
             return {}
         if name not in EDITS:
             return None
-        done = apply_edit(self.logbook.edit, name, body)
+        done = apply_edit(self.logbook.edit, name, body, edit_id)
         if (
             name == "note"
             and (defect := self.logbook.defect(done["defect_id"]))

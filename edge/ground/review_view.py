@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import math
+from itertools import takewhile
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from edge.ground.descriptions import PageDefect, PagePicture, describe_picture, describe_sighting
-from edge.ground.listing import Listing, PageInspection, by_name
+from edge.ground.listing import Listing, PageInspection, sides_to_check
+from edge.imaging.box import Box
+from edge.logbook.entries import Defect, EarlierState, SidePicture
 
 
 class InspectionDate(Struct):
@@ -16,13 +18,30 @@ class InspectionDate(Struct):
     utc_s: float | None
 
 
+class PageEarlierDefect(Struct, kw_only=True):
+    """One that was open, and that this inspection has no sighting of."""
+
+    defect: PageDefect
+    state: EarlierState
+    answered: bool
+    picture: str | None
+    box: Box | None
+    """The best new view of its place."""
+
+
 class ReviewView(PageInspection, kw_only=True):
     defects: list[PageDefect]
+    faint: list[PageDefect]
+    earlier: list[PageEarlierDefect]
+    sides: list[SidePicture]
+    checked_by_inspector: bool
     pictures: list[PagePicture]
     other_pictures: list[PagePicture]
     """Those of findings that were moved here without them."""
     best_picture: str | None
+    has_earlier: bool
     earlier_defects: list[PageDefect]
+    """All that a finding may be matched with."""
     visits: list[InspectionDate]
     """All of this turbine's inspections."""
     following: str | None
@@ -30,41 +49,55 @@ class ReviewView(PageInspection, kw_only=True):
 
 
 def review_view(listing: Listing, inspection_id: str, defect_id: str) -> ReviewView | None:
-    """An edit can change an inspection's id, and then one of its defects leads to it."""
+    """If the inspection is gone, the open defect may lead to where it now is."""
     logbook = listing.logbook
-    inspection = logbook.inspection(inspection_id)
+    inspection = logbook.successor(inspection_id)
     if not inspection and (defect := logbook.defect(defect_id)):
         inspection = logbook.inspection(defect.inspection)
     if not inspection:
         return None
-    defects, own = logbook.defects(inspection.id), logbook.pictures(inspection.id)
-    others = {one.picture for defect in defects for one in defect.sightings} - {one.id for one in own}
-    visits = [one for one in listing.inspections if one.turbine == inspection.turbine]
-    began_s = inspection.started_utc_s or -math.inf
-    earlier = [(one, logbook.defects(one.id)) for one in visits if (one.started_utc_s or math.inf) < began_s]
-    waiting = [one for one in listing.waiting if one.id != inspection.id]
-    following = min(waiting, key=lambda one: by_name(one) < by_name(inspection), default=None)
+    defects, faint, own = (
+        logbook.defects(inspection.id),
+        logbook.faint(inspection.id),
+        logbook.pictures(inspection.id),
+    )
+    others = {one.picture for defect in defects + faint for one in defect.sightings} - {one.id for one in own}
+    visits = logbook.inspections(inspection.turbine)
+    before = {one.id for one in takewhile(lambda one: one.id != inspection.id, visits)}
+    waiting = [one.id for one in listing.waiting]
+    at = waiting.index(inspection.id) if inspection.id in waiting else len(waiting)
+
+    def in_full(defect: Defect) -> PageDefect:
+        return replace(
+            listing.defect(defect),
+            sightings=list(map(describe_sighting, defect.sightings)),
+            history=[listing.defect(one) for one in logbook.history(defect) if one.inspection in before],
+            log=logbook.log(defect),
+        )
+
     return ReviewView(
         **asdict(listing.inspection(inspection, defects)),
-        defects=[
-            replace(
-                listing.defect(defect),
-                sightings=list(map(describe_sighting, defect.sightings)),
-                history=[
-                    listing.defect(one)
-                    for _, held in earlier
-                    for one in held
-                    if one.history == defect.history
-                ],
+        defects=list(map(in_full, defects)),
+        faint=list(map(in_full, faint)),
+        earlier=[
+            PageEarlierDefect(
+                defect=in_full(one.defect),
+                state=one.state,
+                answered=one.answered,
+                picture=one.picture,
+                box=one.box,
             )
-            for defect in defects
+            for one in logbook.earlier_defects(inspection.id)
         ],
+        sides=sides_to_check(inspection),
+        checked_by_inspector=inspection.checked_by_inspector,
         pictures=list(map(describe_picture, own)),
         other_pictures=[
             describe_picture(found) for one in filter(None, others) if (found := logbook.picture(one))
         ],
         best_picture=inspection.views[0].id if inspection.views else None,
+        has_earlier=bool(before),
         earlier_defects=list(map(listing.defect, logbook.recorded_before(inspection.id))),
         visits=[InspectionDate(one.id, one.started_utc_s) for one in visits],
-        following=following.id if following else None,
+        following=next(iter(waiting[at + 1 :] + waiting[:at]), None),
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 import socketserver
+import sqlite3
 from collections.abc import Callable
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
@@ -16,7 +17,7 @@ import msgspec
 from edge.errors import HubwatchError
 from edge.ground.access import Access
 from edge.ground.page_api import PageApi
-from edge.logbook.editing import NoteConflict
+from edge.logbook.editing import NoteConflict, WouldMerge
 
 log = logging.getLogger(__name__)
 
@@ -86,8 +87,17 @@ class _Request(BaseHTTPRequestHandler):
         except NoteConflict as conflict:
             theirs = {"note": conflict.defect.note, "revision": conflict.defect.note_revision}
             self._send_json(theirs, HTTPStatus.PRECONDITION_FAILED)
+        except WouldMerge as question:
+            self._refuse(HTTPStatus.PRECONDITION_REQUIRED, str(question))
         except HubwatchError as error:
-            self._refuse(HTTPStatus.CONFLICT, str(error))
+            # The page sends an edit again if the disk failed, and not if the logbook refused it.
+            may_pass = isinstance(error.__cause__, sqlite3.Error)
+            self._refuse(HTTPStatus.SERVICE_UNAVAILABLE if may_pass else HTTPStatus.CONFLICT, str(error))
+        except (ConnectionError, TimeoutError):
+            raise
+        except Exception as error:  # Unanswered, the edit would hold up all that wait behind it.
+            log.exception("cannot answer %s", target.path)
+            self._refuse(HTTPStatus.INTERNAL_SERVER_ERROR, f"The station failed: {error}")
 
     def _get(self, name: str, query: dict[str, str]) -> None:
         api, access = self.server.api, self.server.access
@@ -108,10 +118,12 @@ class _Request(BaseHTTPRequestHandler):
             self._refuse(HTTPStatus.NOT_FOUND, "There is no such page.")
 
     def _post(self, name: str, query: dict[str, str]) -> None:
-        length = int(self.headers.get("Content-Length", 0))
+        api, length = self.server.api, int(self.headers.get("Content-Length", 0))
         if not 0 <= length <= MAX_BODY_BYTES:
             self._refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"The limit is {MAX_BODY_BYTES} bytes.")
-        elif (done := self.server.api.act(name, self.rfile.read(length))) is None:
+        elif query.get("logbook", api.logbook.station) != api.logbook.station:
+            self._refuse(HTTPStatus.MISDIRECTED_REQUEST, "The station now has another logbook open.")
+        elif (done := api.act(name, self.rfile.read(length), query.get("edit"))) is None:
             self._refuse(HTTPStatus.NOT_FOUND, "There is no such action.")
         else:
             self._send_json(done)

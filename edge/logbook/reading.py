@@ -15,7 +15,7 @@ import msgspec
 from edge.errors import HubwatchError
 from edge.link.messages import FindingMessage
 from edge.link.outline import Outline
-from edge.logbook.editing.log import defect_of, history_of
+from edge.logbook.editing.log import defect_of, history_of, inspection_of
 from edge.logbook.entries import (
     Defect,
     DeletedVisit,
@@ -134,6 +134,11 @@ class LogbookReader:
     def inspection(self, inspection_id: str) -> Inspection | None:
         with self._reading():
             return INSPECTIONS.get(self._database, inspection_id)
+
+    def successor(self, inspection_id: str) -> Inspection | None:
+        """The inspection that has this id, or had it before an edit or an import."""
+        with self._reading():
+            return inspection_of(self._database, inspection_id)
 
     def inspection_at(self, boot: str, at_s: float) -> Inspection | None:
         """The one that this moment of a flight belongs to."""

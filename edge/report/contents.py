@@ -1,8 +1,9 @@
-"""What a report says: each turbine as it now stands, worst first, and the farm's totals."""
+"""What a report says: each turbine as the logbook has judged it, worst first, and the farm's totals."""
 
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,17 +14,27 @@ from typing import NamedTuple
 
 from edge.imaging.pose import Position
 from edge.logbook.book import Logbook
-from edge.logbook.entries import Defect, InputProblem, Inspection, InspectionResult, Turbine
+from edge.logbook.entries import Defect, EarlierDefect, InputProblem, Inspection, InspectionResult, Turbine
 from edge.logbook.importers.results import path_text
 from edge.logbook.judging.coverage import SIDE_WORDS
-from edge.logbook.wording import RESULT_WORDS
+from edge.logbook.wording import RESULT_WORDS, UNCHECKED_WORDS
 
-RESULTS = list(RESULT_WORDS)
+URGENT_GRADE = 4
+STATUS_WORDS = {result: words for result, words in RESULT_WORDS.items() if result != "nothing_found"} | {
+    "not_signed_off": UNCHECKED_WORDS,
+    "nothing_found": RESULT_WORDS["nothing_found"],
+}
+"""The results as the page and the report colour them, worst first."""
 UNFINISHED_SIDES = {
     "not_seen": "Not seen",
     "partly_seen": "Seen only in part",
     "too_coarse": "Not seen finely enough",
 }
+
+
+def status_of(inspection: Inspection) -> str:
+    is_unsigned = inspection.result == "nothing_found" and not inspection.is_green
+    return "not_signed_off" if is_unsigned else inspection.result
 
 
 @dataclass(frozen=True)
@@ -39,32 +50,26 @@ class DatedDefect(NamedTuple):
     defect: Defect
 
 
-class Absence(NamedTuple):
-    """An earlier defect that was not found again, as it was last seen."""
-
-    state: str
-    utc_s: float | None
-    defect: Defect
-
-
-def grade(defect: Defect) -> int:
-    return defect.severity or defect.suggested_severity
-
-
 @dataclass(frozen=True, eq=False)
 class Chapter:
-    """One inspection, or a listed turbine that has none."""
+    """One inspection, or a turbine that was not flown."""
 
     turbine: Turbine
     inspection: Inspection | None = None
     found: Sequence[Defect] = ()
     """Those that were dismissed too."""
+    faint: Sequence[Defect] = ()
+    absences: Sequence[EarlierDefect] = ()
     earlier: Sequence[Chapter] = field(default=(), repr=False)
     """The turbine's earlier inspections, oldest first."""
 
     @property
     def result(self) -> InspectionResult:
         return self.inspection.result if self.inspection else "not_flown"
+
+    @property
+    def status(self) -> str:
+        return status_of(self.inspection) if self.inspection else "not_flown"
 
     @property
     def utc_s(self) -> float | None:
@@ -74,38 +79,33 @@ class Chapter:
     def position(self) -> Position | None:
         return self.turbine.position or (self.inspection.position if self.inspection else None)
 
+    @property
+    def last_flown(self) -> Chapter:
+        """A turbine's defects stay open through a year in which it is not flown."""
+        return self if self.inspection or not self.earlier else self.earlier[-1]
+
+    @property
+    def worst_grade(self) -> int:
+        inspection = self.last_flown.inspection
+        return (inspection.worst_grade or 0) if inspection else 0
+
     @cached_property
     def defects(self) -> list[Defect]:
         return [defect for defect in self.found if defect.verdict != "dismissed"]
 
     @cached_property
-    def absences(self) -> list[Absence]:
-        return [
-            Absence(unseen.state, *self._histories[unseen.history][-1])
-            for unseen in (self.inspection.unseen if self.inspection else ())
-            if unseen.history in self._histories
-        ]
-
-    @property
-    def not_checked(self) -> list[Defect]:
-        return [absence.defect for absence in self.absences if absence.state == "not_checked"]
-
-    @property
-    def worst(self) -> Defect | None:
-        """An earlier defect counts until its place has been looked at again."""
-        return max(
-            self.defects + self.not_checked, key=lambda one: (grade(one), bool(one.severity)), default=None
-        )
-
-    @property
-    def changes(self) -> Counter[str]:
-        return Counter(defect.change for defect in self.defects if defect.change in ("new", "grown"))
+    def open_defects(self) -> list[DatedDefect]:
+        """Worst first, each as it was last seen."""
+        last = self.last_flown
+        dated = [DatedDefect(last.utc_s, one) for one in last.found if one.is_open]
+        dated += [DatedDefect(one.utc_s, one.defect) for one in last.absences if one.state == "not_checked"]
+        return sorted(dated, key=lambda one: -one.defect.grade)
 
     @property
     def reasons(self) -> list[str]:
-        """Why it is incomplete. The logbook tells a pilot what to do at each side; an owner needs less."""
+        """Why it is incomplete, with the sides taken together."""
         if not (inspection := self.inspection):
-            return ["There is no inspection of this listed turbine."]
+            return [f"This turbine was not flown{' this time' if self.earlier else ''}."]
         reasons = [one.text for one in inspection.shortfalls if one.cause != "side"]
         if len(reasons) == len(inspection.shortfalls):
             return reasons
@@ -115,6 +115,18 @@ class Chapter:
             if sides := [one.side for one in inspection.coverage if one.required and one.state == state]:
                 reasons.append(f"{words}: {', '.join(SIDE_WORDS[side] for side in sides)}.")
         return reasons
+
+    @property
+    def caveats(self) -> list[str]:
+        """The reasons and doubts, for the owner."""
+        texts = [*self.reasons, *self.inspection.doubts] if self.inspection else []
+        return list(dict.fromkeys(map(_without_orders, texts)))
+
+    @property
+    def doubt(self) -> str | None:
+        """On whether its defects are this turbine's."""
+        inspection = self.last_flown.inspection
+        return " ".join(map(_without_orders, inspection.doubts if inspection else ())) or None
 
     def history(self, defect: Defect) -> list[DatedDefect]:
         """Oldest first, up to this inspection."""
@@ -144,71 +156,84 @@ class Report:
         heading: ReportHeading | None = None,
         day: date | None = None,
     ) -> Report:
-        wanted = {inspection.id for inspection in logbook.inspections(day=day)}
+        wanted = {inspection.id for inspection in logbook.reported(day)}
+        not_flown = {turbine.id for turbine in logbook.not_flown(day)}
         chapters: list[Chapter] = []
         for turbine in logbook.turbines():
             own: list[Chapter] = []
-            for inspection in logbook.inspections(turbine.id):
-                earlier = own[:] if inspection.started_utc_s else []
-                own.append(Chapter(turbine, inspection, logbook.defects(inspection.id), earlier))
-            kept = [chapter for chapter in own if chapter.inspection and chapter.inspection.id in wanted]
-            chapters += kept or [Chapter(turbine)] * turbine.listed
-        return cls(
-            heading or ReportHeading(),
-            chapters,
-            [_without_folders(one, inputs) for one in logbook.problems()],
-        )
-
-    @cached_property
-    def superseded(self) -> set[Chapter]:
-        return {earlier for chapter in self.chapters for earlier in chapter.earlier}
+            for one in logbook.inspections(turbine.id):
+                defects = logbook.defects(one.id), logbook.faint(one.id), logbook.earlier_defects(one.id)
+                own.append(Chapter(turbine, one, *defects, earlier=own[:]))
+            chapters += [one for one in own if one.inspection and one.inspection.id in wanted]
+            if turbine.id in not_flown:
+                before = [
+                    one for one in own if not (day and one.utc_s) or date.fromtimestamp(one.utc_s) < day
+                ]
+                chapters.append(Chapter(turbine, earlier=before))
+        problems = [_without_folders(one, inputs) for one in logbook.problems()]
+        return cls(heading or ReportHeading(), chapters, problems)
 
     @cached_property
     def current(self) -> list[Chapter]:
-        """Each turbine's last inspection, and any that has no date, since it may be the last."""
-        return [chapter for chapter in self.chapters if chapter not in self.superseded]
+        """One for each turbine."""
+        return list({chapter.turbine.id: chapter for chapter in self.chapters}.values())
 
     @property
     def flown(self) -> list[Chapter]:
         return [chapter for chapter in self.current if chapter.inspection]
 
-    @property
+    @cached_property
+    def sections(self) -> list[Chapter]:
+        return [chapter for chapter in self.current if chapter.inspection or chapter.open_defects]
+
+    @cached_property
     def defects(self) -> list[Defect]:
-        return [defect for chapter in self.current for defect in chapter.defects]
+        """The open ones."""
+        return [defect for chapter in self.current for _, defect in chapter.open_defects]
 
     @property
     def worst_first(self) -> list[Chapter]:
-        def rank(chapter: Chapter) -> tuple[int, ...]:
-            worst = grade(chapter.worst) if chapter.worst else 0
-            return -worst, not chapter.changes, RESULTS.index(chapter.result), -len(chapter.defects)
+        return sorted(self.current, key=lambda one: (-one.worst_grade, list(STATUS_WORDS).index(one.status)))
 
-        return sorted(self.current, key=rank)
+    @property
+    def urgent(self) -> list[tuple[Chapter, DatedDefect]]:
+        """The gravest first, and among those the ones that an inspector has confirmed."""
+        pairs = [(chapter, one) for chapter in self.current for one in chapter.open_defects]
+        return sorted(
+            (pair for pair in pairs if pair[1].defect.grade >= URGENT_GRADE),
+            key=lambda pair: (-pair[1].defect.grade, pair[1].defect.waits),
+        )
 
     @property
     def changed(self) -> list[tuple[Chapter, Defect]]:
         """The defects that are new or have grown, worst first."""
-        pairs = [(chapter, defect) for chapter in self.current for defect in chapter.defects]
+        pairs = [(chapter, one) for chapter in self.current for one in chapter.found if one.is_open]
         return sorted(
-            (pair for pair in pairs if pair[1].change in ("new", "grown")), key=lambda pair: -grade(pair[1])
+            (pair for pair in pairs if pair[1].change in ("new", "grown")), key=lambda pair: -pair[1].grade
         )
 
     @property
     def results(self) -> dict[str, int]:
-        counts = Counter[str](chapter.result for chapter in self.current)
-        return {result: counts[result] for result in RESULTS if counts[result]}
+        counts = Counter(chapter.status for chapter in self.current)
+        return {status: counts[status] for status in STATUS_WORDS if counts[status]}
 
     @property
     def totals(self) -> dict[str, Counter[int]]:
         """By kind and then grade, the worst kind first."""
         totals: defaultdict[str, Counter[int]] = defaultdict(Counter)
-        for defect in sorted(self.defects, key=lambda one: (-grade(one), one.kind)):
-            totals[defect.kind][grade(defect)] += 1
+        for defect in sorted(self.defects, key=lambda one: (-one.grade, one.kind)):
+            totals[defect.kind][defect.grade] += 1
         return dict(totals)
 
     @property
     def made_with(self) -> list[str]:
         inspections = (chapter.inspection for chapter in self.current if chapter.inspection)
         return sorted({words for inspection in inspections for words in inspection.made_with})
+
+
+def _without_orders(text: str) -> str:
+    """The logbook says what is wrong, then perhaps what "It" may mean, and then what the crew should do."""
+    return re.split(r"(?<=\.) (?!It )(?=[A-Z])", text)[0]
 
 
 def _without_folders(problem: InputProblem, inputs: Sequence[Path]) -> InputProblem:

@@ -5,13 +5,15 @@ import zipfile
 from pathlib import Path
 
 from edge.errors import HubwatchError
-from edge.report.tables import COLUMNS, FIRST_COLUMNS
+from edge.report.tables import COLUMNS
 from edge.report.workbook import AUTHOR
 
 HEAD_BYTES = 2048
+FIRST_COLUMNS = 25
+"""Every release's CSV begins with these."""
 HEADS = {
     ".html": rb"\s*<!doctype html>.*default-src 'none'.*<title>Hub inspection report",
-    ".csv": f"\ufeff({','.join(COLUMNS)}|{','.join(FIRST_COLUMNS)})\r\n".encode(),
+    ".csv": f"\ufeff{','.join(COLUMNS[:FIRST_COLUMNS])}(,({'|'.join(COLUMNS)}))*\r\n".encode(),
     ".json": rb'\{\n  "format": 1,\n  "turbines": \[',
     # A spreadsheet program that saves it makes the two times differ.
     ".xlsx": rf".*<dc:creator>{AUTHOR}<.*<dcterms:created[^>]*>([^<]+)<.*<dcterms:modified[^>]*>\1<".encode(),

@@ -14,9 +14,8 @@ import jinja2
 
 from edge.logbook import wording
 from edge.logbook.book import Logbook
-from edge.logbook.judging.coverage import SIDE_WORDS
 from edge.logbook.judging.diagram import hub_diagram
-from edge.report.contents import Report, grade
+from edge.report.contents import STATUS_WORDS, Report
 from edge.report.farm_map import farm_map
 from edge.report.tiles import tiles
 from edge.report.views import marked_views
@@ -45,11 +44,10 @@ DETAIL_UP_TO = {
 """By the number of turbines and pieces of evidence, so that a large farm's file can still be sent."""
 
 
-def report_html(logbook: Logbook, report: Report | None = None) -> Iterator[bytes]:
-    """In pieces, as it is made. By default it covers the whole logbook."""
+def report_html(logbook: Logbook, report: Report | None = None, logo: str | None = None) -> Iterator[bytes]:
+    """In pieces, as it is made. By default it covers the whole logbook. `logo` is from `read_logo`."""
     report = report or Report.of(logbook, [logbook.path.parent] if logbook.path else [])
-    entries = sum(1 + len(chapter.defects) + len(chapter.absences) for chapter in report.flown)
-    entries += sum(bool(defect.earlier) for defect in report.defects)
+    entries = len(report.sections) + len(report.urgent) + sum(1 + bool(one.earlier) for one in report.defects)
     detail = next(detail for most, detail in DETAIL_UP_TO.items() if entries <= most)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
@@ -60,7 +58,6 @@ def report_html(logbook: Logbook, report: Report | None = None) -> Iterator[byte
     )
     environment.filters |= {
         "in_words": wording.in_words,
-        "grade": grade,
         "percent": _percent,
         "mm": _millimetres,
         "data_uri": lambda jpeg: f"data:image/jpeg;base64,{b64encode(jpeg).decode()}",
@@ -73,11 +70,12 @@ def report_html(logbook: Logbook, report: Report | None = None) -> Iterator[byte
         "report": report,
         "detail": detail,
         "wording": wording,
-        "side_words": SIDE_WORDS,
+        "status_words": STATUS_WORDS,
+        "logo": logo,
         "kinds": [kind.value for kind in FindingKind],
         "release": __version__,
         "now": time(),
-        "anchors": {chapter: f"turbine-{number}" for number, chapter in enumerate(report.flown, 1)},
+        "section_numbers": {chapter: number for number, chapter in enumerate(report.sections, 1)},
         "farm_map": farm_map,
         "hub_diagram": hub_diagram,
         "tiles": partial(tiles, logbook, quality=detail.quality),

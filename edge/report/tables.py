@@ -12,24 +12,22 @@ from typing import Any
 import msgspec
 
 from edge.logbook.entries import Defect, Inspection, Sighting
-from edge.report.contents import Chapter, Report, grade
+from edge.report.contents import Chapter, Report
 from edge.version import __version__
 
 Row = dict[str, Any]
 
 FORMAT = 1
 BOX_COLUMNS = ["x", "y", "width", "height"]
-FIRST_COLUMNS = [
+COLUMNS = [
     *("turbine", "started_utc", "result", "inspected", "total", "unit", "inspected_share"),
     *("id", "kind", "score", "verdict", "note", "utc", "source", "frame", "video_time_s"),
     *(*BOX_COLUMNS, "relative_size", "latitude", "longitude", "height_m", "altitude_m"),
-]
-"""Those of hubwatch 0.1, in its order."""
-COLUMNS = [
-    *FIRST_COLUMNS,
     *("number", "severity", "severity_suggested", "size_mm", "place", "change", "sightings"),
     *("sides_seen", "smallest_defect_mm", "reasons", "doubts", "earlier_not_checked"),
+    *("ref", "state", "action", "component", "change_suggested", "checked_by_inspector"),
 ]
+"""Programs may count on their order, so new ones go at the end."""
 
 
 def as_json(report: Report) -> bytes:
@@ -57,7 +55,7 @@ def _rows(report: Report) -> Iterator[Row]:
     for chapter in report.chapters:
         turbine = _inspection(chapter, chapter.inspection) if chapter.inspection else _turbine(chapter)
         turbine |= {key: " ".join(turbine.get(key, ())) for key in ("sides_seen", "reasons", "doubts")}
-        turbine["earlier_not_checked"] = len(chapter.not_checked)
+        turbine["earlier_not_checked"] = chapter.inspection.earlier_open if chapter.inspection else 0
         for finding in turbine.get("findings") or [{}]:
             box = dict(zip(BOX_COLUMNS, finding.get("box", ()), strict=False))
             sightings = {"sightings": len(finding["sightings"])} if finding else {}
@@ -101,13 +99,12 @@ def _inspection(chapter: Chapter, inspection: Inspection) -> Row:
         "smallest_defect_mm": inspection.smallest_defect_mm,
         "made_with": inspection.made_with,
         "findings_missing": inspection.findings_missing,
-        "findings": [
-            _defect(defect) | {"history": [_then(*dated) for dated in chapter.history(defect)[:-1]]}
-            for defect in chapter.found
-        ],
+        "checked_by_inspector": inspection.checked_by_inspector,
+        "findings": [_defect(chapter, defect) for defect in chapter.found],
+        "faint": [_defect(chapter, defect) for defect in chapter.faint],
         "earlier_defects": [
-            {"state": state, "kind": defect.kind, "place": defect.place_words} | _then(utc_s, defect)
-            for state, utc_s, defect in chapter.absences
+            _record(one.defect) | _then(one.utc_s, one.defect) | {"state": one.state}
+            for one in chapter.absences
         ],
     }
 
@@ -116,18 +113,33 @@ def _then(utc_s: float | None, defect: Defect) -> Row:
     return {"started_utc": _iso(utc_s), "id": defect.best.id, "size_mm": defect.size_mm}
 
 
-def _defect(defect: Defect) -> Row:
-    return _sighting(defect.best) | {
-        "number": defect.number,
+def _record(defect: Defect) -> Row:
+    return {
+        "ref": defect.ref or None,
+        "ref_provisional": defect.ref_is_provisional,
+        "state": defect.state,
         "kind": defect.kind,
+        "severity": defect.grade,
+        "severity_suggested": defect.severity is None,
+        "action": defect.recommended_action,
+        "component": defect.component,
+        "place": defect.place_words,
+    }
+
+
+def _defect(chapter: Chapter, defect: Defect) -> Row:
+    return {
+        **_sighting(defect.best),
+        **_record(defect),
+        "number": defect.number or None,
         "verdict": defect.verdict,
         "note": defect.note,
-        "severity": grade(defect),
-        "severity_suggested": defect.severity is None,
         "size_mm": defect.size_mm,
-        "place": defect.place_words,
         "change": defect.change,
+        "change_suggested": defect.change_suggested,
+        "defect_score": round(defect.score, 3),
         "sightings": list(map(_sighting, defect.sightings)),
+        "history": [_then(*dated) for dated in chapter.history(defect)[:-1]],
     }
 
 

@@ -9,8 +9,8 @@ from datetime import datetime
 import xlsxwriter
 
 from edge.logbook.entries import Defect
-from edge.logbook.wording import RESULT_WORDS, in_words
-from edge.report.contents import Chapter, Report, grade
+from edge.logbook.wording import in_words
+from edge.report.contents import STATUS_WORDS, Chapter, Report
 
 AUTHOR = "hubwatch"
 WIDEST_COLUMN = 60
@@ -22,8 +22,14 @@ def as_xlsx(report: Report) -> bytes:
     with xlsxwriter.Workbook(file, {"in_memory": True, "default_date_format": "yyyy-mm-dd hh:mm"}) as book:
         book.set_properties({"title": "Hub inspection report", "author": AUTHOR})
         heading = {in_words(name): text for name, text in vars(report.heading).items() if text}
-        _add_sheet(book, "Turbines", (_turbine(chapter, report) | heading for chapter in report.chapters))
-        _add_sheet(book, "Defects", (row for chapter in report.chapters for row in _defects(chapter, report)))
+        current = set(report.current)
+        chapters = [(one, _when(one, one in current)) for one in report.chapters]
+        _add_sheet(book, "Turbines", (when | _turbine(one) | heading for one, when in chapters))
+        _add_sheet(
+            book,
+            "Defects",
+            (when | row | {"Doubt": one.doubt} for one, when in chapters for row in _defects(one)),
+        )
         _add_sheet(book, "Not read", ({"File": one.path, "Reason": one.reason} for one in report.problems))
     return file.getvalue()
 
@@ -49,22 +55,24 @@ def _add_sheet(book: xlsxwriter.Workbook, name: str, cells: Iterable[Cells]) -> 
     sheet.repeat_rows(0)
 
 
-def _when(chapter: Chapter, report: Report) -> Cells:
+def _when(chapter: Chapter, is_latest: bool) -> Cells:
     return {
         "Turbine": chapter.turbine.name,
-        "Inspected": datetime.fromtimestamp(round(chapter.utc_s)) if chapter.utc_s else None,
-        "Latest": "No" if chapter in report.superseded else "Yes",
+        "Inspected": _local(chapter.utc_s),
+        "Latest": "Yes" if is_latest else "No",
     }
 
 
-def _turbine(chapter: Chapter, report: Report) -> Cells:
+def _turbine(chapter: Chapter) -> Cells:
     inspection, position = chapter.inspection, chapter.position
-    return _when(chapter, report) | {
-        "Result": RESULT_WORDS[chapter.result],
-        "Why": " ".join([*chapter.reasons, *(inspection.doubts if inspection else ())]) or None,
+    return {
+        "Result": STATUS_WORDS[chapter.status],
+        "Why": " ".join(chapter.caveats) or None,
+        "Signed off": "Yes" if inspection and inspection.checked_by_inspector else "No",
+        "Worst grade": chapter.worst_grade or None,
         "Confirmed": inspection.confirmed if inspection else None,
         "To review": inspection.unreviewed if inspection else None,
-        "Earlier, not checked": len(chapter.not_checked),
+        "Earlier, not checked": inspection.earlier_open if inspection else len(chapter.open_defects),
         "Sides seen": ", ".join(inspection.sides_seen) if inspection else None,
         "Smallest visible defect (mm)": inspection.smallest_defect_mm if inspection else None,
         "Latitude": position.latitude if position else None,
@@ -72,25 +80,37 @@ def _turbine(chapter: Chapter, report: Report) -> Cells:
     }
 
 
-def _defects(chapter: Chapter, report: Report) -> list[Cells]:
-    when = _when(chapter, report)
-    return [when | _defect(defect, defect.number, defect.change) for defect in chapter.defects] + [
-        when | _defect(defect, None, state) for state, _, defect in chapter.absences
+def _defects(chapter: Chapter) -> list[Cells]:
+    if not chapter.inspection:
+        return [_defect(defect, "open", utc_s, "not_checked") for utc_s, defect in chapter.open_defects]
+    return [_defect(one, one.state, chapter.utc_s, one.change) for one in chapter.defects] + [
+        _defect(one.defect, "open" if one.state == "not_checked" else one.state, one.utc_s, one.state)
+        for one in chapter.absences
     ]
 
 
-def _defect(defect: Defect, number: int | None, change: str | None) -> Cells:
+def _defect(defect: Defect, state: str, seen_utc_s: float | None, change: str | None) -> Cells:
+    is_suggested = defect.change_suggested and change == defect.change
     return {
-        "Defect": number,
+        "Ref": defect.ref + " (provisional)" * defect.ref_is_provisional,
         "Kind": in_words(defect.kind),
-        "Change": in_words(change) if change else None,
-        "Grade": grade(defect),
+        "State": in_words(state),
+        "Grade": defect.grade,
         "Graded by": "Inspector" if defect.severity else "Suggestion",
-        "Verdict": in_words(defect.verdict),
+        "Action": defect.recommended_action if state == "open" else None,
         "Size (mm)": defect.size_mm,
+        "Size (% of hub)": defect.size_share and round(100 * defect.size_share, 1),
+        "Change": in_words(change) + " (suggested)" * is_suggested if change else None,
+        "Verdict": in_words(defect.verdict),
+        "Component": in_words(defect.component),
         "Place": defect.place_words,
         "Note": defect.note or None,
-        "Score": None if defect.best.drawn_by else defect.best.score,
+        "Last seen": _local(seen_utc_s),
+        "Score": None if defect.best.drawn_by else round(defect.score, 2),
         "Sightings": len(defect.sightings),
         "Best picture": defect.best.source,
     }
+
+
+def _local(utc_s: float | None) -> datetime | None:
+    return datetime.fromtimestamp(round(utc_s)) if utc_s else None

@@ -13,6 +13,7 @@ from edge.logbook.locating.farm_list import read_farm_list
 from edge.report.contents import Report, ReportHeading
 from edge.report.earlier_files import check_replaceable
 from edge.report.html import report_html
+from edge.report.logo import read_logo
 from edge.report.tables import as_csv, as_json
 from edge.report.workbook import as_xlsx
 
@@ -26,6 +27,7 @@ def write_report(
     day: date | None = None,
     farm_list: Path | None = None,
     heading: ReportHeading | None = None,
+    logo: Path | None = None,
 ) -> Report:
     """`out` is the HTML file, and the tables go beside it. With `day`, undated inspections stay in."""
     if out.suffix.lower() not in (".html", ".htm"):
@@ -33,13 +35,14 @@ def write_report(
     check_replaceable(out, ".html")
     for suffix in TABLES:
         check_replaceable(out.with_suffix(suffix), suffix)
+    logo_uri = read_logo(logo) if logo else None
     with Logbook.of(inputs, read_farm_list(farm_list) if farm_list else None) as logbook:
         report = Report.of(logbook, inputs, heading, day)
         if not report.flown:
             raise HubwatchError(_why_empty(logbook, inputs, day))
         tables = {suffix: make(report) for suffix, make in TABLES.items()}
         out.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(out, report_html(logbook, report))
+        write_atomically(out, report_html(logbook, report, logo_uri))
     for suffix, content in tables.items():
         write_atomically(out.with_suffix(suffix), content)
     return report

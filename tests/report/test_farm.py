@@ -7,6 +7,7 @@ from datetime import date
 
 import openpyxl
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 from typer import Typer
 from typer.testing import CliRunner
@@ -56,16 +57,23 @@ def farm(tmp_path_factory):
     with Logbook(folder / "in" / FILE_NAME) as logbook:
         logbook.add([folder / "in"], read_farm_list(folder / "list.csv"))
         latest = [one for one in logbook.inspections() if one.name == "T10"][-1]
-        (grown,) = (one for one in logbook.defects(latest.id) if one.kind == "corrosion")
+        by_kind = {one.kind: one for one in logbook.defects(latest.id)}
+        grown, (gone,) = by_kind["corrosion"], logbook.earlier_defects(latest.id)
+        for kind, change in ("corrosion", "grown"), ("crack", "new"), ("paint_loss", "unchanged"):
+            logbook.edit.set_change(by_kind[kind].id, change)
+        logbook.edit.set_state(gone.defect.id, latest.id, "no_longer_seen")
         logbook.edit.set_verdict(grown.id, "confirmed")
         logbook.edit.set_severity(grown.id, 5)
         logbook.edit.set_note(grown.id, NOTE, grown.note_revision)
+    Image.new("CMYK", (3000, 600)).save(folder / "logo.JPG")
     (app := Typer()).command()(report)
     options = {"out": folder / "r.html", "turbines": folder / "list.csv", "client": CLIENT, "site": CLIENT}
+    options["logo"] = folder / "logo.JPG"
     ran = CliRunner().invoke(
         app, [str(folder / "in"), *(f"--{key}={value}" for key, value in options.items())]
     )
     assert ran.exit_code == 0, ran.exception
+    assert "T2: could not inspect. Too dark. Raise the exposure" in ran.output
     return folder
 
 
@@ -123,15 +131,19 @@ def test_the_summary_is_worst_first_and_says_why(farm, page):
     assert texts(page.locator("#turbines td:first-child > :first-child")) == order
     whys = (
         "Critical",
-        "1 earlier not checked",
+        "1 open from before",
         "(suggested)",
         "Too dark",
-        "cut off",
+        "T4",
         "left side, right",
         "Not flown",
+        "Nothing flagged, not yet checked",
     )
     assert [why for why, row in zip(whys, rows, strict=False) if why not in row] == []
-    assert texts(page.locator("#totals tr").last.locator("th")) == ["All", "1", "·", "1", "1", "1", "4"]
+    assert texts(page.locator("#totals tr").last.locator("th")) == ["All", "1", "·", "2", "1", "1", "5"]
+    assert sorted(texts(page.locator("#map g"))) == ["1", "3", "5"]
+    expect(page.locator("#logo")).to_have_js_property("naturalWidth", 900)
+    expect(page.locator("body")).not_to_contain_text(re.compile("Raise the|fly it again|Run edge", re.I))
     expect(page.locator("#map a")).to_have_count(len(NAMES))
     assert page.eval_on_selector_all(
         "a[href]", "all => all.every((link) => document.querySelector(link.getAttribute('href')))"
@@ -151,7 +163,7 @@ def test_a_grown_defect_is_boxed_at_one_scale_though_the_zoom_differs(farm, page
     assert now / then == pytest.approx(2, rel=0.05)
     section = page.locator("section", has=entry)
     for place in ".diagram", ".views":
-        assert sorted(texts(section.locator(f"{place} .marker"))) == ["1", "2", "3"]
+        assert sorted(texts(section.locator(f"{place} .marker"))) == sorted(texts(section.locator(".disc")))
 
 
 def test_nothing_is_wider_than_a_phone(farm, page):

@@ -20,8 +20,12 @@ def test_every_page_has_its_headings_its_turbine_and_its_pictures(tmp_path, page
     page.goto((tmp_path / "r.html").as_uri())
     pages = PdfReader(io.BytesIO(page.pdf(format="A4"))).pages
     texts = ["".join(normalize("NFKC", one.extract_text()).split()) for one in pages]
-    for body, head in ("Notflown", "Highestgrade"), ("sighting", "WTG0"):
+    for body, head in ("Notflown", "Worstgrade"), ("sighting", "WTG0"):
         own = [text for text in texts if body in text]
         assert len(own) > 1
         assert all(head in text for text in own)
+    own = [text for text in texts if "Page1-" in text]
+    assert any("WTG0" in text and "1-1" in text for text in texts if "Worstgrade" in text)
+    assert [f"Page1-{number}" in text for number, text in enumerate(own, 1)] == [True] * len(own) and own[1:]
+    assert all(f"{number}of{len(texts)}" in text for number, text in enumerate(texts, 1))
     assert sum(len(one.images) for one in pages) == len(marks) + 1

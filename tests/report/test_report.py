@@ -12,9 +12,10 @@ from edge.errors import HubwatchError
 from edge.logbook.book import Logbook
 from edge.logbook.storing.database import FILE_NAME
 from edge.report.contents import ReportHeading
+from edge.report.tables import COLUMNS
 from edge.report.writing import write_report
 from tests.ground.flown import finding, health, mask, preview, record
-from tests.logbook.made import card, flying, hear, looks_round, orbit
+from tests.logbook.made import card, flying, found, hear, looks_round, orbit, photo
 
 NOON = 1_800_000_000
 NOTE = '=HYPERLINK("x") <script>fail()</script>, Ærø'
@@ -89,9 +90,12 @@ def test_the_html_stands_alone(day, page):
     expect(page.locator("section")).to_have_count(12)
     expect(page.locator(".note")).to_have_text(NOTE)
     expect(page.locator("article")).to_have_count(11)
-    expect(page.locator("#turbine-2 .dismissed")).to_contain_text("candidate 1")
+    expect(page.locator("#turbine-2 article")).to_have_count(0)
     expect(page.locator(".view + figcaption").first).to_contain_text("frame 120")
-    assert page.evaluate("[...document.images].filter((image) => image.naturalWidth).length") == 12 + 11
+    assert (
+        page.evaluate("[...document.images].filter((image) => image.naturalWidth).length")
+        == 12 + 11 + page.locator(".urgent").count()
+    )
 
 
 def test_an_outage_is_not_counted_as_inspected(day):
@@ -104,7 +108,7 @@ def test_a_day_keeps_only_its_own_visits(day):
         logbook.start_visit("T3", NOON + 8 * 86_400)
     assert len(report(day, day, day=date.fromtimestamp(NOON))) == 12
     next_week = report(day, day, day=date.fromtimestamp(NOON + 8 * 86_400))
-    assert [turbine["result"] for turbine in next_week.values()] == ["could_not_inspect"]
+    assert [(one["findings"], len(one["earlier_defects"])) for one in next_week.values()] == [([], 1)]
     with pytest.raises(HubwatchError, match=f"latest days with inspections are {date.fromtimestamp(NOON)}"):
         report(day, day, day=date(2020, 1, 1))
 
@@ -143,12 +147,12 @@ def test_two_stations_join_in_one_report(tmp_path):
 
 
 def test_junk_is_shown_without_its_folders_and_stops_nothing(day):
-    for name in "junk.mcap", f"other/{FILE_NAME}", "card/results.jsonl":
+    for name in "junk.mcap", "card/results.jsonl":
         (day / "air" / name).parent.mkdir(exist_ok=True)
         (day / "air" / name).write_bytes(b"\xff junk\n" * 99)
     assert len(report(day, day / "air", day / "ground")) == 12
     html = (day / "out" / "report.html").read_text()
-    assert all(f"air/{name}" in html for name in ("junk.mcap", "other", "card"))
+    assert all(f"air/{name}" in html for name in ("junk.mcap", "card"))
     assert str(day) not in html
 
 
@@ -168,3 +172,25 @@ def test_only_an_earlier_report_is_overwritten(tmp_path, suffix):
     with pytest.raises(HubwatchError, match=f"farm{suffix} would be overwritten"):
         write_report([results], out, heading=ReportHeading(client="Another"))
     assert {path: path.read_bytes() for path in out.parent.iterdir()} == before
+
+
+def test_with_no_logbook_refs_are_called_provisional(tmp_path):
+    results = card(tmp_path / "T1", [photo("a.jpg", 0, found(kind="broken_shell"))])
+    ((shell,),) = (turbine["findings"] for turbine in report(tmp_path, results).values())
+    assert (shell["ref"][-4:], shell["ref_provisional"], shell["severity"]) == ("-001", True, 5)
+    assert "Refs in this report are provisional" in (tmp_path / "out" / "report.html").read_text()
+
+
+@pytest.mark.parametrize("name, content", [("none.png", None), ("text.png", b"text"), ("text.svg", b"text")])
+def test_a_logo_that_is_no_picture_is_refused(tmp_path, name, content):
+    if content:
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(HubwatchError, match=f"{name} as the logo"):
+        write_report([card(tmp_path / "T1", orbit("a"))], tmp_path / "r.html", logo=tmp_path / name)
+
+
+def test_the_csv_of_the_last_release_is_replaced(tmp_path):
+    header = ",".join(COLUMNS[: COLUMNS.index("ref")])
+    (tmp_path / "r.csv").write_bytes(f"\ufeff{header}\r\n".encode())
+    write_report([card(tmp_path / "T1", orbit("a"))], tmp_path / "r.html")
+    assert ",ref," in (tmp_path / "r.csv").read_text(encoding="utf-8")

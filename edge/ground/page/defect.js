@@ -1,8 +1,9 @@
 // The review's panel for one defect: its facts, kind, grade and note, and how it has changed.
+import { changeTag, refTitle, stateTag } from "./checked/labels.js";
+import { actionField, changeField, chooseMatch, closeButton, editLog, notices, placeFact } from "./checked/record.js";
 import { h } from "./dom.js";
 import { noteField } from "./notes.js";
-import { count, day, earlierDefect, evidence, facts, sentence, tag, title } from "./parts.js";
-import { closeSheet, openSheet } from "./sheet.js";
+import { count, day, evidence, facts, sentence } from "./parts.js";
 import { go, send, store } from "./store.js";
 
 const COMPARED_BOXES = 1.8;
@@ -10,7 +11,7 @@ const COMPARED_BOXES = 1.8;
 export const grade = (defect, severity) => send("grade", { defect_id: defect.id, severity });
 export const setKind = (defect, kind) => send("kind", { defect_id: defect.id, kind });
 
-export function kindSelect(label, value, choose) {
+function kindSelect(label, value, choose) {
   const onchange = ({ target }) => {
     choose(target.value);
     target.blur(); // or the review's keys would go on choosing
@@ -21,29 +22,33 @@ export function kindSelect(label, value, choose) {
 }
 
 export function defectPanel(defect, visit, move) {
-  const { score } = defect.best;
+  const { score } = defect;
   return [
-    h("h2", null, title(defect), tag(defect.change), h("span.verdict", null, tag(defect.verdict))),
+    h("h2", null, refTitle(defect), changeTag(defect), h("span.verdict", null, stateTag(defect))),
+    notices(defect),
     h("dl.facts", null,
-      h("dt", null, "Place"), h("dd#place", null, sentence(defect.place) ?? "Not known"),
+      h("dt", null, "Place"), placeFact(defect),
       h("dt", null, "Size"), h("dd", null, facts(defect.size, count(defect.sightings.length, "sighting"))),
       h("dt", null, "Score"), h("dd", null, score === null ? "Drawn by the inspector" : h("details.score", null,
         h("summary", null, score.toFixed(2), h("span.link", null, "What is this?")), h("p.quiet", null, store.words.score)))),
     grades(defect),
+    actionField(defect),
     h("div.field", null, h("span", null, "Kind"), kindSelect("Kind", defect.kind, (kind) => setKind(defect, kind))),
     noteField(defect),
-    visit.earlier_defects.length > 0 && change(defect, visit),
+    visit.has_earlier && [changeField(defect), change(defect, visit)],
     h("div.row.wrap", null,
       defect.verdict !== "unreviewed"
-        && h("button", { onclick: () => send("verdict", { defect_id: defect.id, verdict: "unreviewed" }) }, "Reopen"),
-      visit.earlier_defects.length > 0 && h("button", { onclick: () => correctMatch(defect, visit) }, "Correct the match"),
+        && h("button", { onclick: () => send("verdict", { defect_id: defect.id, verdict: "unreviewed" }) }, "Review again"),
+      visit.earlier_defects.length > 0 && h("button", { onclick: () => chooseMatch(defect) }, "Correct the match"),
+      closeButton(defect),
       h("button", { title: "To another turbine", onclick: move }, "Move")),
+    editLog(defect),
   ];
 }
 
 function grades(defect) {
   const shown = defect.severity ?? defect.suggested_severity;
-  const [name, action] = store.words.grades[shown] ?? [];
+  const [name] = store.words.grades[shown] ?? [];
   return h("div.field", null, h("span", null, "Grade"), h("div", null,
     h("div.row#grades", { role: "group", "aria-label": "Grade" }, Object.entries(store.words.grades).map(([key, [name]]) => {
       const severity = Number(key);
@@ -53,13 +58,13 @@ function grades(defect) {
         onclick: () => grade(defect, severity),
       }, key);
     })),
-    h("p.quiet#grade", null, h("b", null, defect.severity ? `${name}. ` : `Suggested: ${shown}, ${name?.toLowerCase()}. `), action)));
+    h("p.quiet#grade", null, defect.severity ? name : `Suggested: ${shown}, ${name?.toLowerCase()}`)));
 }
 
 /** Then and now at one scale: in millimetres where both have them, or else by the hub's diameter. */
 function change(defect, visit) {
   const before = defect.history.at(-1);
-  if (!before) return h("p.quiet", null, "It matches no defect of an earlier visit.");
+  if (!before) return h("p.quiet", null, "It matches no defect of an earlier inspection.");
   const pair = [before, defect];
   const inMm = pair.every(({ best }) => best.mm_per_px);
   const unit = ({ best }) => (inMm ? best.mm_per_px : 1 / best.hub_px);
@@ -72,14 +77,4 @@ function change(defect, visit) {
       h("figcaption", null, h("b", null, one.size), h("small", null, day(one.utc_s)))))),
     defect.history.length > 1 && h("p.quiet", null,
       `Size over time: ${[...defect.history, defect].map((one) => `${one.size} on ${day(one.utc_s)}`).join("; ")}.`));
-}
-
-function correctMatch(defect, visit) {
-  const match = (earlier_id) => () => {
-    closeSheet();
-    send("match", { defect_id: defect.id, earlier_id });
-  };
-  openSheet(`Which earlier defect is ${defect.name.toLowerCase()} ${defect.number}?`, h("div.choices", null,
-    h("button", { "aria-pressed": !defect.earlier, onclick: match(null) }, h("b", null, "None: it is new")),
-    visit.earlier_defects.map((one) => earlierDefect(one, match(one.id), one.id === defect.earlier))));
 }

@@ -7,6 +7,8 @@ const PAUSE_MS = 3000;
 const drafts = new Map(JSON.parse(localStorage.drafts ?? "[]"));
 let lastActAt = 0;
 
+export const notesWaiting = () => [...drafts.values()].filter(({ problem }) => problem).length;
+
 function keep() {
   localStorage.drafts = JSON.stringify([...drafts]);
   redraw();
@@ -42,7 +44,7 @@ export function noteField(defect) {
   const draft = drafts.get(defect.id);
   const oninput = ({ target }) => {
     const begun = drafts.get(defect.id)
-      ?? { revision: defect.note_revision, name: `${defect.name} ${defect.number}`, place: { ...store.place } };
+      ?? { revision: defect.note_revision, name: defect.ref, place: { ...store.place } };
     drafts.set(defect.id, Object.assign(begun, { note: target.value }));
     lastActAt = performance.now();
     keep();

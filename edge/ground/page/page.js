@@ -1,12 +1,14 @@
 // Asks for the station's state in a loop. Nothing queues up on slow Wi-Fi, and, as the station paces
 // the loop, a browser that slows a hidden tab's timers does not delay the alarm.
+import { outboxMessages, sendWaitingEdits } from "./checked/outbox.js";
+import { startReview as reviewVisit } from "./checked/queue.js";
 import { $, h, render } from "./dom.js";
 import { drawFlight } from "./flight.js";
 import { showKeys } from "./keys.js";
 import { drawBanner, drawPicture, drawReadiness } from "./live.js";
 import { noteProblems, saveNotes } from "./notes.js";
 import { retryImages } from "./parts.js";
-import { drawReview, reviewVisit } from "./review.js";
+import { drawReview } from "./review.js";
 import { closeSheet } from "./sheet.js";
 import { chime } from "./sound.js";
 import { address, ask, go, inTurn, onRedraw, read, reason, redo, redraw, store, undo } from "./store.js";
@@ -40,6 +42,7 @@ function drawTabs() {
     mode !== "desk" && tab("flight", mode === "live" ? "Flight" : "Replay"),
     tab("turbines", "Turbines"),
     tally.to_review > 0 && h("button#news", { onclick: startReview }, `${tally.to_review} to review`),
+    !tally.to_review && tally.to_sign > 0 && mode !== "live" && h("button#news", { onclick: startReview }, `${tally.to_sign} to sign off`),
     h("span#last-edit", { role: "status" }, lastEdit),
     undone.length > 0 && h("button.wide", { onclick: redo }, "Redo"),
     done.length > 0 && h("button", { title: done.at(-1).words, onclick: undo }, "Undo"),
@@ -54,7 +57,7 @@ function drawMessages() {
   };
   render($("#messages"),
     store.refusal && h("div.message#refusal", { role: "alert" }, h("p", null, store.refusal), h("button", { onclick }, "Close")),
-    noteProblems());
+    outboxMessages(), noteProblems());
 }
 
 onRedraw(() => {
@@ -98,6 +101,7 @@ async function update() {
   if (performance.now() - askedAt > lostAfterMs()) return; // too late to pass for live
   drawBanner(state.banner ?? { level: "none", title: "", detail: "" }, state.notice);
   if (state.banner) drawReadiness(state);
+  sendWaitingEdits();
   saveNotes();
   retryImages();
   refusal = null;

@@ -67,16 +67,17 @@ export function ticks({ id, can_tick, coverage }) {
 }
 
 /** Why a visit is not "nothing found", with a button where the inspector's word settles it. */
-export function shortfalls({ id, shortfalls, doubts }) {
+export function shortfalls({ id, name, shortfalls, doubts }) {
   const all = [...shortfalls, ...doubts.map((text) => ({ text }))];
   return all.length > 0 && h("ul.shortfalls", null, all.map(({ cause, text, input }) => h("li", null, text,
     cause === "other_hub" && h("button", { onclick: () => send("one-hub", { inspection_id: id }) }, "It was the same hub"),
+    cause === "doubt" && h("button", { onclick: () => send("rename", { inspection_id: id, name }) }, "It is this turbine"),
     input && h("button", { onclick: () => send("set-aside", { input_id: input }) }, "This file is not needed"))));
 }
 
 export function earlierDefect(defect, onclick, pressed) {
   return h("button.item", { key: defect.id, onclick, "aria-pressed": pressed }, evidence(defect.best), h("span.text", null,
-    h("b", null, defect.name, " ", tag(defect.state)),
+    h("b", null, defect.name, " ", h("span.ref", null, defect.ref), tag(defect.this_time)),
     h("small", null, facts(defect.size, defect.severity && `grade ${defect.severity}`, day(defect.utc_s))),
     h("small", null, sentence(defect.place))));
 }

@@ -9,7 +9,9 @@ export const sheetIsOpen = () => $("#sheet").hasChildNodes();
 export const closeSheet = () => render($("#sheet"));
 
 export function openSheet(heading, ...content) {
-  const onclick = (event) => event.target === event.currentTarget && closeSheet();
+  const onclick = (event) => {
+    if (event.target === event.currentTarget) closeSheet();
+  };
   render($("#sheet"), h("div.backdrop", { onclick }, h("div.sheet", { role: "dialog", "aria-label": heading },
     h("header", null, h("h2", null, heading), h("button", { onclick: closeSheet }, "Close")), content)));
 }
@@ -39,7 +41,7 @@ export async function chooseVisit(heading, orName, chosen) {
       h("input", { "aria-label": "Turbine", placeholder: "Turbine", maxlength: 80, oninput: ({ target }) => draw(target.value.trim()) }),
       h("div.choices", null,
         found.map(([name, detail, into]) => h("button", { onclick: pick(name, into) }, h("b", null, name), h("small", null, detail))),
-        !found.length && h("p.empty", null, "There is no other such visit.")));
+        !found.length && h("p.empty", null, "There is no other such inspection.")));
   };
   draw("");
   $("#sheet input").focus();

@@ -1,6 +1,8 @@
 // What the page knows, and all that it asks of the station. Whoever changes `store` calls redraw().
+import { sendEdit, showWaitingEdits } from "./checked/outbox.js";
 
 const PATIENCE_MS = 20000;
+const COMMANDS = ["visit", "replay"];
 
 export const store = {
   mode: null,
@@ -44,7 +46,9 @@ export async function read(place = store.place) {
   const { view, visit = "", defect = "" } = place;
   const { content, ...shared } = await ask(address(view, { visit, defect }));
   if (!content) return read({ view: "turbines" });
-  Object.assign(store, shared, { content }, isMove && { place });
+  Object.assign(store, shared, { received: content }, isMove && { place });
+  showWaitingEdits();
+  if (store.refusal.startsWith("Not opened")) store.refusal = "";
   if (view === "review") store.place.visit = content.id;
   show({}, isMove);
 }
@@ -65,8 +69,8 @@ function refuse(words, error) {
 export const go = (place) => inTurn(() => read({ ...place })).catch((error) => refuse("Not opened.", error));
 
 /** Gives the station's answer, or null if it refused. */
-export function send(action, fields, record = remember) {
-  const place = { ...store.place };
+export function send(action, fields) {
+  if (!COMMANDS.includes(action)) return sendEdit(action, fields);
   return inTurn(async () => {
     let edit;
     try {
@@ -75,7 +79,8 @@ export function send(action, fields, record = remember) {
       refuse("Not saved.", error);
       return null;
     }
-    if (edit.id) record(edit, place);
+    store.refusal = "";
+    if (edit.id) remember(edit, { ...store.place });
     await read().catch(redraw);
     return edit;
   });
@@ -88,16 +93,14 @@ export function remember({ id, words }, place) {
   sessionStorage.done = JSON.stringify(store.done);
 }
 
-function turnEdit(action, from, to, words) {
-  return inTurn(async () => {
-    const edit = store[from].at(-1);
-    if (!edit) return;
-    await post(action, { edit_id: edit.id });
-    store[to].push(store[from].pop());
-    store.lastEdit = `${words}: ${edit.words.toLowerCase()}`;
-    sessionStorage.done = JSON.stringify(store.done);
-    await read({ ...edit.place });
-  }).catch((error) => refuse("Not saved.", error));
+async function turnEdit(action, from, to, words) {
+  const edit = store[from].pop();
+  if (!edit) return;
+  store[to].push(edit);
+  store.lastEdit = `${words}: ${edit.words.toLowerCase()}`;
+  sessionStorage.done = JSON.stringify(store.done);
+  if (await sendEdit(action, { edit_id: edit.id })) go(edit.place);
+  else if (edit.place.visit === store.place.visit) show(edit.place);
 }
 
 export const undo = () => turnEdit("undo", "done", "undone", "Undone");

@@ -1,4 +1,6 @@
 // The farm: a row for each visit, and for each listed turbine that has none.
+import { deletedList } from "./checked/inspection.js";
+import { gradeChip } from "./checked/labels.js";
 import { $, h, render } from "./dom.js";
 import { count, day, facts, resultTag, tag } from "./parts.js";
 import { go, redraw, store } from "./store.js";
@@ -6,11 +8,12 @@ import { go, redraw, store } from "./store.js";
 const ROWS_AT_ONCE = 250;
 const FILTERS = {
   "Turbines": (row) => row.is_latest,
-  "To review": (row) => row.unreviewed > 0,
+  "To review": (row) => row.waits,
+  "No grade": (row) => row.ungraded > 0,
   "New or grown": (row) => row.new + row.grown > 0,
   "Fly again": (row) => row.fly_again,
   "Not flown": (row) => row.result === "not_flown",
-  "All visits": (row) => row.id,
+  "All inspections": (row) => row.id,
 };
 const choice = { filter: "Turbines", search: "", byName: false, rows: ROWS_AT_ONCE };
 
@@ -19,14 +22,14 @@ function choose(change) {
   redraw();
 }
 
-export function drawTurbines({ visits, not_flown, problems }) {
+export function drawTurbines({ visits, not_flown, problems, deleted }) {
   const unflown = { result: "not_flown", result_words: "Not flown", is_latest: true, shortfalls: [], doubts: [] };
   const all = [...visits, ...not_flown.map((name) => ({ name, ...unflown }))];
   const search = choice.search.trim().toLowerCase();
   const rows = all.filter((row) => FILTERS[choice.filter](row) && row.name.toLowerCase().includes(search));
   const rank = (row) => store.words.results.indexOf(row.result);
   if (choice.byName) rows.sort((one, other) => one.name.localeCompare(other.name, [], { numeric: true }));
-  else rows.sort((one, other) => rank(one) - rank(other) || (other.severity ?? 0) - (one.severity ?? 0));
+  else rows.sort((one, other) => (other.grade ?? 0) - (one.grade ?? 0) || rank(one) - rank(other));
 
   render($("#turbines"),
     h("div.filters", null, Object.entries(FILTERS).map(([filter, passes]) => h("button", {
@@ -45,7 +48,8 @@ export function drawTurbines({ visits, not_flown, problems }) {
       rows.slice(0, choice.rows).map(drawRow),
       !rows.length && h("p.empty", null, all.length ? "No turbine matches." : "Nothing has been inspected yet.")),
     rows.length > choice.rows && h("button", { onclick: () => choose({ rows: choice.rows + ROWS_AT_ONCE }) },
-      `Show more of the ${rows.length}`));
+      `Show more of the ${rows.length}`),
+    deletedList(deleted));
 }
 
 function drawRow(row) {
@@ -55,8 +59,9 @@ function drawRow(row) {
     h("span.quiet", null, row.id && day(row.utc_s)),
     h("span", null, resultTag(row)),
     h("span", null,
+      row.grade && [gradeChip({ severity: row.grade_suggested ? null : row.grade, suggested_severity: row.grade }), " "],
       facts(...["confirmed", "unreviewed", "dismissed"].map((verdict) => row[verdict]
-        && `${row[verdict]} ${verdict === "unreviewed" ? "to review" : verdict}`), row.severity && `grade ${row.severity}`),
+        && `${row[verdict]} ${verdict === "unreviewed" ? "to review" : verdict}`), row.earlier_open && `${row.earlier_open} open from before`, row.ungraded && `${row.ungraded} with no grade`),
       ["new", "grown"].map((change) => row[change] > 0 && [" ", tag(change, `${row[change]} ${change}`)])),
     h("span.quiet", null, row.fly_again && [tag("fly_again", "Fly again"), " "], missing));
 }

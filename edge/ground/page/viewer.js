@@ -22,7 +22,8 @@ export function showScene(next) {
   if (next.picture?.id !== scene?.picture?.id) wantsOriginal = false;
   scene = next;
   if (isNew) {
-    aim = scene.sighting?.region ?? whole();
+    aim = scene.aim ?? scene.sighting?.region ?? whole();
+    wantsOriginal ||= scene.isInFull;
     // The evidence is already sharp, so a quick review never waits for 20 megapixels.
     clearTimeout(dwell);
     dwell = setTimeout(() => look(aim), DWELL_MS);
@@ -37,7 +38,7 @@ function look(next) {
   draw();
 }
 
-export const toggleWhole = () => look(scene.sighting && String(aim) === String(whole()) ? scene.sighting.region : whole());
+export const toggleWhole = () => look((String(aim) === String(whole()) && (scene.aim ?? scene.sighting?.region)) || whole());
 
 const scaleFor = ([, , width, height]) => Math.min(element.clientWidth / width, element.clientHeight / height);
 
@@ -77,9 +78,9 @@ function draw() {
       layer("original", picture.id, whole(), { "data-optional": true }),
       h("p.reduced", null, "Reduced copy: the original photo is no longer where it was read."),
     ],
-    !picture && !sighting && h("p.empty", null, "This visit has no picture."));
+    !picture && !sighting && h("p.empty", null, "This inspection has no picture."));
   render($("#marks"),
-    marks.map(({ key, box, number, verdict, isOpen, onclick }) => h("div.mark", { key, "aria-current": isOpen, style: onScreen(box) },
+    marks.map(({ key, box, number, verdict, isOpen, onclick }) => h("div.mark", { key, "aria-current": isOpen, "data-faint": verdict === "faint", style: onScreen(box) },
       h("button.number", { "data-state": verdict, tabindex: -1, onclick }, number))),
     dragged && h("div.mark.dragged", { style: onScreen(dragged.box) }));
 }

@@ -1,25 +1,25 @@
 // The review's panel for a whole visit: what is missing, the earlier defects, and renaming, merging or deleting it.
+import { askForDate, askWhereToSplit } from "./checked/inspection.js";
 import { h } from "./dom.js";
-import { earlierDefect, nameForm, sentence, shortfalls, ticks } from "./parts.js";
+import { nameForm, sentence, shortfalls, ticks } from "./parts.js";
 import { chooseVisit, closeSheet, openSheet } from "./sheet.js";
 import { go, send } from "./store.js";
 
 export function visitPanel(visit) {
-  const unseen = visit.open_defects.filter(({ state }) => state !== "seen_again");
   const inspection_id = visit.id;
   const merge = async ({ into }) => (await send("merge-visits", { inspection_id, into })) && go({ view: "review", visit: into });
   return [
-    h("h2", null, "This visit"),
+    h("h2", null, "This inspection"),
     shortfalls(visit),
     ticks(visit),
     h("dl.facts#sides", null, visit.coverage.map((side) => [h("dt", null, sentence(side.side)), h("dd", null, howSeen(side))])),
-    unseen.length > 0 && h("div#unseen", null, h("h3", null, "Earlier defects that were not found again"),
-      unseen.map((one) => earlierDefect(one, () => go({ view: "review", visit: one.visit, defect: one.id })))),
-    h("h3", null, "Wrong turbine, or flown twice?"),
+    h("h3", null, "Wrong turbine or date?"),
     nameForm("New name", "Rename", (name) => send("rename", { inspection_id, name })),
     h("div.row.wrap", null,
-      h("button", { onclick: () => chooseVisit(`Merge ${visit.name} into`, false, merge) }, "Merge into another visit"),
-      h("button", { onclick: () => askToDelete(visit) }, "Delete this visit")),
+      h("button", { onclick: () => chooseVisit(`Merge ${visit.name} into`, false, merge) }, "Merge into another"),
+      visit.pictures.length > 1 && h("button", { onclick: () => askWhereToSplit(visit) }, "Split in two"),
+      h("button", { onclick: () => askForDate(visit) }, "Set the date"),
+      h("button", { onclick: () => askToDelete(visit) }, "Delete")),
   ];
 }
 
@@ -34,7 +34,7 @@ function askToDelete({ id, name }) {
     closeSheet();
     send("delete-visit", { inspection_id: id });
   };
-  openSheet(`Delete this visit to ${name}?`,
-    h("p", null, "Its pictures and findings leave the page and the report. No file is removed, and Undo brings it back."),
+  openSheet(`Delete this inspection of ${name}?`,
+    h("p", null, "Its pictures and findings leave the page and the report. No file is removed, and you can restore it under Turbines."),
     h("button.danger", { onclick }, "Delete"));
 }

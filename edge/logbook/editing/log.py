@@ -51,6 +51,15 @@ def defect_of(store: LogbookStore, sighting_id: str) -> Defect | None:
     return DEFECTS.get(store.database, row.defect) if row else None
 
 
+def inspection_of(database: Database, inspection_id: str) -> Inspection | None:
+    """Also by an id that it had earlier."""
+    found = INSPECTIONS.get(database, inspection_id)
+    if not found and (former := FORMER_INSPECTIONS.get(database, inspection_id)):
+        clause = "JOIN members ON inspection = id WHERE subject = ?1 ORDER BY from_s > ?2, abs(from_s - ?2)"
+        found = next(INSPECTIONS.rows(database, clause, former.subject, former.from_s), None)
+    return found
+
+
 def history_of(database: Database, defect: Defect) -> list[Defect]:
     clause = """JOIN inspections ON inspections.id = inspection
         WHERE history = ? AND defects.turbine = ? ORDER BY rank"""
@@ -160,15 +169,7 @@ class EditLog:
         return defect
 
     def _inspection(self, inspection_id: str) -> Inspection:
-        """Also by an id that it had earlier."""
-        database = self._database
-        found = INSPECTIONS.get(database, inspection_id)
-        if not found and (former := FORMER_INSPECTIONS.get(database, inspection_id)):
-            clause = (
-                "JOIN members ON inspection = id WHERE subject = ?1 ORDER BY from_s > ?2, abs(from_s - ?2)"
-            )
-            found = next(INSPECTIONS.rows(database, clause, former.subject, former.from_s), None)
-        if not found:
+        if not (found := inspection_of(self._database, inspection_id)):
             raise gone("inspection")
         return found
 
