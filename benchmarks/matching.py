@@ -1,302 +1,151 @@
-"""How well the logbook merges sightings, measures and places defects, counts sides, and tells change.
+"""How well the logbook merges sightings, ranks and places defects, counts sides, and tells change.
 
-python -m benchmarks.matching real ../shared/data WORK
-python -m benchmarks.matching rendered WORK [--first-make N --makes N]
+python -m benchmarks.matching real ../shared/data WORK [--model BUNDLE]
+python -m benchmarks.matching rendered WORK [--model BUNDLE] [--first-make N --makes N]
+python -m benchmarks.matching fit WORK
 
-Each runs twice: on the true boxes, which measures the logbook and the hub network, and on the findings that
-the defect network raises. WORK keeps the renders, and each bundle's results, for the next run.
+Each runs on the true boxes, which measures the logbook and the hub network, and on the findings that the
+bundle raises. WORK keeps the renders, and each bundle's results, for the next run.
 """
 
 from __future__ import annotations
 
-import json
 import math
-import pickle
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
-import cv2
 import msgspec
-import numpy as np
 import typer
 
-from edge.batch.pictures import PictureWriter
-from edge.batch.results import INPUTS_FILE, RESULTS_FILE, InputFile, InputState, Result
+from benchmarks.matching_fit import examples, fitted, imported, without_place
+from benchmarks.matching_photos import (
+    FATES,
+    JUNE_S,
+    YEAR_S,
+    Names,
+    RenderedDay,
+    card_of,
+    crowded,
+    dtu_photos,
+    inspected,
+    rendered_days,
+)
+from edge.batch.results import Result
 from edge.console import new_app, run_app
-from edge.imaging.box import Box
 from edge.imaging.pose import Pose
 from edge.logbook.book import Logbook
-from edge.logbook.entries import Defect, Inspection, Sighting
-from edge.logbook.judging.coverage import is_whole
-from edge.logbook.matching.scale import mm_per_px
+from edge.logbook.entries import Defect
+from edge.logbook.matching.proposals import Comparer
 from edge.logbook.matching.surface import vector
+from edge.logbook.storing.schema import SIGHTINGS
 from edge.options import ModelOption
-from edge.runtime.model import Model, open_model
-from edge.video.photo import read_photo
-from edge.vision.finding import FindingKind
-from edge.vision.geometry import Place
-from edge.vision.inspection.evidence import finding_of
-from edge.vision.inspection.scanner import Mark
+from edge.runtime.model import open_model
 from edge.vision.pipeline import Pipeline
-from train.defects.painter import paint_decal
-from train.scenes.orbit import HUB_RADIUS_M, Damage, Orbit
+from edge.vision.sides import SIDE_YAWS, is_fine_enough, is_whole, sure
 
 app = new_app("Measure the logbook against known defects.")
-MODES = "marked", "found"
-JUNE_S, YEAR_S = 1_780_000_000, 365 * 86_400
 OVERCAST = range(600, 790)
-FATES = "unchanged", "grown", "repaired", "new"
-SIDE_YAWS = {"front": 0, "left": 90, "right": -90}
+CARDS = {"first half (settings)": range(400), "second half": range(400, 1000), "as one card": range(1000)}
+"""By the number in a DTU photo's name."""
+FITTED_MAKES = range(100_000, 100_020)
 
 
-class TruePhoto(NamedTuple):
-    path: Path
-    marks: list[tuple[str, str, Box]]
-    """Each defect's name, kind and box."""
-    pose: Pose | None = None
-    yaw: float = 0.0
+def _say(title: str, counts: Mapping[str, object]) -> None:
+    typer.echo(f"{title}: " + ", ".join(f"{name.replace('_', ' ')} {n}" for name, n in counts.items()))
 
 
-def inspected(pipeline: Pipeline, photos: Iterable[TruePhoto], folder: Path) -> dict[str, list[Result]]:
-    """Each mode's lines, whose evidence is in the folder."""
-    if not (kept := folder / "lines.json").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        writer, lines = PictureWriter(folder), {mode: [] for mode in MODES}
-        for photo in photos:
-            picture = read_photo(photo.path)
-            result = pipeline.photo(picture, photo.pose)
-            marks = [Mark(FindingKind(kind), 1.0, box) for _, kind, box in photo.marks]
-            marked = [
-                finding_of(mark, picture, result.hub).but(look=look, pose=photo.pose)
-                for mark in marks
-                for look in result.looks[:1]
-                if look.track_id == 0
-            ]
-            for mode, findings in zip(MODES, (marked, result.findings), strict=True):
-                line = Result(
-                    name=photo.path.name,
-                    source=photo.path.name,
-                    width=picture.width,
-                    height=picture.height,
-                    hub_box=result.hub and result.hub.box,
-                    inspected=bool(result.looks),
-                    findings=[writer.finding(photo.path.stem, finding) for finding in findings],
-                    flags=result.view.flags,
-                    smallest_defect_px=result.view.smallest_defect_px,
-                    mask="",
-                    pose=photo.pose,
-                    looks=result.looks,
-                    digest=photo.path.name,
-                    run=1,
-                )
-                lines[mode].append(line)
-        kept.write_bytes(msgspec.json.encode(lines))
-    return msgspec.json.decode(kept.read_bytes(), type=dict[str, list[Result]])
+def _number(line: Result) -> int:
+    return int(line.name[-8:-4])
 
 
-def logbook_of(folder: Path, lines: list[Result], pose_of: Callable[[Result], Pose | None]) -> Logbook:
-    lines = [msgspec.structs.replace(line, pose=pose_of(line)) for line in lines]
-    entries = [
-        InputFile(
-            number=at,
-            name=one.name,
-            state=InputState.DONE,
-            pose=one.pose,
-            digest=one.digest,
-            pictures=1,
-            run=1,
-        )
-        for at, one in enumerate(lines, 1)
-    ]
-    for name, rows in (RESULTS_FILE, lines), (INPUTS_FILE, entries):
-        (folder / name).write_bytes(msgspec.json.Encoder().encode_lines(rows))
-    return Logbook.of([folder])
-
-
-class Names:
-    """Which true defect a sighting is of."""
-
-    def __init__(self, photos: Iterable[TruePhoto]) -> None:
-        self._marks = {photo.path.name: photo.marks for photo in photos}
-
-    def of_sighting(self, sighting: Sighting) -> str | None:
-        fits = [(box.iou(sighting.box), name) for name, _, box in self._marks[sighting.source]]
-        iou, name = max(fits, default=(0, None))
-        return name if iou >= 0.2 else None
-
-    def of(self, defect: Defect) -> list[str]:
-        """The commonest first."""
-        return [
-            name for name, _ in Counter(filter(None, map(self.of_sighting, defect.sightings))).most_common()
-        ]
-
-    def merging(self, defects: list[Defect]) -> Counter[str]:
-        true = [names for defect in defects if (names := self.of(defect))]
-        return Counter(
-            sightings=sum(bool(self.of_sighting(one)) for defect in defects for one in defect.sightings),
-            defects=len({name for names in true for name in names}),
-            entries=len(true),
-            wrong_merges=sum(len(names) > 1 for names in true),
-            other_entries=len(defects) - len(true),
-        )
-
-
-def _say(title: str, counts: dict[str, int]) -> None:
-    typer.echo(
-        f"{title}: " + ", ".join(f"{name.replace('_', ' ')} {count}" for name, count in counts.items())
+def _merging(defects: Sequence[Defect], names: Names) -> Counter[str]:
+    true = [of for defect in defects if (of := names.of(defect.sightings))]
+    return Counter(
+        defects=len({name for of in true for name in of}),
+        their_entries=len(true),
+        wrong_merges=sum(len(of) > 1 for of in true),
+        other_entries=len(defects) - len(true),
     )
-
-
-def _bundle_folder(work: Path, model: Model) -> Path:
-    return work / model.name
-
-
-def _labelled(split: Path) -> list[TruePhoto]:
-    coco = json.loads((split / "annotations.json").read_text())
-    kinds, marks = {kind["id"]: kind["name"] for kind in coco["categories"]}, defaultdict(list)
-    for mark in coco["annotations"]:
-        if mark.get("defect"):
-            marks[mark["image_id"]].append(
-                (mark["defect"], kinds[mark["category_id"]], Box(*map(round, mark["bbox"])))
-            )
-    return [
-        TruePhoto(split / image["file_name"], marks[image["id"]])
-        for image in coco["images"]
-        if image["id"] in marks
-    ]
-
-
-def _without_places(line: Result) -> Result:
-    replace = msgspec.structs.replace
-    blind = {"viewpoint": None, "hub_diameter_px": None}
-    findings = [
-        replace(one, place=None, look=one.look and replace(one.look, **blind)) for one in line.findings
-    ]
-    return replace(line, findings=findings, looks=[replace(look, **blind) for look in line.looks])
 
 
 @app.command()
 def real(data: Path, work: Path, model: ModelOption = None) -> None:
-    """DTU's photos: `val` as one inspection, and the overcast day against the sunny ones."""
-    val, train = _labelled(data / "hubs" / "val"), _labelled(data / "hubs" / "train")
-    names, in_val = Names(val + train), {photo.path.name for photo in val}
+    """DTU's photos: as one card, by halves, and the overcast day against the sunny ones."""
+    photos = dtu_photos(data)
+    names = Names(photos)
     with open_model(model) as opened:
-        folder = _bundle_folder(work, opened) / "dtu"
-        by_mode = inspected(Pipeline.of(opened), val + train, folder)
+        by_mode = inspected(Pipeline.of(opened), photos, folder := work / opened.name / "dtu")
+    for title, numbers in CARDS.items():
+        lines = [line for line in by_mode["found"] if _number(line) in numbers]
+        labelled = {name for photo in photos if int(photo.name[-8:-4]) in numbers for name, *_ in photo.marks}
+        with Logbook.of([card_of(folder, lines)]) as logbook:
+            _say(f"DTU, {title}", _queue(logbook, names, len(labelled)))
+    with Logbook.of([card_of(folder, by_mode["marked"])]) as logbook:
+        _say("true boxes, as one card", _merging(logbook.defects(logbook.inspections()[0].id), names))
     for mode, lines in by_mode.items():
-        of_val = [line for line in lines if line.name in in_val]
-        for title, chosen in (
-            ("val", of_val),
-            ("val, no places", list(map(_without_places, of_val))),
-            ("all", lines),
-        ):
-            with logbook_of(folder, chosen, lambda _: None) as logbook:
-                _say(f"{mode}, {title}", names.merging(logbook.defects(logbook.inspections()[0].id)))
-        for title, chosen in ("val", of_val), ("all", lines):
-            for order, sign in ("sunny first", 1), ("overcast first", -1):
+        for order, sign in ("sunny first", 1), ("overcast first", -1):
 
-                def dated(line: Result, sign: int = sign) -> Pose:
-                    return Pose(utc_s=JUNE_S + sign * YEAR_S * (int(line.name[-8:-4]) in OVERCAST))
+            def dated(line: Result, sign: int = sign) -> Pose:
+                return Pose(utc_s=JUNE_S + sign * YEAR_S * (_number(line) in OVERCAST))
 
-                with logbook_of(folder, chosen, dated) as logbook:
-                    _say(f"{mode}, {title}, {order}", _two_days(logbook, names))
+            with Logbook.of([card_of(folder, lines, dated)]) as logbook:
+                _say(f"{mode}, {order}", _two_days(logbook, names))
 
 
-def _two_days(logbook: Logbook, names: Names) -> dict[str, int]:
-    first, second = (
-        [(one, names.of(one)) for one in logbook.defects(day.id)] for day in logbook.inspections()
-    )
-    earlier = {defect.id: of for defect, of in first}
-    in_both = {name for _, of in first for name in of} & {name for _, of in second for name in of}
-    pairs = [
-        (of[0], earlier[one.earlier][0]) for one, of in second if of and one.earlier and earlier[one.earlier]
-    ]
+def _queue(logbook: Logbook, names: Names, labelled: int) -> dict[str, object]:
+    (inspection,) = logbook.inspections()
+    entries, faint = logbook.defects(inspection.id), logbook.faint(inspection.id)
+    listed, raised = (_merging(each, names) for each in (entries, entries + faint))
+    by_score = sorted(entries, key=lambda one: -one.score)
     return {
-        "in_both": len(in_both),
-        "matched": len({now for now, then in pairs if now == then}),
-        "wrongly": sum(now != then for now, then in pairs),
-        "wrong_merges": sum(len(of) > 1 for _, of in first + second),
-        "grown": sum(one.change == "grown" for one, of in second if of),
+        "entries": len(entries),
+        "defects among them": f"{listed['defects']} of {labelled}",
+        "real in the queue's top ten": sum(bool(names.of(one.sightings)) for one in entries[:10]),
+        "in the top ten by score": sum(bool(names.of(one.sightings)) for one in by_score[:10]),
+        # This hub has neither.
+        "false cracks": sum(one.kind == "crack" for one in entries),
+        "false broken shells": sum(one.kind == "broken_shell" for one in entries),
+        "faint": len(faint),
+        "defects that are only faint": raised["defects"] - listed["defects"],
+        "wrong merges": raised["wrong_merges"],
     }
 
 
-class RenderedDay(NamedTuple):
-    photos: list[TruePhoto]
-    places: dict[str, Place]
-    mm_per_px: dict[str, float]
-    """By photo, from the true distance to the hub's surface."""
-
-
-def _render(make: int, folder: Path) -> list[RenderedDay]:
-    """Two inspections, with other light, path and rotor angle, and one defect of each fate."""
-    if not (kept := folder / "truth.pickle").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        rng, days = np.random.default_rng(make), []
-        kinds, rounds = (
-            rng.choice(4, 4),
-            rng.uniform(0, 360) + rng.permutation(4) * 90 + rng.uniform(-25, 25, 4),
-        )
-        damage = {
-            fate: (
-                kind.value,
-                Damage(paint_decal(kind, 128, rng), rng.uniform(25, 60), around, rng.uniform(0.25, 0.4)),
-            )
-            for fate, index, around in zip(FATES, kinds, rounds, strict=True)
-            for kind in [list(FindingKind)[index]]
-        }
-        for day, absent in enumerate(("new", "repaired")):
-            present = {fate: each for fate, each in damage.items() if fate != absent}
-            decals = [
-                one._replace(width=one.width * (1.5 if day and fate == "grown" else 1))
-                for fate, (_, one) in present.items()
-            ]
-            orbit, photos, scales = Orbit(make, day, decals, hub_px=rng.uniform(340, 440)), [], {}
-            for index, yaw in enumerate(np.linspace(-100, 100, 9) + rng.uniform(-11, 11, 9)):
-                shot = orbit.shot(yaw, rng.uniform(-20, 25), size=(800, 600))
-                cv2.imwrite(str(path := folder / f"{day}-{index}.jpg"), shot.bgr)
-                boxes = zip(present.items(), shot.defects, strict=True)
-                marks = [(fate, kind, box) for (fate, (kind, _)), box in boxes if box and min(box[2:]) >= 8]
-                pose = msgspec.structs.replace(shot.pose, utc_s=JUNE_S + day * YEAR_S + index)
-                photos.append(TruePhoto(path, marks, pose, shot.viewpoint.yaw))
-                scales[path.name] = shot.pose.mm_per_px(800, 600)
-            days.append(
-                tuple(
-                    RenderedDay(
-                        list(map(tuple, photos)), dict(zip(present, orbit.places, strict=True)), scales
-                    )
-                )
-            )
-        kept.write_bytes(pickle.dumps(days))
-    return [
-        RenderedDay([TruePhoto(*one) for one in photos], *rest)
-        for photos, *rest in pickle.loads(kept.read_bytes())
-    ]
+def _two_days(logbook: Logbook, names: Names) -> dict[str, int]:
+    first, second = (logbook.defects(day.id) + logbook.faint(day.id) for day in logbook.inspections())
+    of = {one.id: names.of(one.sightings) for one in first + second}
+    then, now = ({name for one in day for name in of[one.id]} for day in (first, second))
+    pairs = [(of[one.id][0], of[one.earlier][0]) for one in second if of[one.id] and of.get(one.earlier)]
+    return {
+        "in_both": len(then & now),
+        "matched": len({name for name, earlier in pairs if name == earlier}),
+        "wrongly": sum(name != earlier for name, earlier in pairs),
+        "called_new": sum(one.change == "new" for one in second),
+        "called_grown": sum(one.change == "grown" for one in second),
+    }
 
 
 @app.command()
-def rendered(work: Path, model: ModelOption = None, first_make: int = 100_300, makes: int = 40) -> None:
-    """Orbits of makes that no network was trained on."""
+def rendered(work: Path, model: ModelOption = None, first_make: int = 100_400, makes: int = 40) -> None:
+    """Pairs of inspections of makes that nothing was trained or chosen on."""
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     errors: defaultdict[str, list[float]] = defaultdict(list)
     with open_model(model) as opened:
-        pipeline = Pipeline.of(opened)
         for make in range(first_make, first_make + makes):
-            days = _render(make, work / "renders" / str(make))
-            photos, folder = days[0].photos + days[1].photos, _bundle_folder(work, opened) / str(make)
-            names = Names(photos)
-            for mode, lines in inspected(pipeline, photos, folder).items():
-                with logbook_of(folder, lines, lambda line: line.pose) as logbook:
-                    inspections = logbook.inspections()
-                    for day, inspection in zip(days, inspections, strict=True):
-                        counts[f"{mode}, merging"].update(names.merging(logbook.defects(inspection.id)))
-                        for title, error in _errors(day, logbook.defects(inspection.id), names):
+            days, folder = rendered_days(make, work), work / opened.name / str(make)
+            names = Names(photos := days[0].photos + days[1].photos)
+            for mode, lines in inspected(Pipeline.of(opened), photos, folder).items():
+                with Logbook.of([card_of(folder, lines)]) as logbook:
+                    for day, inspection in zip(days, logbook.inspections(), strict=True):
+                        defects, faint = logbook.defects(inspection.id), logbook.faint(inspection.id)
+                        counts[f"{mode}, merging"].update(_merging(defects, names))
+                        counts[f"{mode}, faint"].update(_merging(faint, names))
+                        for title, error in _errors(day, defects, names):
                             errors[f"{mode}, {title}"].append(error)
-                    counts[f"{mode}, change"].update(_fates(logbook, inspections, names))
-            for title, error in _listed_size_errors(days, lines):
-                errors[title].append(error)
+                    counts[f"{mode}, change"].update(_fates(logbook, names))
+                counts[f"{mode}, new views"].update(_new_views(days, names, folder, lines))
             for title, pose_of in ("with the gimbal", lambda line: line.pose), ("without", lambda _: None):
                 for day in days:
                     counts[f"sides, {title}"].update(_sides(day, lines, folder, pose_of))
@@ -307,73 +156,114 @@ def rendered(work: Path, model: ModelOption = None, first_make: int = 100_300, m
         typer.echo(f"{title}: median {median(values):.1%}, {within:.0%} of {len(values)} within 15%")
 
 
-def _errors(day: RenderedDay, defects: list[Defect], names: Names) -> Iterable[tuple[str, float]]:
+def _errors(day: RenderedDay, defects: list[Defect], names: Names) -> Iterator[tuple[str, float]]:
     for defect in defects:
-        if of := names.of(defect):
+        if of := names.of(defect.sightings):
             if defect.place:
-                yield (
-                    "place over the hub's diameter",
-                    math.dist(vector(defect.place), vector(day.places[of[0]])) / 2,
-                )
-            boxes = [(box, photo) for photo in day.photos for name, _, box in photo.marks if name == of[0]]
-            true_mm = max(box.long_side * day.mm_per_px[photo.path.name] for box, photo in boxes)
+                apart = math.dist(vector(defect.place), vector(day.places[of[0]]))
+                yield "place over the hub's diameter", apart / 2
+            true_mm = max(
+                box.long_side * photo.pose.mm_per_px(800, 600)
+                for photo in day.photos
+                for name, _, box in photo.marks
+                if name == of[0]
+            )
             if defect.size_mm:
                 yield "size against its largest true box", abs(defect.size_mm / true_mm - 1)
 
 
-def _listed_size_errors(days: list[RenderedDay], lines: list[Result]) -> Iterable[tuple[str, float]]:
-    true = days[0].mm_per_px | days[1].mm_per_px
-    for line in lines:
-        for look in line.looks[:1]:
-            if scale := mm_per_px(msgspec.structs.replace(look, mm_per_px=None), 2 * HUB_RADIUS_M):
-                yield "scale from the listed hub size", abs(scale / true[line.name] - 1)
+def _largest(defects: Iterable[Defect], names: Names) -> dict[str, Defect]:
+    by_size = sorted(defects, key=lambda one: len(one.sightings))
+    return {of[0]: one for one in by_size if (of := names.of(one.sightings))}
 
 
-def _fates(logbook: Logbook, inspections: list[Inspection], names: Names) -> Iterable[str]:
-    """Each defect that was raised whenever it was there, by its largest entry."""
-    by_day = [
-        {
-            of[0]: one
-            for one in sorted(logbook.defects(day.id), key=lambda one: len(one.sightings))
-            if (of := names.of(one))
-        }
-        for day in inspections
-    ]
-    states = {one.defect: one.state for one in inspections[1].unseen}
+def _fates(logbook: Logbook, names: Names) -> Iterator[str]:
+    """Each defect that was raised whenever it was there, by its largest entry.
+
+    A repaired one is right if it is left for the inspector to close, and not taken for another.
+    """
+    first, second = logbook.inspections()
+    before, after = (_largest(logbook.defects(day.id), names) for day in (first, second))
     for fate in FATES:
-        then, now = (day.get(fate) for day in by_day)
+        then, now = before.get(fate), after.get(fate)
         if fate == "repaired" and then:
-            said = states.get(then.id, "matched")
-            yield f"{fate}_{'right' if said == 'no_longer_seen' else said}"
+            said = fate if any(one.defect == then.id for one in second.unseen) else "mismatched"
         elif now and (then or fate == "new"):
             earlier = now.earlier and logbook.defect(now.earlier)
-            said = "mismatched" if earlier and fate not in names.of(earlier) else now.change
-            yield f"{fate}_{'right' if said == fate else said}"
+            is_mismatched = earlier and fate not in names.of(earlier.sightings)
+            said = "mismatched" if is_mismatched else now.change or "untold"
         else:
             yield "not_raised"
+            continue
+        yield from ("all", "all_right", f"{fate}_right") if said == fate else ("all", f"{fate}_{said}")
+    for one in logbook.defects(second.id):
+        if one.change in ("new", "grown") and not {"new", "grown"} & set(names.of(one.sightings)):
+            yield f"other_entries_called_{one.change}"
+
+
+def _new_views(
+    days: Sequence[RenderedDay], names: Names, folder: Path, lines: Sequence[Result]
+) -> Iterator[str]:
+    """With the unchanged defect's later findings taken away, as if the bundle had missed it."""
+    marks = {photo.name: {name: box for name, _, box in photo.marks} for photo in days[1].photos}
+
+    def missed(line: Result) -> Result:
+        box = marks.get(line.name, {}).get("unchanged")
+        return msgspec.structs.replace(
+            line, findings=[f for f in line.findings if not (box and box.overlap(f.box))]
+        )
+
+    with Logbook.of([card_of(folder, list(map(missed, lines)))]) as logbook:
+        first, second = logbook.inspections()
+        then = _largest(logbook.defects(first.id), names).get("unchanged")
+        for one in logbook.earlier_defects(second.id):
+            if then and one.defect.id == then.id:
+                picture = one.picture and logbook.picture(one.picture)
+                true = picture and marks[picture.source].get("unchanged")
+                yield "all"
+                yield from ["picture_shows_it"] * bool(true)
+                yield from ["boxed"] * bool(one.box)
+                yield from ["box_meets_it"] * bool(true and one.box and true.overlap(one.box))
 
 
 def _sides(
     day: RenderedDay, lines: list[Result], folder: Path, pose_of: Callable[[Result], Pose | None]
-) -> Iterable[str]:
+) -> Iterator[str]:
     """Over arcs of three photos. A side is truly seen by a whole, good view from within 45 degrees."""
-    looked = {line.name for line in lines if any(map(is_whole, line.looks[:1]))}
+    looked = {
+        line.name for line in lines if any(is_whole(one) and is_fine_enough(one) for one in line.looks[:1])
+    }
     by_name = {line.name: msgspec.structs.replace(line, findings=[]) for line in lines}
     for start in range(0, len(day.photos) - 2):
         arc = day.photos[start : start + 3]
-        with logbook_of(folder, [by_name[photo.path.name] for photo in arc], pose_of) as logbook:
+        with Logbook.of([card_of(folder, [by_name[photo.name] for photo in arc], pose_of)]) as logbook:
             called = logbook.inspections()[0].sides_seen
         for side, yaw in SIDE_YAWS.items():
-            off = min(
-                (abs(math.remainder(photo.yaw - yaw, 360)) for photo in arc if photo.path.name in looked),
-                default=180,
-            )
+            offs = (abs(math.remainder(photo.yaw - yaw, 360)) for photo in arc if photo.name in looked)
+            is_seen = min(offs, default=180) <= 45
             if side in called:
-                yield "called"
-                yield from ["called_but_not_seen"] * (off > 45)
-            if off <= 45:
-                yield "seen"
-                yield from ["seen_but_not_counted"] * (side not in called)
+                yield from ["called"] + ["called_but_not_seen"] * (not is_seen)
+            if is_seen:
+                yield from ["seen"] + ["seen_but_not_counted"] * (side not in called)
+
+
+@app.command()
+def fit(work: Path, model: ModelOption = None) -> None:
+    """Prints the weights for edge/logbook/matching/sameness.py."""
+    placed, unplaced = [], []
+    with open_model(model) as opened:
+        for make in FITTED_MAKES:
+            days, folder = rendered_days(make, work, crowded), work / opened.name / str(make)
+            for lines in inspected(Pipeline.of(opened), days[0].photos + days[1].photos, folder).values():
+                store = imported(card_of(folder, lines))
+                sightings = sorted(SIGHTINGS.rows(store.database), key=lambda one: (one.source, one.box))
+                with_places = [one for one in sightings if one.place and sure(one.viewpoint)]
+                placed += examples(days, with_places, Comparer(store))
+                if make % 2:  # Without places, far more pairs are within reach.
+                    unplaced += examples(
+                        days, list(map(without_place, sightings)), Comparer(imported(folder))
+                    )
+    typer.echo(f"PLACED = {fitted(placed)}\nUNPLACED = {fitted(unplaced)}")
 
 
 if __name__ == "__main__":

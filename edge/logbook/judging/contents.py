@@ -107,7 +107,8 @@ class InspectionContents:
     def evidence(self) -> InspectionEvidence:
         """A look that shows nothing counts against a defect only if no finding can be missing."""
         looks = [] if self.has_undelivered or self.has_unheard_end else self._counted
-        return InspectionEvidence(self.sightings, looks, self.pictures, self.hub_of_sighting)
+        is_one_hub = len(self.looks_by_hub) <= 1
+        return InspectionEvidence(self.sightings, looks, self.pictures, self.hub_of_sighting, is_one_hub)
 
     def _count_looks(self) -> None:
         """A defect is raised once for each track, so a look vouches only with its track's findings."""

@@ -34,7 +34,7 @@ def proposed_defects(
     groups = filed(evidence.sightings, merged(found, comparer), reviews)
     return [
         _describe(group, inspection, *score, signature(group, comparer))
-        for group, score in zip(groups, scores(groups, evidence), strict=True)
+        for group, score in zip(groups, scores(groups, evidence, comparer), strict=True)
     ]
 
 

@@ -9,15 +9,14 @@ from statistics import median
 import numpy as np
 
 from edge.imaging.box import Box
-from edge.logbook.entries import Change, HubPicture
+from edge.logbook.entries import Change
 from edge.logbook.matching.comparing import Comparer
-from edge.logbook.matching.difference import Presence, presence, spread
+from edge.logbook.matching.difference import spread
 from edge.logbook.matching.group import Group
 from edge.logbook.matching.inspected import InspectionEvidence, PlaceInView
-from edge.logbook.matching.projection import pixel_of, slant
+from edge.logbook.matching.projection import slant
 from edge.logbook.matching.sameness import like_views
 from edge.logbook.matching.sightings import hub_px, is_clipped, sides, size_share, upper
-from edge.logbook.matching.surface import spun
 from edge.vision.sides import defect_share, hub_diameter_px
 
 LIKE_VIEW_DEGREES = 60
@@ -41,11 +40,12 @@ def is_new(
             and 0 < LEAST_SIZE * defect_share(view.look) <= size_share(view.member.sighting)
         ]
         views.sort(key=lambda entry: entry[1].degrees - 30 * entry[1].facing)
-        found = [one for entry in views[:VIEWS_COMPARED] if (one := _presence(group, *entry, comparer))]
-        if any(one.likeness >= FOUND for one in found):
-            return False
-        if not any(one.registration >= REGISTERED and one.marking <= PLAIN for one in found):
+        found = [one for entry in views[:VIEWS_COMPARED] if (one := comparer.presence(group, *entry))]
+        if not found:
             return None
+        is_plain = any(one.registration >= REGISTERED and one.marking <= PLAIN for one in found)
+        if not is_plain or max(one.likeness for one in found) >= FOUND:
+            return False
     return True
 
 
@@ -77,17 +77,14 @@ def best_view(
     for turn in turns:
         if views := later.pictures_of(group, turn):
             picture, view = max(views, key=lambda entry: _merit(entry[1]))
-            found.append((picture, view, _presence(group, picture, view, comparer)))
+            found.append((picture, view, comparer.presence(group, picture, view)))
     if not found:
         return None
     picture, view, there = max(found, key=lambda entry: entry[2].likeness if entry[2] else 0)
     if len(turns) > 1 and not (there and there.likeness >= FOUND):
         return picture.id, None
-    sighting, (x, y) = view.member.sighting, there.centre if there else view.pixel.tolist()
-    carry = slant(sighting, view.look.viewpoint, view.turn - view.member.turn)
-    width, height = (
-        np.sqrt(carry**2 @ np.square(sighting.box[2:])) * hub_diameter_px(view.look) / hub_px(sighting)
-    )
+    x, y = there.centre if there else view.pixel.tolist()
+    width, height = np.sqrt(view.carry**2 @ np.square(view.member.sighting.box[2:]))
     box = Box.around((x, y), width, height).intersect(Box(0, 0, picture.width, picture.height))
     return picture.id, box if box.area else None
 
@@ -100,22 +97,6 @@ def _merit(view: PlaceInView) -> float:
         * hub_diameter_px(view.look) ** 0.5
         / (1 + is_poor)
     )
-
-
-def _presence(group: Group, picture: HubPicture, view: PlaceInView, comparer: Comparer) -> Presence | None:
-    sighting, turn = view.member.sighting, view.turn - view.member.turn
-
-    def search() -> Presence | None:
-        own, other = comparer.evidence(sighting), comparer.picture(picture)
-        if not (own and other and sighting.look and group.place):
-            return None
-        carry = slant(sighting, view.look.viewpoint, turn) * hub_diameter_px(view.look) / hub_px(sighting)
-        # This hub is not the typical one, and about half of the error in one view holds for another.
-        typical = pixel_of(spun(group.place, view.member.turn), sighting.look, None)
-        guess = view.pixel if typical is None else view.pixel + carry @ (sighting.box.centre - typical) / 2
-        return presence(own, sighting.box, hub_px(sighting) / 2, other, guess, carry)
-
-    return comparer.kept(Presence, sighting.id, picture.id, turn, search)
 
 
 def _length(group: Group, in_mm: bool) -> float:

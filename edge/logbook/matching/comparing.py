@@ -7,11 +7,16 @@ from functools import lru_cache
 from typing import TypeVar
 
 import msgspec
+import numpy as np
 
 from edge.logbook.entries import HubPicture, Sighting
-from edge.logbook.matching.projection import slant
+from edge.logbook.matching.difference import Presence, presence
+from edge.logbook.matching.group import Group
+from edge.logbook.matching.inspected import PlaceInView
+from edge.logbook.matching.projection import pixel_of, slant
 from edge.logbook.matching.registration import CORE_PX, SEARCH_PX, Crop, Likeness, likeness, squaring
 from edge.logbook.matching.sightings import hub_px, size_share
+from edge.logbook.matching.surface import spun
 from edge.logbook.storing.picture_files import decoded, picture_jpeg
 from edge.logbook.storing.schema import COMPARISONS, StoredComparison
 from edge.logbook.storing.store import LogbookStore
@@ -31,7 +36,7 @@ class Comparer:
         width, height = box.width / across, box.height / down
         return Crop(pixels, (box.x - x * width, box.y - y * height, width, height))
 
-    def picture(self, picture: HubPicture) -> Crop | None:
+    def _picture(self, picture: HubPicture) -> Crop | None:
         pixels = decoded(picture_jpeg(self._store, picture))
         return None if pixels is None else Crop(pixels, (0, 0, picture.width, picture.height))
 
@@ -50,9 +55,26 @@ class Comparer:
                 first.patch(one.box.centre, steps, side), second.patch(other.box.centre, carried, side)
             )
 
-        return self.kept(Likeness, one.id, other.id, turn, compare)
+        return self._kept(Likeness, one.id, other.id, turn, compare)
 
-    def kept(
+    def presence(self, group: Group, picture: HubPicture, view: PlaceInView) -> Presence | None:
+        """What a picture shows at a group's place."""
+        sighting, turn = view.member.sighting, view.turn - view.member.turn
+
+        def search() -> Presence | None:
+            own, other = self.evidence(sighting), self._picture(picture)
+            if not (own and other and sighting.look and group.place):
+                return None
+            # This hub is not the typical one, and about half of the error in one view holds for another.
+            typical = pixel_of(spun(group.place, view.member.turn), sighting.look, None)
+            error = np.zeros(2) if typical is None else view.carry @ (sighting.box.centre - typical)
+            return presence(
+                own, sighting.box, hub_px(sighting) / 2, other, view.pixel + error / 2, view.carry
+            )
+
+        return self._kept(Presence, sighting.id, picture.id, turn, search)
+
+    def _kept(
         self, layout: type[Answer], one: str, other: str, turn: float, work: Callable[[], Answer | None]
     ) -> Answer | None:
         """None is not kept, since a missing picture may yet arrive."""

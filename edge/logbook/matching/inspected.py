@@ -11,8 +11,8 @@ from typing import NamedTuple
 from edge.logbook.entries import HubPicture, Sighting
 from edge.logbook.importers.results import look_of
 from edge.logbook.matching.group import Group, Member
-from edge.logbook.matching.projection import Floats, pixel_of
-from edge.logbook.matching.sightings import trust
+from edge.logbook.matching.projection import Floats, pixel_of, slant
+from edge.logbook.matching.sightings import hub_px, trust
 from edge.logbook.matching.surface import (
     cosine,
     degrees_between,
@@ -41,6 +41,12 @@ class PlaceInView(NamedTuple):
     degrees: float
     """Between those two views."""
 
+    @property
+    def carry(self) -> Floats:
+        """Takes a step in that sighting's picture to the same step in this view."""
+        sighting, turn = self.member.sighting, self.turn - self.member.turn
+        return slant(sighting, self.look.viewpoint, turn) * hub_diameter_px(self.look) / hub_px(sighting)
+
 
 @dataclass(frozen=True)
 class InspectionEvidence:
@@ -50,6 +56,8 @@ class InspectionEvidence:
     pictures: Sequence[HubPicture]
     hubs: Mapping[str, int]
     """Numbers each sighting's hub, where there may be several. It is below 0 for a smaller one in a photo."""
+    is_one_hub: bool = True
+    """Whether the looks are all of one hub, as far as anything tells."""
 
     @cached_property
     def rotor_angle(self) -> float | None:

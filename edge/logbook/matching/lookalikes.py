@@ -15,7 +15,7 @@ from edge.logbook.entries import Sighting, Verdict
 from edge.logbook.matching.comparing import Comparer
 from edge.logbook.matching.group import Group, thirds
 from edge.logbook.matching.registration import Patch
-from edge.logbook.matching.scoring import chance_of, log_odds_of
+from edge.logbook.matching.scoring import shifted
 from edge.logbook.matching.surface import spun
 
 PATCH_PX = 32
@@ -101,4 +101,4 @@ class LookAlikes:
         shift = VERDICT_LOG_ODDS * taught - REPEAT_LOG_ODDS * (
             round_hub + 2 * others.sum() / (1 + len(others))
         )
-        return chance_of(log_odds_of(chance) + shift) if abs(shift) > 1e-3 else chance
+        return shifted(chance, float(shift))

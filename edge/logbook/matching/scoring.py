@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from edge.logbook.entries import Sighting
+from edge.logbook.matching.comparing import Comparer
 from edge.logbook.matching.group import Group, has_moved
 from edge.logbook.matching.inspected import InspectionEvidence, PlaceInView, in_view
 from edge.logbook.matching.sightings import size_share
@@ -27,6 +28,7 @@ AS_FINE = 1.25
 NEAR_RADII = 0.25
 FEWEST_MISSES = 3
 FAINT_BELOW = 0.5
+SAME_SURROUNDINGS = 0.45
 SUREST = 0.999
 
 Pass = tuple[str, int, int]
@@ -39,42 +41,38 @@ class Score(NamedTuple):
     """Several good looks contradict it."""
 
 
-def log_odds_of(chance: float) -> float:
-    chance = min(SUREST, max(1 - SUREST, chance))
-    return math.log(chance / (1 - chance))
+def shifted(chance: float, log_odds: float) -> float:
+    if abs(log_odds) < 1e-3:
+        return chance
+    odds = min(SUREST, chance) / (1 - min(SUREST, chance)) * math.exp(log_odds)
+    return round(odds / (1 + odds), 4)
 
 
-def chance_of(log_odds: float) -> float:
-    return round((1 + math.tanh(log_odds / 2)) / 2, 4)
-
-
-def scores(groups: Sequence[Sequence[Sighting]], evidence: InspectionEvidence) -> list[Score]:
+def scores(
+    groups: Sequence[Sequence[Sighting]], evidence: InspectionEvidence, comparer: Comparer
+) -> list[Score]:
     raised: defaultdict[Pass, list[Sighting]] = defaultdict(list)
     for one in evidence.sightings:
         raised[_pass_of(one.input, one.look)].append(one)
-    return [_score(Group(group), evidence, raised) for group in groups]
 
+    def score(group: Group) -> Score:
+        hits = {_pass_of(one.input, one.look) for one in group.sightings}
+        misses = {
+            own
+            for row in (evidence.looks if evidence.is_one_hub and evidence.hubs[group.best.id] >= 0 else ())
+            if row.look.conclusive
+            and (own := _pass_of(row.input, row.look)) not in hits
+            and (view := in_view(group, row.look, evidence.sizes.get(row.input)))
+            and _is_good(view)
+            and not any(_covers(one, group) for one in raised[own])
+        }
+        looks = len(hits) - 1, len(misses)
+        shift = _log_chance(*looks, REAL_RATE) - _log_chance(*looks, FALSE_RATE)
+        chance = shifted(max(one.score for one in group.sightings), shift)
+        is_doubted = len(misses) >= FEWEST_MISSES and chance < FAINT_BELOW
+        return Score(chance, is_doubted and _are_of_its_hub(misses, group, evidence, comparer))
 
-def _score(group: Group, evidence: InspectionEvidence, raised: dict[Pass, list[Sighting]]) -> Score:
-    hits = {_pass_of(one.input, one.look) for one in group.sightings}
-    misses: set[Pass] = set()
-    # Where there may be several hubs, a look at another says nothing of this one.
-    is_one_hub = evidence.hubs.get(group.best.id, 0) == 0 and max(evidence.hubs.values(), default=0) <= 0
-    for row in evidence.looks if is_one_hub else ():
-        look, own = row.look, _pass_of(row.input, row.look)
-        if own in hits or own in misses or not look.conclusive:
-            continue
-        view = in_view(group, look, evidence.sizes.get(row.input))
-        if view and _is_good(view, group) and not any(_covers(one, group, view) for one in raised[own]):
-            misses.add(own)
-    own_chance = max(one.score for one in group.sightings)
-    if len(hits) + len(misses) == 1:
-        return Score(own_chance, False)
-    looks = len(hits) - 1, len(misses)
-    chance = chance_of(
-        log_odds_of(own_chance) + _log_chance(*looks, REAL_RATE) - _log_chance(*looks, FALSE_RATE)
-    )
-    return Score(chance, len(misses) >= FEWEST_MISSES and chance < FAINT_BELOW)
+    return [score(Group(group)) for group in groups]
 
 
 def _pass_of(input_id: str, look: Look | None) -> Pass:
@@ -82,7 +80,23 @@ def _pass_of(input_id: str, look: Look | None) -> Pass:
     return (input_id, look.track_id, 0 if look.track_id else look.frame) if look else (input_id, 0, 0)
 
 
-def _is_good(view: PlaceInView, group: Group) -> bool:
+def _are_of_its_hub(
+    misses: set[Pass], group: Group, evidence: InspectionEvidence, comparer: Comparer
+) -> bool:
+    """Photos with no position may be of several turbines, so there its surroundings must show in them."""
+    if group.best.pose and group.best.pose.position:
+        return True
+    views = [
+        entry for entry in evidence.pictures_of(group, 0) if _pass_of(entry[0].input, entry[1].look) in misses
+    ]
+    found = (
+        comparer.presence(group, *entry)
+        for entry in sorted(views, key=lambda entry: entry[1].degrees)[:FEWEST_MISSES]
+    )
+    return any(one and one.registration >= SAME_SURROUNDINGS for one in found)
+
+
+def _is_good(view: PlaceInView) -> bool:
     """Much like a view that showed it, and as fine. A rotor that has moved may show another third."""
     shown = view.member.sighting
     if view.degrees > LIKE_VIEW_DEGREES or has_moved(view.member.turn, view.turn) or not shown.look:
@@ -90,7 +104,7 @@ def _is_good(view: PlaceInView, group: Group) -> bool:
     return defect_share(view.look) <= AS_FINE * defect_share(shown.look)
 
 
-def _covers(sighting: Sighting, group: Group, view: PlaceInView) -> bool:
+def _covers(sighting: Sighting, group: Group) -> bool:
     """A look that raised anything there does not contradict it, whichever entry holds that."""
     if not (sighting.place and group.place and sighting.viewpoint):
         return True
