@@ -49,6 +49,7 @@ class InspectionRow(Struct, kw_only=True):
     grade_suggested: bool
     new: int
     grown: int
+    changes_suggested: int
     ungraded: int
     earlier_open: int
 
@@ -103,9 +104,16 @@ class Listing:
         )
 
     def farm(self) -> FarmView:
+        """A turbine that was skipped this time keeps its last inspection's row, and so its open defects."""
+        not_flown = {one.id: one.name for one in self.logbook.not_flown()}
+        rows = []
+        for inspection in sorted(self.inspections, key=by_name):
+            rows.append(row := self.row(inspection))
+            if inspection.is_latest and not_flown.pop(inspection.turbine, None):
+                row.result, row.result_words = "not_flown", "Not flown this time"
         return FarmView(
-            visits=[self.row(one) for one in sorted(self.inspections, key=by_name)],
-            not_flown=[one.name for one in self.logbook.not_flown()],
+            visits=rows,
+            not_flown=list(not_flown.values()),
             problems=self.logbook.problems(),
             deleted=self.logbook.deleted(),
         )
@@ -134,6 +142,7 @@ class Listing:
             grade_suggested=inspection.worst_grade_suggested,
             new=inspection.new,
             grown=inspection.grown,
+            changes_suggested=inspection.changes_suggested,
             ungraded=inspection.ungraded,
             earlier_open=inspection.earlier_open,
         )

@@ -307,6 +307,8 @@ class Inspection(Struct, frozen=True, kw_only=True):
     """Confirmed, with no grade."""
     new: int = 0
     grown: int = 0
+    changes_suggested: int = 0
+    """Of the new and the grown, those that the inspector has not agreed to."""
     unseen: tuple[Unseen, ...] = ()
 
     @property

@@ -156,7 +156,8 @@ class Report:
         heading: ReportHeading | None = None,
         day: date | None = None,
     ) -> Report:
-        wanted = {inspection.id for inspection in logbook.reported(day)}
+        wanted = {one.id: one.started_utc_s or 0 for one in logbook.reported(day)}
+        ended_s = max(wanted.values(), default=0)
         not_flown = {turbine.id for turbine in logbook.not_flown(day)}
         chapters: list[Chapter] = []
         for turbine in logbook.turbines():
@@ -166,10 +167,7 @@ class Report:
                 own.append(Chapter(turbine, one, *defects, earlier=own[:]))
             chapters += [one for one in own if one.inspection and one.inspection.id in wanted]
             if turbine.id in not_flown:
-                before = [
-                    one for one in own if not (day and one.utc_s) or date.fromtimestamp(one.utc_s) < day
-                ]
-                chapters.append(Chapter(turbine, earlier=before))
+                chapters.append(Chapter(turbine, earlier=[one for one in own if (one.utc_s or 0) <= ended_s]))
         problems = [_without_folders(one, inputs) for one in logbook.problems()]
         return cls(heading or ReportHeading(), chapters, problems)
 

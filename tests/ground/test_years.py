@@ -1,6 +1,7 @@
 """What an inspector has recorded, through later flights to the page and the owner's report. In Chromium."""
 
 import json
+import re
 from datetime import datetime
 
 import openpyxl
@@ -57,6 +58,10 @@ def test_a_critical_crack_leads_the_report_though_the_next_flight_misses_it(fold
 
 def test_it_stays_open_through_a_year_in_which_its_turbine_is_skipped(folder, page):
     card(folder / "later", orbit("later", spot(1000), NOON + YEAR_S))
+    with ground_station(folder) as station:
+        page.goto(station.url)
+        expect(page.locator("button.line")).to_contain_text([re.compile("T1.*5 Not flown this time"), "T2"])
+        expect(page.locator("button.line")).to_have_count(2)
     report(folder)
     page.goto((folder.parent / "r.html").as_uri())
     expect(page.locator(".urgent")).to_contain_text("T1-001")

@@ -1,5 +1,5 @@
 // The review's panel for one defect: its facts, kind, grade and note, and how it has changed.
-import { changeTag, refTitle, stateTag } from "./checked/labels.js";
+import { refTitle, stateTag } from "./checked/labels.js";
 import { actionField, changeField, chooseMatch, closeButton, editLog, notices, placeFact } from "./checked/record.js";
 import { h } from "./dom.js";
 import { noteField } from "./notes.js";
@@ -24,7 +24,7 @@ function kindSelect(label, value, choose) {
 export function defectPanel(defect, visit, move) {
   const { score } = defect;
   return [
-    h("h2", null, refTitle(defect), changeTag(defect), h("span.verdict", null, stateTag(defect))),
+    h("h2", null, refTitle(defect), h("span.verdict", null, stateTag(defect))),
     notices(defect),
     h("dl.facts", null,
       h("dt", null, "Place"), placeFact(defect),
@@ -32,10 +32,10 @@ export function defectPanel(defect, visit, move) {
       h("dt", null, "Score"), h("dd", null, score === null ? "Drawn by the inspector" : h("details.score", null,
         h("summary", null, score.toFixed(2), h("span.link", null, "What is this?")), h("p.quiet", null, store.words.score)))),
     grades(defect),
+    visit.has_earlier && [changeField(defect), change(defect, visit)],
     actionField(defect),
     h("div.field", null, h("span", null, "Kind"), kindSelect("Kind", defect.kind, (kind) => setKind(defect, kind))),
     noteField(defect),
-    visit.has_earlier && [changeField(defect), change(defect, visit)],
     h("div.row.wrap", null,
       defect.verdict !== "unreviewed"
         && h("button", { onclick: () => send("verdict", { defect_id: defect.id, verdict: "unreviewed" }) }, "Review again"),

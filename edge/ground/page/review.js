@@ -1,7 +1,7 @@
 // One visit under review: its defects, the picture, and the verdicts.
 import { answerButtons, position } from "./checked/answers.js";
 import { askAboutBox } from "./checked/forms.js";
-import { earlierPanel, oldPicture, sidePanel, wantedView } from "./checked/looking.js";
+import { earlierPanel, expectedMarks, oldPicture, sidePanel, wantedView } from "./checked/looking.js";
 import { open, openFirstWaiting, openItem, positionIn, queue } from "./checked/queue.js";
 import { queueList, selected } from "./checked/queue_list.js";
 import { defectPanel } from "./defect.js";
@@ -83,7 +83,7 @@ export function drawReview(visit) {
   render($("#verdicts"), answerButtons());
   showScene({
     key: `${item?.key} ${shown?.id}`, picture, sighting, aim: wanted.id === shown?.id ? wanted.aim : null, isInFull: Boolean(wanted.id),
-    marks: tools.marks ? marks(visit, picture, sighting) : [],
+    marks: tools.marks ? [...marks(visit, picture, sighting), ...expectedMarks(item, picture)] : [],
     onDraw: tools.drawing && picture && ((box) => draw(picture, box)),
   });
   const opened = item?.key ?? visit.id;

@@ -9,7 +9,7 @@ const ROWS_AT_ONCE = 250;
 const FILTERS = {
   "Turbines": (row) => row.is_latest,
   "To review": (row) => row.waits,
-  "No grade": (row) => row.ungraded > 0,
+  "No grade": (row) => row.is_latest && row.ungraded > 0,
   "New or grown": (row) => row.new + row.grown > 0,
   "Fly again": (row) => row.fly_again,
   "Not flown": (row) => row.result === "not_flown",
@@ -57,11 +57,11 @@ function drawRow(row) {
   return h("button.line", { key: row.id ?? row.name, disabled: !row.id, onclick: () => go({ view: "review", visit: row.id }) },
     h("b", null, row.name),
     h("span.quiet", null, row.id && day(row.utc_s)),
-    h("span", null, resultTag(row)),
+    h("span", null, row.grade && [gradeChip({ severity: row.grade_suggested ? null : row.grade, suggested_severity: row.grade }), " "], resultTag(row)),
     h("span", null,
-      row.grade && [gradeChip({ severity: row.grade_suggested ? null : row.grade, suggested_severity: row.grade }), " "],
       facts(...["confirmed", "unreviewed", "dismissed"].map((verdict) => row[verdict]
         && `${row[verdict]} ${verdict === "unreviewed" ? "to review" : verdict}`), row.earlier_open && `${row.earlier_open} open from before`, row.ungraded && `${row.ungraded} with no grade`),
-      ["new", "grown"].map((change) => row[change] > 0 && [" ", tag(change, `${row[change]} ${change}`)])),
+      ["new", "grown"].map((change) => row[change] > 0 && [" ", tag(change, `${row[change]} ${change}`)]),
+      row.changes_suggested > 0 && h("small", null, ` (${row.changes_suggested} suggested)`)),
     h("span.quiet", null, row.fly_again && [tag("fly_again", "Fly again"), " "], missing));
 }

@@ -164,6 +164,7 @@ def registered(
             ungraded=sum(one.verdict == "confirmed" and not one.severity for one in own),
             new=sum(one.change == "new" for one in own),
             grown=sum(one.change == "grown" for one in own),
+            changes_suggested=sum(one.change_suggested and one.change in ("new", "grown") for one in own),
             unseen=tuple(unseen),
         )
         yield inspection, defects

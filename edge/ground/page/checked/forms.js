@@ -29,9 +29,9 @@ const radios = (name, options, chosen) => h("fieldset", null, h("legend", null, 
 /** @param {PageDefect} [defect] */
 const placeFields = (defect) => [
   radios("component", store.words.components, defect?.component ?? "hub"),
-  h("label", null, "Place", h("input", {
+  h("label", null, "Place, which may be left empty on the hub", h("input", {
     name: "place", maxlength: 200, autocomplete: "off", value: defect?.component === "hub" ? "" : defect?.place ?? "",
-    placeholder: "Such as “blade B, trailing edge, 3 m out”. Empty on the hub: worked out.",
+    placeholder: "Such as: B, trailing edge, 3 m out",
   })),
 ];
 

@@ -23,6 +23,13 @@ export function wantedView(item) {
   return { id: item?.side?.picture, aim: hub && round(hub, HUBS_SHOWN) };
 }
 
+/** Where the earlier defect should be, as the viewer takes a mark. @param {Item | undefined} item @param {PagePicture} [picture] */
+export function expectedMarks(item, picture) {
+  const earlier = item?.earlier;
+  if (!earlier?.box || earlier.picture !== picture?.id) return [];
+  return [{ key: earlier.defect.id, box: earlier.box, number: earlier.defect.number, verdict: "faint" }];
+}
+
 /** @param {PageEarlierDefect} earlier */
 export function oldPicture({ defect }) {
   const onclick = () => go({ view: "review", visit: defect.visit, defect: defect.id });
@@ -36,7 +43,7 @@ export function oldPicture({ defect }) {
 /** @param {PageEarlierDefect} earlier */
 export function earlierPanel(earlier) {
   const { defect, picture, box } = earlier;
-  const shown = box ? "The new picture is the best view of its place." : picture ? "Its place is somewhere in the new picture."
+  const shown = box ? "The dashed box is where it should be." : picture ? "Its place is somewhere in the new picture."
     : "No new picture is known to show its place. Look through them under the picture.";
   return [
     h("h2", null, refTitle(defect), h("span.verdict", null, tag(earlier.answered ? earlier.state : "unreviewed", stateWords({ defect, earlier })))),
@@ -57,7 +64,7 @@ export function sidePanel({ side, picture, checked }) {
   return [
     h("h2", null, sentence(side), h("span.verdict", null, tag(checked ? "checked" : "unreviewed", checked ? "checked" : "to check"))),
     !picture && h("p.notice", null, "No picture is known to show this side. Choose one that does, under the picture."),
-    h("p", null, "The software misses some damage. Look over this whole side, and draw a box round any that has none."),
+    h("p", null, "The software misses some damage. Look over this whole side, and draw a box round any that it has missed."),
     h("p.quiet", null, checked_by_inspector ? "You have signed this inspection off."
       : `${sides.filter((one) => one.checked).length} of ${sides.length} checked. A turbine is green only once every side is.`),
   ];

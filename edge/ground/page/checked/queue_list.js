@@ -41,7 +41,7 @@ export function queueList({ merge, move }) {
   const [view, items, opened] = [review(), queue(), openItem()?.key];
   const shown = new Set(items.map(({ key }) => key));
   for (const key of selected) if (!shown.has(key)) selected.delete(key);
-  const missing = view.shortfalls.length + view.doubts.length;
+  const caveat = view.doubts.length ? "in doubt" : view.shortfalls.length ? "incomplete" : null;
   const ungraded = view.defects.filter(lacksGrade).length;
   const clear = () => {
     selected.clear();
@@ -52,7 +52,7 @@ export function queueList({ merge, move }) {
     ungraded > 0 && h("button#ungraded", { onclick: () => choose({ filter: "No grade" }) }, `${ungraded} confirmed with no grade`),
     h("div.items", null,
       h("div.entry", { "aria-current": !opened }, h("button.item", { onclick: () => open(undefined) }, h("span.text", null,
-        h("b", null, "This inspection ", missing > 0 && tag("fly_again", `${missing} to check`)),
+        h("b", null, "This inspection ", caveat && tag("fly_again", caveat)),
         h("small", null, facts(count(view.pictures.length, "picture"), view.faint.length && count(view.faint.length, "faint mark")))))),
       items.map((item) => entry(item, item.key === opened))),
     selected.size > 0 && h("div.row.wrap.selection", null, h("span", null, `${selected.size} selected`),
