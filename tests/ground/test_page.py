@@ -60,6 +60,10 @@ def test_a_pilot_from_not_ready_to_each_loss(page, address, aircraft, tmp_path):
         expect(page.locator("#next-step b")).to_have_text("Front not seen")
         aircraft.looks_at(0)
         expect(page.locator("#next-step b")).to_have_text("Left side not seen")
+        page.set_viewport_size({"width": 375, "height": 600})
+        for first in "#ready", "#next-step":
+            expect(page.locator(first)).to_be_in_viewport(ratio=1)
+        page.set_viewport_size({"width": 1280, "height": 720})
         expect(page.locator("#coverage [data-side=front]")).to_contain_text("✓ seen")
 
         seen = {}
