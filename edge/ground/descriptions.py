@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from edge.imaging.box import Box
 from edge.logbook.entries import Change, Component, Defect, HubPicture, LoggedEdit, Sighting, Verdict
-from edge.logbook.matching.scale import hub_diameter_px
 from edge.logbook.wording import in_words
+from edge.vision.sides import hub_diameter_px
 
 
 class PageSighting(Struct, kw_only=True):

@@ -12,9 +12,9 @@ import numpy as np
 from edge.imaging.picture import Pixels, resample
 from edge.logbook.book import Logbook
 from edge.logbook.entries import Sighting
-from edge.logbook.matching.scale import hub_diameter_px
 from edge.logbook.storing.picture_files import decoded
 from edge.vision.inspection.evidence import CONTEXT_IN_MARKS
+from edge.vision.sides import hub_diameter_px
 
 BACKGROUND = 59, 50, 41
 LONGEST_BAR = 0.45

@@ -13,7 +13,7 @@ from edge.logbook.book import Logbook
 from edge.logbook.entries import Defect, HubPicture, HubSide, Inspection, Sighting
 from edge.logbook.judging.coverage import SIDES, sides_in_view
 from edge.logbook.judging.diagram import Point, markers
-from edge.logbook.matching.surface import marker_in
+from edge.logbook.matching.projection import marker_in
 from edge.logbook.storing.picture_files import decoded
 from edge.logbook.svg import svg_path
 from edge.report.tiles import encoded

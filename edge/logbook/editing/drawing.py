@@ -13,7 +13,7 @@ from edge.logbook.entries import (
 )
 from edge.logbook.evidence import mark_in
 from edge.logbook.importers.results import look_of
-from edge.logbook.matching.surface import place_in_view
+from edge.logbook.matching.projection import place_in_view
 from edge.logbook.storing.picture_files import decoded, original_file, picture_jpeg
 from edge.logbook.storing.schema import (
     INPUTS,

@@ -12,9 +12,9 @@ from statistics import median
 from msgspec.structs import replace
 
 from edge.imaging.pose import Pose
-from edge.logbook.matching.surface import sure
 from edge.logbook.storing.schema import StoredLook
 from edge.vision.finding import Look
+from edge.vision.sides import sure
 
 SHORTEST_FOCAL_MM = 50
 """Through a wider lens the hub can lie far from where the gimbal points."""

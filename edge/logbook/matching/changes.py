@@ -15,17 +15,24 @@ from edge.logbook.matching.difference import spread
 from edge.logbook.matching.group import Group
 from edge.logbook.matching.inspected import InspectionEvidence, PlaceInView
 from edge.logbook.matching.projection import slant
-from edge.logbook.matching.sameness import like_views
+from edge.logbook.matching.sameness import Pair, like_views
 from edge.logbook.matching.sightings import hub_px, is_clipped, sides, size_share, upper
+from edge.logbook.matching.surface import WELL_FACED
 from edge.vision.sides import defect_share, hub_diameter_px
 
 LIKE_VIEW_DEGREES = 60
 SAME_SHAPE_DEGREES = 45
+"""Lengths are compared only between views as like as this."""
 VIEWS_COMPARED = 3
 LEAST_SIZE = 0.7
 """Of the mark, against the smallest defect that the earlier picture could show."""
-REGISTERED, FOUND, PLAIN = 0.1, 0.45, 0.55
-LARGER_BOX, LARGER_MARK = 1.2, 1.25
+REGISTERED = 0.05
+"""Low, since a smooth spinner has few edges to register by."""
+FOUND, PLAIN = 0.45, 0.55
+LARGER = 1.2
+"""Smaller growth cannot be told from the looseness of the boxes."""
+SHOWN_LARGER = 1.1
+"""Less, since blur and a seam through the mark add as much to both pictures."""
 
 
 def is_new(
@@ -37,6 +44,7 @@ def is_new(
             (picture, view)
             for picture, view in earlier.pictures_of(group, -turn)
             if view.degrees <= LIKE_VIEW_DEGREES
+            and view.facing >= WELL_FACED
             and 0 < LEAST_SIZE * defect_share(view.look) <= size_share(view.member.sighting)
         ]
         views.sort(key=lambda entry: entry[1].degrees - 30 * entry[1].facing)
@@ -52,21 +60,22 @@ def is_new(
 def growth(before: Group, now: Group, turn: float, comparer: Comparer) -> Change | None:
     """A larger box is not enough: it may take in a hook or a hatch, which both pictures hold."""
     in_mm = all(any(one.mm_per_px for one in group.sightings) for group in (before, now))
-    if _length(now, in_mm) < LARGER_BOX * _length(before, in_mm):
-        return "unchanged"
-    ratios = []
-    for old, new, between, degrees in like_views(before, now, turn)[:3]:
-        first, second = comparer.evidence(old), comparer.evidence(new)
-        if first and second and degrees <= SAME_SHAPE_DEGREES and not is_clipped(old):
-            scale = (
-                new.mm_per_px / old.mm_per_px
-                if new.mm_per_px and old.mm_per_px
-                else hub_px(old) / hub_px(new)
-            )
-            ratios.append(
-                spread(second, new.box, first, old.box.centre, scale * slant(new, old.viewpoint, -between))
-            )
-    return "grown" if ratios and median(ratios) >= LARGER_MARK else None
+    if _length(now, in_mm) < LARGER * _length(before, in_mm):
+        return None if all(map(is_clipped, now.sightings)) else "unchanged"
+    pairs = like_views(before, now, turn)[:VIEWS_COMPARED]
+    ratios = [ratio for pair in pairs if (ratio := _shown_growth(pair, comparer))]
+    return "grown" if ratios and median(ratios) >= SHOWN_LARGER else None
+
+
+def _shown_growth(pair: Pair, comparer: Comparer) -> float | None:
+    """The lesser of its box's and the mark's own, in one pair of like views."""
+    old, new, turn, degrees = pair
+    before, now = comparer.evidence(old), comparer.evidence(new)
+    if not (before and now) or degrees > SAME_SHAPE_DEGREES or is_clipped(old):
+        return None
+    scale = new.mm_per_px / old.mm_per_px if new.mm_per_px and old.mm_per_px else hub_px(old) / hub_px(new)
+    of_mark = spread(now, new.box, before, old.box.centre, scale * slant(new, old.viewpoint, -turn))
+    return min(of_mark, scale * new.box.long_side / old.box.long_side)
 
 
 def best_view(

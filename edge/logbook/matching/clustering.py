@@ -19,7 +19,6 @@ LOG_ODDS_FLOORS = 4.0, 2.0, 0.0
 """Sure pairs join first, so that doubtful ones are judged with all their sightings."""
 OTHER_HUB_LOG_ODDS = -4.0
 """Where it may be another turbine's hub, only a clear match of the pictures joins two."""
-SAME_BOX_IOU = 0.5
 WINDOW = 200
 """So many groups before and after each are searched, which keeps the time in step with their number."""
 NEAREST = 5
@@ -32,7 +31,7 @@ def merged(evidence: InspectionEvidence, comparer: Comparer) -> list[list[Sighti
 
     @cache
     def odds(one: Group, other: Group) -> float:
-        if one.kinds & GRAVE_KINDS != other.kinds & GRAVE_KINDS or _are_beside(one, other):
+        if one.kinds & GRAVE_KINDS != other.kinds & GRAVE_KINDS or one.is_beside(other):
             return -math.inf
         on, other_on = ({hubs[each.id] for each in group.sightings} for group in (one, other))
         if on.isdisjoint(other_on) and min(on | other_on) < 0:
@@ -54,16 +53,6 @@ def merged(evidence: InspectionEvidence, comparer: Comparer) -> list[list[Sighti
                     kept[one] = Group(sorted(both, key=lambda each: order[each.id]))
             groups = list(kept.values())
     return [list(group.sightings) for group in groups]
-
-
-def _are_beside(one: Group, other: Group) -> bool:
-    """Whether one picture shows both, apart. The same box twice is from a card that was inspected twice."""
-    boxes = {(each.input, each.frame): each.box for each in one.sightings}
-    return any(
-        box.iou(each.box) < SAME_BOX_IOU
-        for each in other.sightings
-        if (box := boxes.get((each.input, each.frame)))
-    )
 
 
 def _near_pairs(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:

@@ -18,7 +18,7 @@ from edge.logbook.matching.registration import CORE_PX, SEARCH_PX, Crop, Likenes
 from edge.logbook.matching.sightings import hub_px, size_share
 from edge.logbook.matching.surface import spun
 from edge.logbook.storing.picture_files import decoded, picture_jpeg
-from edge.logbook.storing.schema import COMPARISONS, StoredComparison
+from edge.logbook.storing.schema import COMPARISONS, PICTURES, StoredComparison
 from edge.logbook.storing.store import LogbookStore
 
 Answer = TypeVar("Answer")
@@ -62,7 +62,9 @@ class Comparer:
         sighting, turn = view.member.sighting, view.turn - view.member.turn
 
         def search() -> Presence | None:
-            own, other = self.evidence(sighting), self._picture(picture)
+            # Its whole picture shows more of its surroundings than its evidence, but a live one has none.
+            whole = PICTURES.get(self._store.database, sighting.picture)
+            own, other = (whole and self._picture(whole)) or self.evidence(sighting), self._picture(picture)
             if not (own and other and sighting.look and group.place):
                 return None
             # This hub is not the typical one, and about half of the error in one view holds for another.

@@ -15,10 +15,12 @@ from edge.logbook.matching.changes import best_view, growth, is_new
 from edge.logbook.matching.comparing import Comparer
 from edge.logbook.matching.group import GRAVE_KINDS, Group
 from edge.logbook.matching.inspected import InspectionEvidence
+from edge.logbook.matching.projection import Floats
 from edge.logbook.matching.sameness import log_odds
 from edge.logbook.matching.surface import mean_rotor_angle, turns_between
 
 LEAST_LOG_ODDS = -1.0
+"""Below even odds, since the assignment has already set its rivals aside."""
 CLEARLY_BETTER = 1.5
 """In log odds: by so much one turn of the rotor must beat another to rule it out."""
 MAY_BE_ONE_LOG_ODDS = -6.0
@@ -41,7 +43,7 @@ class _Earlier:
 
     def __init__(self, inspection: EarlierInspection, now: InspectionEvidence) -> None:
         self.groups, self._read, self._now = list(map(Group, inspection.groups)), inspection.evidence, now
-        self.odds: dict[float, np.ndarray] = {}
+        self.odds: dict[float, Floats] = {}
         """For each turn that is not ruled out, likeliest first: each later group against each of these."""
 
     @cached_property
@@ -81,11 +83,9 @@ class Comparison:
             earlier = self._earlier[match[0]]
             turn = max(earlier.odds, key=lambda each: earlier.odds[each][index, match[1]])
             return growth(earlier.groups[match[1]], self._groups[index], turn, self._comparer)
-        if index in self._matches:
+        if index in self._matches:  # A person said that it is none of them.
             return "new"
-        if any(
-            odds[index].max() > MAY_BE_ONE_LOG_ODDS for one in self._earlier for odds in one.odds.values()
-        ):
+        if self._may_be_earlier(index):
             return None
         answers = (
             is_new(self._groups[index], one.evidence, list(one.odds) or one.turns, self._comparer)
@@ -99,6 +99,17 @@ class Comparison:
         turns = list(earlier.odds) or earlier.turns
         found = best_view(earlier.groups[index], self._evidence, turns, self._comparer)
         return found and View(*found)
+
+    def _may_be_earlier(self, index: int) -> bool:
+        """An earlier defect lies near, and no picture shows that one beside it."""
+        group = self._groups[index]
+        beside = {match for at, match in self._matches.items() if group.is_beside(self._groups[at])}
+        return any(
+            value > MAY_BE_ONE_LOG_ODDS and (rank, column) not in beside
+            for rank, earlier in enumerate(self._earlier)
+            for odds in earlier.odds.values()
+            for column, value in enumerate(odds[index])
+        )
 
     def _assign(self, inspection: int) -> None:
         """Each turn of the rotor gets its best assignment, and the turn with the best is kept."""

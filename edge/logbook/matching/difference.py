@@ -51,6 +51,10 @@ def presence(own: Crop, box: Box, radius_px: float, other: Crop, guess: Floats, 
     bell = cv2.getGaussianKernel(WINDOW_PX, WINDOW_PX / 3.5, cv2.CV_32F)
     weights = np.asarray(bell @ bell.T / bell.max() ** 2, np.float32)
     weights[mark.slices] = 0
+    # Beyond its own picture there is nothing to register by.
+    x, y, width, height = own.region
+    across, down = np.array(box.centre)[:, None] + step * (np.arange(WINDOW_PX) - WINDOW_PX / 2)
+    weights *= np.outer((y <= down) & (down <= y + height), (x <= across) & (across <= x + width))
     products, own_power, power = _sums(_edges(near), _edges(wide), weights)
     correlations = products / np.sqrt((own_power + 1) * (power + 1))
     shifts = np.mgrid[-search : search + 1, -search : search + 1][::-1]
@@ -58,9 +62,7 @@ def presence(own: Crop, box: Box, radius_px: float, other: Crop, guess: Floats, 
 
     weights = np.zeros_like(weights)
     weights[mark.slices] = 1
-    products, own_power, power = _sums(
-        _contrast(near, mark.long_side), _contrast(wide, mark.long_side), weights
-    )
+    products, own_power, power = _sums(_contrast(near, mark), _contrast(wide, mark), weights)
     misfits = MISFIT_WEIGHT * (fits.max() - fits)
     likenesses = 2 * products / (own_power + power + 1e-6) - misfits
     registered, found = (
@@ -79,7 +81,7 @@ def spread(own: Crop, box: Box, other: Crop, centre: tuple[float, float], carry:
 
     def area(patch: Patch) -> float:
         """Against the strength of the mark's own middle, which other light changes."""
-        strength = np.linalg.norm(_contrast(patch, MARK_PX + 7), axis=2)
+        strength = np.linalg.norm(_contrast(patch, mark), axis=2)
         shares = strength[mark.slices] / (np.percentile(strength[middle.slices], 90) + 1e-6)
         return float(np.interp(shares, MARKED_SHARES, (0, 1)).sum()) + 1e-6
 
@@ -105,8 +107,8 @@ def _edges(patch: Patch) -> Patch:
     return np.dstack([cv2.GaussianBlur(doubled, (0, 0), 1), 0.7 * texture(patch)]).astype(np.float32)
 
 
-def _contrast(patch: Patch, mark_px: int) -> Patch:
-    """In each colour, against the paint round it."""
+def _contrast(patch: Patch, mark: Box) -> Patch:
+    """In each colour, against the paint round it, of which the median takes in more than of the mark."""
     levels = 45  # To a unit of log light, which fills a byte.
-    paint = cv2.medianBlur((patch * levels).astype(np.uint8), max(9, mark_px) | 1)
+    paint = cv2.medianBlur((patch * levels).astype(np.uint8), round(1.4 * mark.long_side) | 1)
     return np.asarray(cv2.GaussianBlur(patch - (paint + np.float32(0.5)) / levels, (0, 0), 1), np.float32)

@@ -30,6 +30,7 @@ GRAVE_KINDS = frozenset({FindingKind.CRACK.value, FindingKind.BROKEN_SHELL.value
 """A sighting of these never goes into an entry of another kind."""
 ROTOR_MOVED_DEGREES = 25
 MOST_MEMBERS = 24
+SAME_BOX_IOU = 0.5
 
 
 class Member(NamedTuple):
@@ -63,6 +64,12 @@ class Group:
             self.place = forward, right, up
         self.log_size = fmean(math.log(size_share(one)) for one in few[:5])
 
+    def is_beside(self, other: Group) -> bool:
+        """Whether one picture shows both, apart. The same box twice is from a card inspected twice."""
+        boxes = {(one.input, one.frame): one.box for one in self.sightings}
+        shared = ((boxes.get((one.input, one.frame)), one.box) for one in other.sightings)
+        return any(own and own.iou(box) < SAME_BOX_IOU for own, box in shared)
+
     def turn_in(self, viewpoint: Viewpoint | None, about: float = 0.0) -> float:
         """From the group's frame to a picture's, if the rotor has turned by about so much meanwhile."""
         expected = (self.rotor_angle or 0.0) + about
@@ -74,7 +81,7 @@ class Group:
         """From this group's frame to the other's."""
         turn = (self.rotor_angle or 0.0) + about - (other.rotor_angle or 0.0)
         is_known = self.rotor_angle is not None and other.rotor_angle is not None
-        return BLADE_STEP * round(turn / BLADE_STEP) if is_known else turn
+        return BLADE_STEP * math.floor(turn / BLADE_STEP + 0.5) if is_known else turn
 
     def _member(self, sighting: Sighting) -> Member:
         turn, viewpoint = self.turn_in(sighting.viewpoint), sure(sighting.viewpoint)

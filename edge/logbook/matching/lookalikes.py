@@ -26,6 +26,7 @@ OTHER_LOOK = 1.0
 ELSEWHERE = 0.4
 """What a look-alike counts for at another place on the hub."""
 VERDICT_LOG_ODDS, REPEAT_LOG_ODDS = 4.0, 1.5
+_UNKNOWN = np.full(LENGTH, math.nan, "<f2").tobytes()
 _SIGNS = {"confirmed": 1, "dismissed": -1}
 
 
@@ -62,8 +63,8 @@ def _looks(patch: Patch) -> Patch:
     return np.asarray(np.sign(spread) * np.sqrt(np.abs(spread)), np.float32)
 
 
-def _values(signature: bytes) -> np.ndarray:
-    return np.frombuffer(signature, "<f2") if len(signature) == 2 * LENGTH else np.full(LENGTH, math.nan)
+def _values(signature: bytes) -> Patch:
+    return np.frombuffer(signature or _UNKNOWN, "<f2").astype(np.float32)
 
 
 class LookAlikes:
@@ -80,7 +81,7 @@ class LookAlikes:
         """`chance` is the defect's own, which it keeps once it has a verdict."""
         if entry.verdict in _SIGNS:
             return chance
-        own, values = _values(entry.signature).astype(np.float32), self._values
+        own, values = _values(entry.signature), self._values
         apart = ((values[:, 4:] - own[4:]) ** 2).sum(axis=1) / OTHER_LOOK**2 + (values[:, 3] - own[3]) ** 2
         alike = np.nan_to_num(np.exp(-apart)) * (self._ids != hash(entry.id))
         forward, right, up = own[:3].tolist()

@@ -5,40 +5,77 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.logbook.entries import Sighting
-from edge.logbook.matching.surface import Vector, normal, picture_axes, spun, towards_camera, vector
+from edge.logbook.entries import Defect, HubPicture, Sighting
+from edge.logbook.importers.results import look_of
+from edge.logbook.matching.surface import (
+    Vector,
+    cosine,
+    facing,
+    normal,
+    picture_axes,
+    spun,
+    towards_camera,
+    vector,
+)
 from edge.vision.finding import Look, ViewFlag
-from edge.vision.geometry import NOSE_FORWARD, Viewpoint
+from edge.vision.geometry import NOSE_FORWARD, Place, Viewpoint
 from edge.vision.sides import hub_diameter_px, sure
 
 Floats = NDArray[np.float64]
 FRONT = Viewpoint(0, 0, 1)
 EDGE_SHARE = 0.01
 
-_FORWARD, _ANGLE = np.meshgrid([-0.7, 0, 0.4, 0.8, 1.1, 1.35, 1.5, 1.6], np.radians(np.arange(0, 360, 20)))
-_RADIUS = np.sqrt(np.clip(1 - (_FORWARD.clip(0) / NOSE_FORWARD) ** 2, 0, 1))
-_HUB = np.stack([_FORWARD, _RADIUS * np.sin(_ANGLE), _RADIUS * np.cos(_ANGLE)], -1).reshape(-1, 3)
+
+def _typical_hub(rings: int, step_degrees: int) -> Floats:
+    forward, angle = np.meshgrid(
+        np.linspace(-0.7, NOSE_FORWARD, rings), np.radians(np.arange(0, 360, step_degrees))
+    )
+    radius = np.sqrt(np.clip(1 - (forward.clip(0) / NOSE_FORWARD) ** 2, 0, 1))
+    return np.stack([forward, radius * np.sin(angle), radius * np.cos(angle)], -1).reshape(-1, 3)
 
 
-def pixel_of(place: Vector, look: Look, size: tuple[int, int] | None) -> Floats | None:
+_COARSE_HUB = _typical_hub(12, 20)
+
+
+def pixel_of(place: Vector | Floats, look: Look, size: tuple[int, int] | None) -> Floats | None:
     """Roughly, in a picture of that size. A side of the hub's box that the frame cuts tells nothing."""
     if not (viewpoint := sure(look.viewpoint)):
         return None
-    axes, box = np.array(picture_axes(viewpoint)), look.hub_box
-    flat = _HUB @ axes.T
-    least, most, at = flat.min(axis=0), flat.max(axis=0), axes @ place
+    axes, box = np.array(picture_axes(viewpoint)).T, look.hub_box
+    flat = _COARSE_HUB @ axes
+    least, most = flat.min(axis=0), flat.max(axis=0)
     low, high = np.array(box[:2], float), np.array((box.right, box.bottom), float)
     if ViewFlag.CUT_OFF in look.flags:
         if size is None:
             return None
-        whole = (most - least) * hub_diameter_px(look) / 2
-        is_low_cut, is_high_cut = (
-            low <= EDGE_SHARE * np.array(size),
-            high >= (1 - EDGE_SHARE) * np.array(size),
-        )
-        lacking = np.maximum(0, whole - (high - low)) / np.maximum(1, 1.0 * is_low_cut + is_high_cut)
-        low, high = low - lacking * is_low_cut, high + lacking * is_high_cut
-    return np.asarray(low + (at - least) / (most - least) * (high - low))
+        cut_low, cut_high = 1.0 * (low / size <= EDGE_SHARE), 1.0 * (high / size >= 1 - EDGE_SHARE)
+        lacking = np.maximum(0, (most - least) * hub_diameter_px(look) / 2 - (high - low))
+        lacking /= np.maximum(1, cut_low + cut_high)
+        low, high = low - lacking * cut_low, high + lacking * cut_high
+    return np.asarray(low + (np.asarray(place) @ axes - least) / (most - least) * (high - low))
+
+
+def place_in_view(pixel: tuple[float, float], look: Look) -> Place | None:
+    """A rough place for a box that the network gave none."""
+    if not (viewpoint := sure(look.viewpoint)):
+        return None
+    camera = towards_camera(viewpoint)
+    points = np.array([one for one in _typical_hub(47, 5).tolist() if cosine(normal(one), camera) > -0.05])
+    if (pixels := pixel_of(points, look, None)) is None:
+        return None
+    return Place(*points[np.linalg.norm(pixels - pixel, axis=1).argmin()].round(2).tolist())
+
+
+def marker_in(picture: HubPicture, defect: Defect) -> tuple[float, float] | None:
+    """Where to mark a defect on a picture: at its box if it was found there, else roughly, by its place."""
+    for one in defect.sightings:
+        if (one.input, one.frame) == (picture.input, picture.frame):
+            return one.box.centre
+    look, viewpoint, place = look_of(picture, None), sure(picture.viewpoint), defect.place
+    if not (look and viewpoint and place) or facing(place, viewpoint) < 0.1:
+        return None
+    pixel = pixel_of(vector(place), look, None)
+    return None if pixel is None else (float(pixel[0]), float(pixel[1]))
 
 
 def slant(sighting: Sighting, viewpoint: Viewpoint | None, turn: float) -> Floats:

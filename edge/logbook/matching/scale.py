@@ -5,12 +5,7 @@ from statistics import median
 
 from edge.imaging.aims import PLAUSIBLE_HUB_M
 from edge.vision.finding import Look, ViewFlag
-
-
-def hub_diameter_px(look: Look) -> float:
-    """Without the network's word, the box's short side: a spinner is seldom shorter than it is wide."""
-    box = look.hub_box
-    return look.hub_diameter_px or max(1, box.long_side if ViewFlag.CUT_OFF in look.flags else min(box[2:]))
+from edge.vision.sides import hub_diameter_px
 
 
 def measured_diameter_m(looks: Iterable[Look], listed_m: float | None) -> float | None:

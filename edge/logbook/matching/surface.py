@@ -5,14 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-import numpy as np
-from numpy.typing import NDArray
-
-from edge.imaging.box import Box
-from edge.logbook.entries import Defect, HubPicture
-from edge.vision.finding import Look, ViewFlag
 from edge.vision.geometry import NOSE_FORWARD, Place, Viewpoint
-from edge.vision.sides import sure
 
 BLADE_STEP = 120
 WELL_FACED = 0.35
@@ -29,10 +22,6 @@ def vector(place: Place) -> Vector:
 def towards_camera(viewpoint: Viewpoint) -> Vector:
     yaw, pitch = math.radians(viewpoint.yaw), math.radians(viewpoint.pitch)
     return math.cos(pitch) * math.cos(yaw), -math.cos(pitch) * math.sin(yaw), math.sin(pitch)
-
-
-def angle_between(one: Viewpoint, other: Viewpoint) -> float:
-    return math.degrees(2 * math.asin(min(1, math.dist(towards_camera(one), towards_camera(other)) / 2)))
 
 
 def normal(place: Vector) -> Vector:
@@ -120,41 +109,3 @@ def picture_axes(viewpoint: Viewpoint) -> tuple[Vector, Vector]:
     yaw, pitch = math.radians(viewpoint.yaw), math.radians(viewpoint.pitch)
     downward = math.sin(pitch) * math.cos(yaw), -math.sin(pitch) * math.sin(yaw), -math.cos(pitch)
     return (math.sin(yaw), math.cos(yaw), 0.0), downward
-
-
-def _model_in_view(viewpoint: Viewpoint, hub_box: Box) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The points of a typical hub that face the camera, and their pixels when it fills the box."""
-    forward, angle = np.meshgrid(np.linspace(-0.7, NOSE_FORWARD, 47), np.radians(np.arange(0, 360, 5)))
-    radius = np.sqrt(np.clip(1 - (forward.clip(0) / NOSE_FORWARD) ** 2, 0, 1))
-    points = np.stack([forward, radius * np.sin(angle), radius * np.cos(angle)], -1).reshape(-1, 3)
-    flat = points @ np.array(picture_axes(viewpoint)).T
-    pixels = hub_box[:2] + (flat - flat.min(axis=0)) / np.ptp(flat, axis=0) * hub_box[2:]
-    normals = np.column_stack([points[:, 0].clip(0) / NOSE_FORWARD**2, points[:, 1:]])
-    in_view = normals @ towards_camera(viewpoint) > -0.05
-    return points[in_view], pixels[in_view]
-
-
-def place_in_view(pixel: tuple[float, float], look: Look) -> Place | None:
-    """A rough place for a box that the network gave none."""
-    if not (viewpoint := sure(look.viewpoint)) or ViewFlag.CUT_OFF in look.flags:
-        return None
-    points, pixels = _model_in_view(viewpoint, look.hub_box)
-    return Place(*points[np.linalg.norm(pixels - pixel, axis=1).argmin()].round(2).tolist())
-
-
-def marker_in(picture: HubPicture, defect: Defect) -> tuple[float, float] | None:
-    """Where to mark a defect on a picture: at its box if it was found there, else roughly, by its place."""
-    if found := next(
-        (one for one in defect.sightings if (one.input, one.frame) == (picture.input, picture.frame)), None
-    ):
-        return found.box.centre
-    viewpoint, place = sure(picture.viewpoint), defect.place
-    if (
-        not (viewpoint and place and picture.hub_box)
-        or ViewFlag.CUT_OFF in picture.flags
-        or facing(place, viewpoint) < 0.1
-    ):
-        return None
-    points, pixels = _model_in_view(viewpoint, picture.hub_box)
-    x, y = pixels[np.linalg.norm(points - vector(place), axis=1).argmin()].tolist()
-    return x, y
