@@ -25,9 +25,13 @@ def _options(
     pass
 
 
-def main() -> None:
+def make_app() -> typer.Typer:
     app = new_app("Segment and inspect wind-turbine hubs, on the aircraft and on the ground.")
     app.callback()(_options)
     for module in pkgutil.iter_modules(commands.__path__):
         app.command()(getattr(importlib.import_module(f"edge.commands.{module.name}"), module.name))
-    run_app(app)
+    return app
+
+
+def main() -> None:
+    run_app(make_app())

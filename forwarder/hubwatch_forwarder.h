@@ -1,6 +1,7 @@
 /* Serves bytes, such as the H.264 that a liveview callback gets, on a socket that `edge run` connects to.
  *
- * A forwarder has no thread and no lock: call it from one thread at a time. See docs/video.md. */
+ * A forwarder has no thread and no lock: call it from one thread at a time. It is C99, needs no library,
+ * and serves up to four clients. It has no login, so keep it on 127.0.0.1. */
 #ifndef HUBWATCH_FORWARDER_H
 #define HUBWATCH_FORWARDER_H
 

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import socket
 import subprocess
 import time
@@ -50,6 +51,7 @@ def test_video_and_telemetry_reach_a_frame_in_our_units(aircraft, telemetry):
         aircraft.push("home_altitude", 30.0)
         aircraft.fly(55.5, -8.25)
         aircraft.push("gimbal", -12.5, 0.5, 170.0)
+        aircraft.push("attitude", math.cos(math.radians(-60)), 0, 0, math.sin(math.radians(-60)))
         aircraft.push("date", 20270314)
         aircraft.push("time", next(seconds))
         aircraft.video(frame)
@@ -61,6 +63,7 @@ def test_video_and_telemetry_reach_a_frame_in_our_units(aircraft, telemetry):
             pose = next_frame(video, lambda frame: frame.pose and frame.pose.range_m).pose
     assert pose.position == Position(55.5, -8.25, height_m=90.0, altitude_m=131.5)
     assert (pose.gimbal_pitch, pose.gimbal_roll, pose.gimbal_yaw) == (-12.5, 0.5, 170.0)
+    assert pose.aircraft_yaw == -120
     assert (pose.range_m, pose.target) == (25.3, Position(55.5001, -8.2501, altitude_m=123.4))
     assert pose.utc_s == pytest.approx(
         datetime(2027, 3, 14, 9, 12, 5, tzinfo=timezone.utc).timestamp(), abs=10

@@ -8,13 +8,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, PreviewMessage
+from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, PreviewMessage, State
 from edge.link.requests import Status
+from edge.vision.finding import FindingKind, ViewFlag
 from tests.link.rig import HUB, PATIENCE_S, VIEW, finding, frame, until
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 FORMAT_PAGE = (DOCS / "link-format.md").read_text()
-PLAIN, SECURE = re.findall(r"```python\n(.*?)```", FORMAT_PAGE, re.DOTALL)
+(PLAIN,) = re.findall(r"```python\n(.*?)```", FORMAT_PAGE, re.DOTALL)
+SECURE = (DOCS / "secure_subscriber.py").read_text()
 
 
 def test_the_plain_subscriber_gets_the_same_mask(aircraft, address, python):
@@ -56,6 +58,12 @@ def test_every_field_is_documented(message):
     sections = {part.partition("\n")[0]: part for part in FORMAT_PAGE.split("\n## ")}
     text = sections["Every message"] + sections[message.__struct_config__.tag]
     assert [name for name in message.__struct_fields__ if f"`{name}`" not in text] == []
+
+
+@pytest.mark.parametrize(("field", "words"), [("kind", FindingKind), ("flags", ViewFlag), ("state", State)])
+def test_every_kind_flag_and_state_is_listed_and_no_other(field, words):
+    (row,) = re.findall(rf"^\| `{field}`.*?\|(.*)", FORMAT_PAGE, re.MULTILINE)
+    assert set(re.findall(r"`(\w+)`", row)) == {word.value for word in words}
 
 
 def test_the_typed_subscriber_example_runs(aircraft, address, python):
