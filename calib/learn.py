@@ -33,6 +33,7 @@ def learn(
     with open_model(model, backend) as opened, Logbook.of(logbooks) as logbook:
         bundle = opened.bundle
         memory = taught_memory(logbook.reviewed_sightings(), Detector.of(opened)).packed()
+    del opened  # Windows cannot replace the bundle while its weights are mapped.
     network = bundle.manifest.networks[INSPECT]
     checksums = network.checksums | {MEMORY_FILE: hashlib.sha256(memory).hexdigest()}
     networks = {INSPECT: msgspec.structs.replace(network, checksums=checksums)}
