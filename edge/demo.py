@@ -21,7 +21,7 @@ from edge.ground.live import Banner
 from edge.ground.serving import ground_station
 from edge.ground.station import Station
 from edge.link.address import unused_address
-from edge.link.messages import FindingMessage, MaskMessage, Message
+from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Message, State
 from edge.link.subscriber import Subscriber
 from edge.logbook.book import Logbook
 from edge.logbook.locating.farm_list import read_farm_list
@@ -132,12 +132,19 @@ def _messages(subscriber: Subscriber, daemon: subprocess.Popen[bytes]) -> Iterat
 
 def _narrate(messages: Iterator[Message]) -> str:
     masks = hubs = findings = next_shown = 0
+    line = ""
     for message in messages:
         if isinstance(message, MaskMessage):
             masks, hubs = masks + 1, hubs + bool(message.hub_box)
             if message.frame >= next_shown:
                 next_shown = message.frame + SHOW_EVERY_FRAMES
                 typer.echo(_mask_line(message))
+        elif (
+            isinstance(message, HealthMessage)
+            and message.state == State.RUNNING
+            and message.status_line != line
+        ):
+            typer.secho(f"pilot    {(line := message.status_line)}", fg="cyan")
         elif isinstance(message, FindingMessage):
             findings += 1
             what = f"{in_words(message.kind)} at {list(message.box)}, score {message.score:.2f}"

@@ -76,7 +76,7 @@ def ground(
         requirements["smallest_defect_share"] = smallest_defect_percent / 100
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     serving = ground_station(
-        Path(source) if Path(source).exists() or ":" not in source else source,
+        Path(source) if Path(source).exists() or Path(source).drive or ":" not in source else source,
         logbook and logbook.expanduser(),
         port=port,
         tablet=tablet,

@@ -56,9 +56,7 @@ def run_checks(config: Config, watch_s: float) -> Iterator[CheckResult]:
     no_telemetry = "" if config.telemetry else "none is given, so live findings will have no position"
     yield _check("Telemetry", lambda: check_telemetry(config.telemetry or "", watch_s), no_telemetry)
     no_controller = "" if config.controller else "`controller` is not set, so the pilot gets no status line"
-    yield _check(
-        "Controller", lambda: check_controller(config.controller or ""), no_controller, CheckState.WARNING
-    )
+    yield _check("Controller", lambda: check_controller(config.controller or ""), no_controller)
 
 
 def _check(

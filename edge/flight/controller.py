@@ -42,5 +42,6 @@ def check_controller(address: str) -> str:
             raise HubwatchError(
                 f"Nothing takes the status line at {address}, so the pilot gets no guidance."
                 " Start hubwatch-psdk, and check that it calls hubwatch_psdk_prepare()."
+                " To fly without, unset `controller`."
             ) from None
     return f"{address} takes the status line: look for it in DJI Pilot 2's floating window"

@@ -19,7 +19,8 @@ MOST_BYTES = 254
 MASK_HOLDS_S = 2.0
 CUT_M = 60
 """No aircraft flies so far in MASK_HOLDS_S, so the video was cut."""
-MOST_TURBINES = 200
+MOST_TURBINES = 50
+"""Several batteries' worth. A new hub is compared with each, in about 0.1 ms."""
 AWAY = {ViewFlag.NO_HUB, ViewFlag.TOO_SMALL}
 
 

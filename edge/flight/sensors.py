@@ -52,7 +52,7 @@ def _supply_rails() -> list[list[Path]]:
 def _text(path: Path) -> str:
     # Orin Nano's cv zones answer EAGAIN, which os.read raises and Python's file objects trip over.
     try:
-        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0))
         try:
             return os.read(descriptor, 64).decode(errors="replace").strip()
         finally:

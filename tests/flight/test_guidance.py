@@ -2,6 +2,8 @@
 
 import pytest
 
+from edge.errors import HubwatchError
+from edge.flight.controller import Controller
 from edge.flight.guidance import Guidance
 from edge.imaging.aims import moved
 from edge.imaging.box import Box
@@ -113,3 +115,9 @@ def test_a_failure_comes_first_and_the_line_always_fits_the_window():
     assert line.isascii() and line.isprintable() and len(line) < 255
     pilot.now_s += 3
     assert pilot.line().startswith("NO PICTURE | not inspecting")
+
+
+@pytest.mark.parametrize("address", ["tcp://127.0.0.1:5602", "udp://aircraft:5602", "udp://127.0.0.1:70000"])
+def test_the_line_goes_to_this_computer_alone(address):
+    with pytest.raises(HubwatchError, match="not the controller's address"):
+        Controller(address)

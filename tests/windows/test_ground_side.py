@@ -106,6 +106,11 @@ def test_a_report_that_another_program_holds_open_is_named(job):
         assert "close it" in run("edge", "report", job / "results", "--out", job / "held.html", status=1)
 
 
+@only_windows
+def test_a_drive_letter_is_no_link_address(tmp_path):
+    assert "There is no" in run("edge", "ground", tmp_path / "absent", "--logbook", tmp_path, status=1)
+
+
 def test_verdicts_teach_a_bundle_and_then_that_bundle_in_its_place(job):
     taught = job / "taught"
     run("edge-calib", "learn", job / "results", "--out", taught)
