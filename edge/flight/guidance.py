@@ -81,7 +81,7 @@ class Guidance:
             mask.hub_box.long_side / diagonal,
             (mask.hub_box.centre[0] - mask.width / 2) / diagonal,
         )
-        aim = mask.pose and aim_of(mask.pose, share, offset)
+        aim = aim_of(mask.pose, share, offset) if mask.pose else None
         turbine = self._known(mask, aim) or _Turbine()
         turbine.aim, self._near = aim or turbine.aim, mask
         if not self._arrivals or turbine is not self._arrivals[-1][1]:
