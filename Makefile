@@ -19,9 +19,9 @@ lint: .venv/installed lint-page
 	.venv/bin/lint-imports --no-cache
 
 # Needs Debian's wine and wine64, and micromamba. It takes some minutes, so .ci/run leaves it out.
-windows: .venv/installed
-	.venv/bin/pip install --quiet uv
-	PATH="$(CURDIR)/.venv/bin:$$PATH" .ci/windows
+windows: .venv-demo/installed
+	.venv-demo/bin/pip install --quiet pytest uv
+	PATH="$(CURDIR)/.venv-demo/bin:$$PATH" .ci/windows
 
 lint-page: .venv/installed node_modules/.package-lock.json
 	mkdir -p build
