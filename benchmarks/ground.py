@@ -18,15 +18,15 @@ import numpy as np
 import typer
 from playwright.sync_api import sync_playwright
 
+from benchmarks.made_up.aircraft import Aircraft
+from benchmarks.made_up.cards import NOON, aimed, card, found, listed, orbit, photo, spot
+from benchmarks.made_up.messages import finding, health, mask, preview, record
 from edge.ground.serving import ground_station
 from edge.link.journal import Journal
 from edge.logbook.book import Logbook
 from edge.logbook.entries import Turbine
 from edge.logbook.storing.database import FILE_NAME
 from edge.report.writing import write_report
-from tests.ground.aircraft import Aircraft
-from tests.ground.flown import finding, health, mask, preview, record
-from tests.logbook.made import NOON, aimed, card, found, listed, orbit, photo, spot
 
 app = typer.Typer()
 

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import typer
 
+from benchmarks.made_up.cards import NOON, aimed, card, found, listed, looks_round, photo, spot
+from benchmarks.made_up.messages import finding, health, mask
 from edge.logbook.book import Logbook
 from edge.logbook.matching.surface import turned, vector
 from edge.vision.geometry import Place
-from tests.ground.flown import finding, health, mask
-from tests.logbook.made import NOON, aimed, card, found, listed, looks_round, photo, spot
 
 app = typer.Typer()
 

@@ -19,9 +19,9 @@ import typer
 from msgspec.structs import replace
 from playwright.sync_api import sync_playwright
 
+from benchmarks.made_up.cards import NOON, ROUND, aimed, card, found, photo, spot
 from edge.report.writing import write_report
 from edge.vision.finding import FindingKind
-from tests.logbook.made import NOON, ROUND, aimed, card, found, photo, spot
 
 DEFECTS_A_TURBINE = 10
 YEAR_S = 365 * 86_400

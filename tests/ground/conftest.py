@@ -2,9 +2,9 @@ import tempfile
 
 import pytest
 
+from benchmarks.made_up.aircraft import Aircraft
 from edge.ground.serving import ground_station
 from edge.link.journal import Journal
-from tests.ground.aircraft import Aircraft
 
 
 @pytest.fixture

@@ -7,16 +7,17 @@ from contextlib import contextmanager
 
 import pytest
 
+from benchmarks.made_up.aircraft import Aircraft, crack
+from benchmarks.made_up.cards import SITE, card, orbit
+from benchmarks.made_up.messages import finding, health, mask, preview, record
 from edge.errors import HubwatchError
 from edge.ground.serving import ground_station
 from edge.link.keys import add_station
 from edge.logbook.book import Logbook
 from edge.vision.finding import View, ViewFlag
-from tests.ground.aircraft import Aircraft, act, crack, findings_by_visit, listed_visits, page_state, until
-from tests.ground.flown import finding, health, mask, preview, record
+from tests.ground.asking import act, findings_by_visit, listed_visits, page_state, until
 from tests.link.rig import free_address
 from tests.link.tunnel import REQUESTS, Tunnel
-from tests.logbook.made import SITE, card, orbit
 from tests.needs import need
 
 EDGE = [sys.executable, "-m", "edge"]

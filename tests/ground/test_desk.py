@@ -5,10 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.made_up.cards import NOON, aimed, card, found, listed, orbit, photo, spot
 from edge.ground.serving import ground_station
 from edge.logbook.book import Logbook
 from tests.ground.test_page import fits_every_screen
-from tests.logbook.made import NOON, aimed, card, found, listed, orbit, photo, spot
 
 YEAR_S = 365 * 86_400
 LEFT, RIGHT, NOSE = (0.6, -0.9, 0), (0.6, 0.9, 0), (1.6, 0, 0)

@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.made_up.cards import card, found, listed, spot
 from edge.ground.serving import ground_station
 from edge.logbook.book import Logbook
 from tests.ground.test_desk import click, shot
-from tests.logbook.made import card, found, listed, spot
 
 
 @pytest.fixture

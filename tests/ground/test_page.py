@@ -8,12 +8,13 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.made_up.aircraft import crack
+from benchmarks.made_up.cards import card, found, photo
 from edge.ground.serving import ground_station
 from edge.imaging.pose import Pose
 from edge.link.messages import State
 from edge.vision.finding import View, ViewFlag
-from tests.ground.aircraft import crack, listed_visits, until
-from tests.logbook.made import card, found, photo
+from tests.ground.asking import listed_visits, until
 
 NOSE = 1.6, 0, 0
 LISTEN_TO_TONES = """

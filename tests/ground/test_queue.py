@@ -7,10 +7,10 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
+from benchmarks.made_up.cards import NOON, aimed, card, found, listed, orbit, photo, spot
 from edge.ground.serving import ground_station
 from edge.report.writing import write_report
 from tests.ground.test_desk import NOSE, click, open_entry, shot, sign_off
-from tests.logbook.made import NOON, aimed, card, found, listed, orbit, photo, spot
 
 FARM = [listed(f"T{number}", spot(500 * number)) for number in (1, 2)]
 SCORES = [

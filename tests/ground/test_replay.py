@@ -2,13 +2,13 @@
 
 import pytest
 
+from benchmarks.made_up.cards import NOON, everything, flying
+from benchmarks.made_up.messages import finding, record
 from edge.flight.record.reader import LONGEST_PAUSE_S
 from edge.ground import replay as replay_module
 from edge.ground.replay import Replay
 from edge.logbook.book import Logbook
-from tests.ground.flown import finding, record
 from tests.ground.test_station import Clocks
-from tests.logbook.made import NOON, everything, flying
 
 
 @pytest.fixture

@@ -7,13 +7,13 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
+from benchmarks.made_up.aircraft import JPEG
+from benchmarks.made_up.cards import card, photo
 from edge.ground.access import Access, stored_token
 from edge.ground.page_api import PageApi
 from edge.ground.server import PageServer
 from edge.ground.station import Station
 from edge.logbook.book import Logbook
-from tests.ground.aircraft import JPEG
-from tests.logbook.made import card, photo
 
 
 @pytest.fixture

@@ -6,15 +6,15 @@ from contextlib import closing
 import msgspec
 import pytest
 
+from benchmarks.made_up.aircraft import JPEG
+from benchmarks.made_up.cards import aimed, flying, listed, looks_round, spot
+from benchmarks.made_up.messages import finding, health, mask, preview
 from edge.errors import HubwatchError
 from edge.ground import station as station_module
 from edge.ground.page_api import PageApi
 from edge.ground.station import LinkStatus, Station
 from edge.logbook.book import Logbook
 from edge.vision.geometry import Viewpoint
-from tests.ground.aircraft import JPEG
-from tests.ground.flown import finding, health, mask, preview
-from tests.logbook.made import aimed, flying, listed, looks_round, spot
 
 NOON = 1_800_000_000
 

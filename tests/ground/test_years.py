@@ -8,13 +8,13 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.made_up.cards import NOON, aimed, card, found, listed, orbit, photo, spot
 from edge.errors import HubwatchError
 from edge.ground.serving import ground_station
 from edge.logbook.storing.database import FILE_NAME
 from edge.report.writing import write_report
 from tests.ground.test_desk import NOSE, YEAR_S, click, draw_box, open_entry, shot, sign_off
 from tests.ground.test_page import fits_every_screen
-from tests.logbook.made import NOON, aimed, card, found, listed, orbit, photo, spot
 
 DAY_S = 86_400
 FARM = [listed("T1", spot(500)), listed("T2", spot(1000))]

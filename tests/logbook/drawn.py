@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from msgspec.structs import replace
 
+from benchmarks.made_up.cards import HEIGHT, HUB, WIDTH, card, found, photo
 from edge.imaging.box import Box
 from edge.vision.inspection.evidence import evidence_region
-from tests.logbook.made import HEIGHT, HUB, WIDTH, card, found, photo
 
 OUT_RADII = 0.6
 

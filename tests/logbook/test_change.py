@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
+from benchmarks.made_up.cards import NOON, SITE, aimed
 from edge.imaging.box import Box
 from edge.logbook.book import Logbook
 from tests.logbook.drawn import Blot, drawn_card, pixel
-from tests.logbook.made import NOON, SITE, aimed
 
 YEAR_S = 365 * 86_400
 KEPT = Blot(0)

@@ -2,10 +2,10 @@
 
 import pytest
 
+from benchmarks.made_up.cards import SITE, aimed, card, found, listed, photo
 from edge.logbook.book import Logbook
 from edge.logbook.matching.surface import place_words, turned, vector
 from edge.vision.geometry import Place
-from tests.logbook.made import SITE, aimed, card, found, listed, photo
 
 TOP, NEAR_TOP, LOW = (1.3, 0.0, 0.5), (1.3, 0.3, 0.45), (1.2, -0.4, -0.5)
 CLOSE = 1.3, 0.22, 0.5

@@ -4,12 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from edge.errors import HubwatchError
-from edge.imaging.box import Box
-from edge.logbook.book import Logbook
-from edge.logbook.editing import NoteConflict
-from tests.ground.flown import finding
-from tests.logbook.made import (
+from benchmarks.made_up.cards import (
     NOON,
     SITE,
     aimed,
@@ -23,6 +18,11 @@ from tests.logbook.made import (
     results,
     spot,
 )
+from benchmarks.made_up.messages import finding
+from edge.errors import HubwatchError
+from edge.imaging.box import Box
+from edge.logbook.book import Logbook
+from edge.logbook.editing import NoteConflict
 
 RUST, CRACK = found((1.2, 0.5, 0.2)), found((0.6, -0.7, -0.5), "crack", at=(700, 900))
 

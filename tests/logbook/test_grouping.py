@@ -6,10 +6,7 @@ from datetime import date
 import pytest
 from msgspec.structs import replace
 
-from edge.imaging.pose import Pose
-from edge.logbook.book import Logbook
-from tests.ground.flown import finding, health
-from tests.logbook.made import (
+from benchmarks.made_up.cards import (
     NOON,
     SITE,
     aimed,
@@ -25,6 +22,9 @@ from tests.logbook.made import (
     spot,
     video,
 )
+from benchmarks.made_up.messages import finding, health
+from edge.imaging.pose import Pose
+from edge.logbook.book import Logbook
 
 FARM = [listed("T1", SITE), listed("T2", spot(0, 111)), listed("T10", spot(600))]
 

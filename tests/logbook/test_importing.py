@@ -12,16 +12,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from edge.batch.results import UNLISTED_FILE
-from edge.errors import HubwatchError
-from edge.link.finding_files import FindingFolder
-from edge.link.messages import BadMessage, decode, encode
-from edge.logbook.book import Logbook
-from edge.logbook.entries import Requirements
-from edge.vision.geometry import Place
-from tests.ground.aircraft import JPEG
-from tests.ground.flown import finding, health, mask, preview, record
-from tests.logbook.made import (
+from benchmarks.made_up.aircraft import JPEG
+from benchmarks.made_up.cards import (
     NOON,
     SITE,
     aimed,
@@ -38,6 +30,14 @@ from tests.logbook.made import (
     results,
     spot,
 )
+from benchmarks.made_up.messages import finding, health, mask, preview, record
+from edge.batch.results import UNLISTED_FILE
+from edge.errors import HubwatchError
+from edge.link.finding_files import FindingFolder
+from edge.link.messages import BadMessage, decode, encode
+from edge.logbook.book import Logbook
+from edge.logbook.entries import Requirements
+from edge.vision.geometry import Place
 
 PATTERN = cv2.imencode(".jpg", np.random.default_rng(0).integers(0, 255, (96, 96), np.uint8))[1].tobytes()
 FORMAT_1 = Path(__file__).parent / "format-1"

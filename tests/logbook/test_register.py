@@ -5,12 +5,7 @@ import shutil
 
 import pytest
 
-from edge.errors import HubwatchError
-from edge.imaging.box import Box
-from edge.logbook.book import Logbook
-from edge.logbook.editing import WouldMerge
-from edge.report.writing import write_report
-from tests.logbook.made import (
+from benchmarks.made_up.cards import (
     NOON,
     SITE,
     aimed,
@@ -23,6 +18,11 @@ from tests.logbook.made import (
     sign_off,
     spot,
 )
+from edge.errors import HubwatchError
+from edge.imaging.box import Box
+from edge.logbook.book import Logbook
+from edge.logbook.editing import WouldMerge
+from edge.report.writing import write_report
 
 DAY_S, YEAR_S = 86_400, 365 * 86_400
 FARM = [listed("WTG01", SITE), listed("WTG02", spot(500))]

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.made_up.cards import NOON, SITE, aimed, card, everything, found, listed, photo, sign_off, spot
 from edge.imaging.box import Box
 from edge.logbook import matching
 from edge.logbook.book import Logbook
-from tests.logbook.made import NOON, SITE, aimed, card, everything, found, listed, photo, sign_off, spot
 
 FARM = [listed("WTG01", SITE), listed("WTG02", spot(500))]
 MARKS = [

@@ -5,11 +5,7 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from edge.link.messages import FindingMessage
-from edge.logbook.book import Logbook
-from edge.logbook.entries import Requirements
-from tests.ground.flown import finding, health, record
-from tests.logbook.made import (
+from benchmarks.made_up.cards import (
     NOON,
     SITE,
     aimed,
@@ -24,6 +20,10 @@ from tests.logbook.made import (
     results,
     spot,
 )
+from benchmarks.made_up.messages import finding, health, record
+from edge.link.messages import FindingMessage
+from edge.logbook.book import Logbook
+from edge.logbook.entries import Requirements
 
 SOUND = [*flying("a", 0, 10), *looks_round("a", 2)]
 

@@ -2,9 +2,9 @@
 
 import pytest
 
+from benchmarks.made_up.cards import NOON, SITE, aimed, card, found, listed, photo, spot, video
 from edge.logbook.book import Logbook
 from tests.logbook.drawn import Blot, drawn_card
-from tests.logbook.made import NOON, SITE, aimed, card, found, listed, photo, spot, video
 
 TOP = 1.2, 0.0, 0.65
 POSE = aimed(SITE, utc_s=NOON)

@@ -10,12 +10,12 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks.made_up.cards import everything
 from edge.batch.card import segment_card
 from edge.errors import HubwatchError
 from edge.logbook import matching
 from edge.logbook.book import Logbook
 from edge.logbook.storing.migrations import FORMAT, MIGRATIONS
-from tests.logbook.made import everything
 from tests.runtime.fake_gpu import TINY_BUNDLE
 
 HERE = Path(__file__).parent

@@ -6,13 +6,7 @@ from datetime import datetime, timezone
 import pytest
 from msgspec.structs import replace
 
-from edge.batch.listing import describe_files, find_files
-from edge.imaging.pose import Pose, Position
-from edge.logbook.book import Logbook
-from edge.logbook.locating.farm_list import read_farm_list
-from edge.vision.geometry import Viewpoint
-from tests.ground.flown import finding, health, record
-from tests.logbook.made import (
+from benchmarks.made_up.cards import (
     NOON,
     SITE,
     aimed,
@@ -29,6 +23,12 @@ from tests.logbook.made import (
     spot,
     video,
 )
+from benchmarks.made_up.messages import finding, health, record
+from edge.batch.listing import describe_files, find_files
+from edge.imaging.pose import Pose, Position
+from edge.logbook.book import Logbook
+from edge.logbook.locating.farm_list import read_farm_list
+from edge.vision.geometry import Viewpoint
 
 NEXT = spot(0, 100)
 FARM = [listed("T1", SITE), listed("T2", NEXT)]

@@ -12,12 +12,12 @@ from playwright.sync_api import expect
 from typer import Typer
 from typer.testing import CliRunner
 
+from benchmarks.made_up.cards import NOON, aimed, card, found, orbit, photo, spot
 from edge.commands.report import report
 from edge.logbook.book import Logbook
 from edge.logbook.locating.farm_list import read_farm_list
 from edge.logbook.storing.database import FILE_NAME
 from edge.report.writing import write_report
-from tests.logbook.made import NOON, aimed, card, found, orbit, photo, spot
 
 JUNE, DECEMBER = NOON, NOON + 180 * 86_400
 LONG_NAME = "T11-" + "Nordøst" * 12

@@ -3,14 +3,14 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from benchmarks.made_up.cards import HEIGHT, NOON, WIDTH, card, flying, found, hear, look, photo
+from benchmarks.made_up.messages import finding, mask, preview
 from edge.imaging.box import Box
 from edge.logbook.book import Logbook
 from edge.logbook.storing.picture_files import decoded
 from edge.report.tiles import tiles
 from edge.report.views import marked_views
 from edge.vision.inspection.evidence import evidence_region
-from tests.ground.flown import finding, mask, preview
-from tests.logbook.made import HEIGHT, NOON, WIDTH, card, flying, found, hear, look, photo
 
 RED = 0, 0, 255
 

@@ -4,9 +4,9 @@ from unicodedata import normalize
 
 from pypdf import PdfReader
 
+from benchmarks.made_up.cards import NOON, aimed, card, found, photo, spot
 from edge.report import html
 from edge.report.writing import write_report
-from tests.logbook.made import NOON, aimed, card, found, photo, spot
 
 
 def test_every_page_has_its_headings_its_turbine_and_its_pictures(tmp_path, page, monkeypatch):

@@ -8,14 +8,14 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
+from benchmarks.made_up.cards import card, flying, found, hear, looks_round, orbit, photo
+from benchmarks.made_up.messages import finding, health, mask, preview, record
 from edge.errors import HubwatchError
 from edge.logbook.book import Logbook
 from edge.logbook.storing.database import FILE_NAME
 from edge.report.contents import ReportHeading
 from edge.report.tables import COLUMNS
 from edge.report.writing import write_report
-from tests.ground.flown import finding, health, mask, preview, record
-from tests.logbook.made import card, flying, found, hear, looks_round, orbit, photo
 
 NOON = 1_800_000_000
 NOTE = '=HYPERLINK("x") <script>fail()</script>, Ærø'

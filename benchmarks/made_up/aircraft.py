@@ -1,10 +1,8 @@
 """An aircraft for the station to hear: the real publisher, with drawn pictures in place of a camera."""
 
 import itertools
-import json
 import threading
 import time
-import urllib.request
 
 import cv2
 import numpy as np
@@ -18,7 +16,6 @@ from edge.link.publisher import Publisher
 from edge.vision.finding import Finding, FindingKind, Look, View
 from edge.vision.geometry import Viewpoint
 from edge.vision.mask import HubMask
-from tests.waiting import wait_for
 
 JPEG = cv2.imencode(".jpg", np.full((48, 64, 3), (40, 80, 160), np.uint8))[1].tobytes()
 _cracks = itertools.count()
@@ -82,29 +79,3 @@ class Aircraft:
         mask = self.publisher.mask(frame, HubMask(box, square, 0.9, roots=roots), self.view)
         if self.sends_previews and index % 4 == 0:
             self.publisher.preview(frame, mask)
-
-
-_direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-
-
-def page_state(url, name="state"):
-    with _direct.open(url + name, timeout=20) as response:
-        return json.load(response)
-
-
-def listed_visits(url):
-    return page_state(url, "flight")["content"]["visits"]
-
-
-def act(url, action, **body):
-    request = urllib.request.Request(url + action, json.dumps(body).encode(), {"Origin": url.rstrip("/")})
-    _direct.open(request, timeout=20).close()
-
-
-def findings_by_visit(url):
-    visits = [visit for visit in listed_visits(url) if visit["findings"]]
-    return {visit["name"]: [one["id"] for one in visit["findings"]] for visit in visits}
-
-
-def until(condition, timeout_s=40):
-    return wait_for(condition, timeout_s)

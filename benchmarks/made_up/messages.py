@@ -1,9 +1,9 @@
 """Messages of made-up flights, and records of them."""
 
+from benchmarks.made_up.aircraft import HEALTHY, JPEG
 from edge.flight.record.segment import Segment
 from edge.imaging.box import Box
 from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, PreviewMessage
-from tests.ground.aircraft import HEALTHY, JPEG
 
 
 def mask(boot, at_s, flags=(), hub_px=60, track_id=1, **header):

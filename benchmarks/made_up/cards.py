@@ -9,6 +9,8 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from benchmarks.made_up.aircraft import JPEG
+from benchmarks.made_up.messages import health, mask
 from edge.batch.results import InputFile, InputState, Result, ResultFinding
 from edge.imaging.aims import moved
 from edge.imaging.box import Box
@@ -18,8 +20,6 @@ from edge.logbook.entries import Turbine
 from edge.logbook.locating.farm import turbine_id
 from edge.vision.finding import FindingKind, Look, ViewFlag
 from edge.vision.geometry import Place, Viewpoint
-from tests.ground.aircraft import JPEG
-from tests.ground.flown import health, mask
 
 NOON = 1_800_000_000
 SITE = Position(55.5, 8.25)
