@@ -201,13 +201,13 @@ class Refresh:
         """Each inspection is compared with those before it, so all that follow a stale one are stale."""
         database, held = self._database, []
         matcher = Matcher(lambda key: self._contents(turbine, key).evidence, self._comparer)
-        drafts = DRAFTS.select(database, f"WHERE turbine = ? {IN_ORDER}", turbine.id)
-        first_stale = next((rank for rank, one in enumerate(drafts) if one.id in self._stale), len(drafts))
-        for rank, draft in enumerate(drafts):
+        is_stale = False
+        for rank, draft in enumerate(DRAFTS.select(database, f"WHERE turbine = ? {IN_ORDER}", turbine.id)):
             inspection = INSPECTIONS.get(database, draft.id)
             defects = DEFECTS.select(database, "WHERE inspection = ? ORDER BY rowid", draft.id)
             held.append((inspection, defects))
-            if inspection and rank < first_stale:
+            is_stale |= draft.id in self._stale or not inspection or inspection.rank != rank
+            if inspection and not is_stale:
                 reviews = reviews_of(database, (one for defect in defects for one in defect.sightings))
             else:
                 contents, requirements = self._contents(turbine, draft.id), self._store.requirements()

@@ -363,3 +363,18 @@ def test_a_turbine_that_was_skipped_this_year_is_not_flown(desk):
     assert desk.logbook.not_flown() == []
     desk.add("second", flown(YEAR_S))
     assert [one.name for one in desk.logbook.not_flown()] == ["WTG02"]
+
+
+def test_a_turbine_that_is_renamed_year_by_year_ends_with_its_refs(desk):
+    years = [desk.add(str(year), flown(year * YEAR_S, CRACK)) for year in range(2)]
+    desk.confirm(crack := desk.kinds()["crack"], 5)
+    for inspection in years:
+        desk.edit.rename(inspection.id, "North 1")
+    assert [one.ref for one in desk.logbook.history(desk.logbook.defect(crack.id))] == [crack.ref] * 2
+
+
+def test_a_date_that_puts_a_year_last_compares_the_others_afresh(desk):
+    first, second = (desk.add(str(year), flown(year * YEAR_S, CRACK)) for year in range(2))
+    desk.edit.set_date(first.id, NOON + 2 * YEAR_S)
+    history = desk.logbook.history(desk.kinds()["crack"])
+    assert [(one.inspection, bool(one.earlier)) for one in history] == [(second.id, False), (first.id, True)]

@@ -24,8 +24,10 @@ class Refs:
     def of(self, turbine: Turbine) -> dict[Record, DefectRef]:
         records = self._records[turbine.id]
         by_sighting = {one.id: record for record in records for one in record.sightings}
-        clause = f"WHERE {among('record')} OR {among('sighting')} ORDER BY issued"
-        rows = REFS.select(self._database, clause, listed(records.by_id), listed(by_sighting))
+        # One that was given here stays, unless an earlier one comes with the last of a renamed turbine.
+        clause = f"""WHERE {among("record")} OR {among("sighting")}
+            ORDER BY turbine != ? AND EXISTS (SELECT 1 FROM drafts WHERE turbine = refs.turbine), issued"""
+        rows = REFS.select(self._database, clause, listed(records.by_id), listed(by_sighting), turbine.id)
         claims = [(records.by_id[row.record], row) for row in rows if row.record in records.by_id]
         claims += [
             (by_sighting[row.sighting], row)
