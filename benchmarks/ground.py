@@ -62,7 +62,7 @@ def alarms(trials: int = 10) -> None:
 
 
 def _farm(folder: Path, turbines: int, years: int) -> list[Turbine]:
-    """Each visit has three photos and ten defects, every one at a place of its own."""
+    """Each inspection has three photos and ten defects, every one at a place of its own."""
     places = [(0.8, math.sin(angle), math.cos(angle)) for angle in np.radians(range(0, 360, 36)).tolist()]
     findings = [found(place, at=(620 + 75 * index, 600)) for index, place in enumerate(places)]
     files = []
@@ -90,8 +90,12 @@ def desk(turbines: int = 200, years: int = 1) -> None:
             )
             for what, job in {
                 "the list of turbines": lambda: api.view("turbines", {}),
-                "a visit": lambda: api.view("review", {"visit": visit}),
+                "an inspection": lambda: api.view("review", {"visit": visit}),
                 "a verdict": lambda: api.act("verdict", verdict),
+                "a verdict, and the queue ranked again": lambda: [
+                    api.act("verdict", verdict),
+                    api.view("review", {"visit": visit}),
+                ],
             }.items():
                 start_s = time.process_time()
                 size_kb = sum(len(msgspec.json.encode(job())) for _ in range(5)) / 5000
@@ -111,12 +115,12 @@ def desk(turbines: int = 200, years: int = 1) -> None:
             tab.wait_for_selector("button.line")
             print(f"page, the list of turbines: {page_ms():.0f} ms")
             tab.click("#news")
+            tab.wait_for_selector("#position")
             start_ms = page_ms()
-            for _ in range(20):
-                tab.wait_for_selector("#panel [data-state=unreviewed]")
+            for given in range(1, 9):
                 tab.keyboard.press("c")
-            tab.wait_for_selector(f"#news:text-is('{count - 21} to review')")
-            print(f"page, a verdict and the next finding: {(page_ms() - start_ms) / 20:.0f} ms")
+                tab.wait_for_selector(f"#news:text-is('{count - 1 - given} to review')")
+            print(f"page, a verdict and the next finding: {(page_ms() - start_ms) / 8:.0f} ms")
 
 
 @app.command()

@@ -7,10 +7,15 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
-from benchmarks.made_up.cards import NOON, aimed, card, found, listed, orbit, photo, spot
+from benchmarks.made_up.cards import NOON, aimed, card, found, hear, listed, orbit, photo, spot
+from benchmarks.made_up.messages import health
 from edge.ground.serving import ground_station
+from edge.logbook.book import Logbook
+from edge.logbook.storing.database import FILE_NAME
 from edge.report.writing import write_report
 from tests.ground.test_desk import NOSE, click, open_entry, shot, sign_off
+from tests.logbook.drawn import Blot, drawn_card
+from tests.logbook.test_which_turbine import at_hub, raised
 
 FARM = [listed(f"T{number}", spot(500 * number)) for number in (1, 2)]
 SCORES = [
@@ -109,3 +114,39 @@ def test_a_faint_mark_is_drawn_and_listed_but_no_entry_until_it_is_promoted(page
         click(page, "Promote")
         open_entry(page, "Confirmed")
         expect(page.locator("#panel h2")).to_contain_text("StainT1-001")
+
+
+def test_a_verdict_ranks_the_look_alikes_that_still_wait(page, tmp_path):
+    rust = Blot(190, score=0.85, colour=(30, 80, 170), pattern=5)
+    shots = [{"blots": [Blot(10, score=0.95), Blot(80), rust], "pose": aimed(spot(500), utc_s=NOON)}]
+    with ground_station(drawn_card(tmp_path / "results", shots), farm=FARM) as station:
+        page.goto(station.url)
+        click(page, "3 to review")
+        expect(page.locator("#position")).to_contain_text("1 of")
+        first, alike, other = refs(page)
+        page.get_by_label(f"Select {first}").check()
+        click(page, "This inspection")
+        click(page, "Dismiss 1")
+        expect(page.locator("#defects .ref")).to_have_text([first, other, alike])
+
+
+def test_a_doubt_about_the_turbine_is_on_the_finding_until_it_is_settled(page, tmp_path):
+    (folder := tmp_path / "ground").mkdir()
+    with Logbook(folder / FILE_NAME) as logbook:
+        logbook.set_farm(FARM)
+        logbook.start_visit("T1", NOON)
+        at_t2 = [*at_hub("a", 0, spot(1000), findings=1), raised("a", 5, spot(1000), 1)]
+        hear(logbook, [*at_t2, health("a", 26, "stopped", findings=1)])
+    write_report([folder], tmp_path / "r.html")
+    page.goto((tmp_path / "r.html").as_uri())
+    expect(page.locator(".urgent .doubt")).to_contain_text("may be on T2")
+    expect(page.locator("body")).not_to_contain_text("Check which")
+    with ground_station(folder) as station:
+        page.goto(station.url)
+        click(page, "1 to review")
+        expect(page.locator("#doubt")).to_contain_text("may be on T2")
+        click(page, "This inspection")
+        click(page, "It is this turbine")
+        open_entry(page, "Crack")
+        expect(page.locator("#panel h2")).to_contain_text("Crack")
+        expect(page.locator("#doubt")).to_have_count(0)

@@ -15,6 +15,7 @@ from edge.logbook.storing.database import FILE_NAME
 from edge.report.writing import write_report
 from tests.ground.test_desk import NOSE, YEAR_S, click, draw_box, open_entry, shot, sign_off
 from tests.ground.test_page import fits_every_screen
+from tests.logbook.drawn import Blot, drawn_card
 
 DAY_S = 86_400
 FARM = [listed("T1", spot(500)), listed("T2", spot(1000))]
@@ -168,3 +169,36 @@ def test_a_report_finds_its_review_or_refuses(folder, tmp_path):
         with pytest.raises(HubwatchError, match=FILE_NAME):
             write_report([given], tmp_path / "other.html")
     assert not (tmp_path / "other.html").exists()
+
+
+def test_a_change_is_called_suggested_until_the_inspector_agrees(page, tmp_path):
+    folder = tmp_path / "all"
+    for year, size in enumerate((60, 90)):
+        shots = [
+            {"blots": [Blot(0), Blot(100, size, 2)], "pose": aimed(spot(500), utc_s=NOON + year * YEAR_S)}
+        ]
+        drawn_card(folder / str(year), shots)
+    with ground_station(folder, farm=FARM) as station:
+        assert "Grown (suggested)" in report(folder)[1]
+        page.goto(station.url)
+        page.locator("button.line", has_text="T1").click()
+        open_entry(page, "grown?")
+        page.keyboard.press("y")
+        expect(page.locator("#last-edit")).not_to_be_empty()
+    entry, html = report(folder)
+    assert ("grown", False) in [(one["change"], one["change_suggested"]) for one in entry["findings"]]
+    assert "Grown (suggested)" not in html
+
+
+def test_a_dismissal_does_not_swallow_a_clear_picture_of_the_same_place(page, tmp_path):
+    folder = tmp_path / "all"
+    for name, score, utc_s in ("faint", 0.4, NOON), ("clear", 0.95, NOON + 60):
+        card(folder / name, [shot(f"{name}.jpg", 1, found(NOSE, score=score), utc_s=utc_s)])
+        with ground_station(folder, farm=FARM) as station:
+            page.goto(station.url)
+            page.locator("#tabs").get_by_text("1 to review").click()
+            expect(page.locator("#panel h2")).to_contain_text("T1-001")
+            if name == "clear":
+                expect(page.locator("#suggestion")).to_contain_text("dismissed before")
+            page.keyboard.press("d")
+            expect(page.locator("#news")).to_have_text("1 to sign off")
