@@ -60,7 +60,7 @@ export function queue() {
     .sort((one, other) => SORTS[choice.sort](one.defect, other.defect));
   const byKey = new Map(ranked.map((item) => [item.key, item]));
   const before = choice.keys.flatMap((key) => byKey.get(key) ?? []);
-  const at = before.findIndex(({ key }) => key === openItem()?.key);
+  const at = positionIn(before);
   const fixed = new Set(before.filter((item, index) => index <= at || !item.waits));
   const moving = ranked.filter((item) => !fixed.has(item));
   const order = [...before.flatMap((item) => (fixed.has(item) ? item : moving.splice(0, 1))), ...moving, ...items.filter(({ side }) => side)];

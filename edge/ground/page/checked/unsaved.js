@@ -1,5 +1,6 @@
 // A view as it will be once the station has the waiting edits, so that a review can go on without it.
 // What only the logbook can work out, such as a result or a merge, changes when they arrive.
+import { store } from "../store.js";
 
 /**
  * @param {View} received
@@ -28,7 +29,7 @@ function apply(view, { action, fields }) {
     for (const id of ids) set(id, { verdict: fields.verdict, waits: fields.verdict === "unreviewed" });
   }
   if (action === "grade") set(fields.defect_id, { severity: fields.severity });
-  if (action === "kind") set(fields.defect_id, { kind: fields.kind });
+  if (action === "kind") set(fields.defect_id, { kind: fields.kind, name: store.words.kinds[fields.kind] });
   if (action === "action") set(fields.defect_id, { action: fields.action });
   if (action === "change") set(fields.defect_id, { change: fields.change, change_suggested: false });
   if (!review || !("inspection_id" in fields) || fields.inspection_id !== review.id) return;
