@@ -199,13 +199,22 @@ def test_a_split_after_a_merge_gives_each_its_own_back(desk, leaving):
 
 
 @pytest.mark.parametrize("later_s", [60, YEAR_S])
-@pytest.mark.parametrize("score, verdict", [(0.45, "dismissed"), (0.95, "unreviewed")])
-def test_a_dismissal_covers_like_sightings_and_no_clearer_one(desk, later_s, score, verdict):
-    desk.add("faint", [shot(0, RUST.but(score=0.4))])
+@pytest.mark.parametrize(
+    "score, size, finest_px, verdict",
+    [
+        (0.65, 44, 11.0, "dismissed"),
+        (0.85, 40, 12.0, "unreviewed"),
+        (0.6, 70, 12.0, "unreviewed"),
+        (0.6, 40, 6.0, "unreviewed"),
+    ],
+)
+def test_a_dismissal_covers_like_sightings_and_no_clearer_one(desk, later_s, score, size, finest_px, verdict):
+    desk.add("faint", [shot(0, RUST.but(score=0.6))])
     desk.edit.set_verdict(desk.kinds()["corrosion"].id, "dismissed")
-    desk.add("later", [shot(later_s, RUST.but(score=score))])
-    assert [one["verdict"] for one in desk.report()[-1]["findings"]] == [verdict]
-    assert desk.kinds()["corrosion"].came_back == (verdict == "unreviewed")
+    later = RUST.but(score=score, box=Box.around(RUST.box.centre, size, size // 2))
+    desk.add("later", [shot(later_s, later, smallest_defect_px=finest_px)])
+    assert desk.report()[-1]["findings"][0]["verdict"] == verdict
+    assert bool(list(desk.logbook.reviewed_sightings())[1:]) == (later_s == 60 and verdict == "dismissed")
 
 
 def test_only_a_person_joins_two_reviewed_defects(desk):

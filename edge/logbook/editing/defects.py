@@ -34,7 +34,7 @@ STATE_WORDS = {
     "no_longer_seen": "Marked a defect as no longer there",
     "repaired": "Marked a defect as repaired",
 }
-CLEARED = {
+CLEARED: dict[str, Any] = {
     "verdict": "unreviewed",
     "note": "",
     "kind": "",

@@ -104,8 +104,8 @@ class InspectionEdits(EditLog):
         first, second = (stretches_of(self._database, each.id) for each in (one, other))
         if one.started_utc_s is None or other.started_utc_s is None:
             return not {each.folder for each in first}.isdisjoint(each.folder for each in second)
-        moments_s = [
-            [each.started_utc_s, *filter(None, (stretch.utc_s for stretch in stretches))]
+        moments_s: list[list[float]] = [
+            [each.started_utc_s or 0.0, *filter(None, (stretch.utc_s for stretch in stretches))]
             for each, stretches in ((one, first), (other, second))
         ]
         return max(map(min, moments_s)) - min(map(max, moments_s)) <= SAME_JOB_S

@@ -28,13 +28,12 @@ class ReviewNote(msgspec.Struct):
 def note_review(results: Path, logbook: Path, station: str) -> None:
     """So that a report of these results alone knows that there is a review to find."""
     if logbook.resolve().parent != results:
-        note = ReviewNote(station, path_text(logbook.resolve()))
+        note, file = ReviewNote(station, path_text(logbook.resolve())), results / NOTE_FILE
         try:
-            write_atomically(results / NOTE_FILE, msgspec.json.encode(note) + b"\n")
-        except OSError as error:
-            log.warning(
-                "Cannot write in %s (%s), so give edge report %s too", results, error.strerror, logbook
-            )
+            others = [one for one in _read(file) if one.station != station and one.logbook != note.logbook]
+            write_atomically(file, msgspec.json.encode([*others, note]) + b"\n")
+        except (OSError, HubwatchError) as error:
+            log.warning("Cannot write in %s (%s), so give edge report %s too", results, error, logbook)
 
 
 def logbooks_above(path: Path) -> list[Path]:
@@ -50,9 +49,9 @@ def reviews_elsewhere(paths: Sequence[Path]) -> list[Path]:
     logbooks = dict.fromkeys(
         [*given, *(file for folder in folders for file in logbooks_above(folder / FILE_NAME))]
     )
-    notes = {file: _read(file) for folder in folders if (file := folder / NOTE_FILE).is_file()}
+    notes = [(folder / NOTE_FILE, note) for folder in folders for note in _read(folder / NOTE_FILE)]
     stations = {_station_of(file) for file in logbooks} if notes else set()
-    for file, note in notes.items():
+    for file, note in notes:
         if note.station not in stations:
             if not (Path(note.logbook).is_file() and _station_of(Path(note.logbook)) == note.station):
                 raise HubwatchError(
@@ -64,9 +63,9 @@ def reviews_elsewhere(paths: Sequence[Path]) -> list[Path]:
     return [file for file in logbooks if file not in given]
 
 
-def _read(file: Path) -> ReviewNote:
+def _read(file: Path) -> list[ReviewNote]:
     try:
-        return msgspec.json.decode(file.read_bytes(), type=ReviewNote)
+        return msgspec.json.decode(file.read_bytes(), type=list[ReviewNote]) if file.exists() else []
     except msgspec.DecodeError:
         raise HubwatchError(f"{file} is damaged. Give the logbook as another input, and delete it.") from None
 

@@ -24,9 +24,8 @@ from edge.logbook.storing.table import Database, short_id
 VERDICTS: tuple[Verdict, ...] = "confirmed", "unreviewed", "dismissed"
 """Of merged defects' verdicts, the first stays."""
 STATES = get_args(EarlierState)
-MUCH_LARGER_RATIO = 1.5
-"""On the hub, or in pixels. Two boxes round one mark seldom differ so much."""
-MUCH_SURER = 0.25
+MUCH_MORE_RATIO = 1.5
+"""Two boxes round one mark seldom differ so much."""
 
 
 @dataclass
@@ -103,12 +102,20 @@ class _Standing:
 
 
 def _shows_more(sighting: Sighting, dismissed: Sequence[Sighting]) -> bool:
+    """It is of a graver kind, much surer, much larger on the hub, or seen in much more detail."""
+    surest = max(one.score for one in dismissed)
     return (
         base_grade(sighting.kind) > max(base_grade(one.kind) for one in dismissed)
-        or sighting.score >= max(one.score for one in dismissed) + MUCH_SURER
-        or sighting.box.long_side >= MUCH_LARGER_RATIO * max(one.box.long_side for one in dismissed)
-        or size_share(sighting) >= MUCH_LARGER_RATIO * max(map(size_share, dismissed))
+        or sighting.score - surest >= max(0.1, (1 - surest) / 2)
+        or any(
+            size(sighting) >= MUCH_MORE_RATIO * max(map(size, dismissed)) for size in (size_share, _detail)
+        )
     )
+
+
+def _detail(sighting: Sighting) -> float:
+    """Its length in the finest marks that its picture could show."""
+    return sighting.box.long_side / max(1.0, sighting.look.smallest_defect_px if sighting.look else 1.0)
 
 
 def _state(defect: Defect, claims: Sequence[Claim]) -> Any:

@@ -58,6 +58,9 @@ def format_of(database: Database, path: Path | None) -> int:
     """0 for an empty file."""
     (version,) = database.execute("PRAGMA user_version").fetchone()
     check_format(path, version, FORMAT)
+    # SQLite reads the lost end of a page as zeros, and says nothing.
+    if path and path.exists() and path.stat().st_size % database.execute("PRAGMA page_size").fetchone()[0]:
+        raise sqlite3.DatabaseError("it is cut short")
     if not version and database.execute("SELECT 1 FROM sqlite_master").fetchone():
         raise sqlite3.DatabaseError("it is another program's database")
     return version
