@@ -72,7 +72,7 @@ export function drawReview(visit) {
 
   const wanted = wantedView(item);
 
-  $("#review").dataset.step = item?.side ? "side" : item?.earlier ? "earlier" : "";
+  $("#review").dataset.step = item?.side ? "side" : item?.earlier ? "earlier" : item ? "defect" : "";
   render($("#heading"), heading(visit));
   render($("#defects"), defectList(visit));
   render($("#then"), item?.earlier && oldPicture(item.earlier));

@@ -14,7 +14,7 @@ function answersTo({ defect, earlier, side }) {
     const fields = { inspection_id, side: side.side, picture_id, checked: !side.checked };
     // Its own key, so that a run of verdicts cannot sign a side unseen.
     return [{
-      key: "s", words: side.checked ? "Checked" : "I have checked this side", value: "checked", isGiven: side.checked,
+      key: "s", words: side.checked ? "Signed off" : "Sign off", value: "checked", isGiven: side.checked,
       give: () => (isPictureShown() ? send("check-side", fields) : null),
     }];
   }
