@@ -1,8 +1,10 @@
 """Random flights through the real pipeline, publisher and logbook, on a made-up clock with drawn hubs.
 
-A turbine with a plain defect is never green, and a sound one that was well seen is.
+A turbine with a plain defect is never green, and a sound one that was well seen is. With telemetry, no
+finding lands on another turbine without a stated doubt.
 """
 
+import math
 import random
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -10,17 +12,21 @@ from functools import cache
 from types import SimpleNamespace
 
 import cv2
+import msgspec
 import numpy as np
 import pytest
 
+from benchmarks.made_up.cards import aimed, listed, spot
 from edge.flight import path
 from edge.imaging.frame import Frame
 from edge.imaging.picture import PackedPicture
+from edge.imaging.pose import FILM_DIAGONAL_MM
 from edge.link import publisher
 from edge.link.config import LinkConfig
 from edge.link.journal import Journal
-from edge.link.messages import FindingMessage, HealthMessage
+from edge.link.messages import FindingMessage, HealthMessage, LookMessage
 from edge.logbook.book import Logbook
+from edge.logbook.entries import Requirements
 from edge.version import __version__
 from edge.vision.follower import Follower
 from edge.vision.geometry import Viewpoint
@@ -69,7 +75,11 @@ class Mission(ExitStack):
         super().__init__()
         self.folder, self.fps, self.now_s, self.frames = folder, fps, 100.0, 0
         self.is_linked, self.yaw, self._waiting, self._boots = True, 0, [], 0
+        self.pose_at, self.fetched = lambda: None, (FindingMessage,)
+        self.turbine, self.raised = None, {}
+        """The one in view, and that of each finding."""
         self.logbook = self.enter_context(Logbook())
+        self.logbook.set_requirements(Requirements(smallest_defect_share=0.15))  # Small pictures are quick.
         step = Follower.step
 
         def step_with_viewpoint(*arguments):
@@ -87,13 +97,15 @@ class Mission(ExitStack):
         """Whatever the last run had not published is gone."""
         self._boots += 1
         link = LinkConfig(publish=f"ipc://{self.folder}/{self._boots}")
-        self._publisher = self.enter_context(publisher.Publisher(link, self.enter_context(Journal(None))))
-        self._path = path.FlightPath(SimpleNamespace(runners={}), self._publisher, self._send)
+        self.publisher = self.enter_context(publisher.Publisher(link, self.enter_context(Journal(None))))
+        self._path = path.FlightPath(SimpleNamespace(runners={}), self.publisher, self._send)
         self._inspected_s = self._reported_s = 0.0
         self._restart = True
 
     def _send(self, message):
-        if self.is_linked or isinstance(message, FindingMessage):
+        if isinstance(message, FindingMessage):
+            self.raised[message.id] = self.turbine
+        if self.is_linked or isinstance(message, self.fetched):
             self._waiting.append(message)
         while self.is_linked and self._waiting:
             heard = self._waiting.pop(0)
@@ -105,7 +117,8 @@ class Mission(ExitStack):
             if trouble != "no video":
                 picture = view_at(self.now_s - started_s, number)
                 self._path.mask(
-                    Frame(self.frames, picture, self.now_s, restart=self._restart), trouble != "heat"
+                    Frame(self.frames, picture, self.now_s, restart=self._restart, pose=self.pose_at()),
+                    trouble != "heat",
                 )
             self._restart, self.frames = trouble == "no video", self.frames + 1
             if trouble == "kill" and number == 1:
@@ -115,7 +128,7 @@ class Mission(ExitStack):
                 self._path.inspect()
             if self.now_s - self._reported_s >= 1:
                 self._reported_s, state = self.now_s, "no_video" if trouble == "no video" else "running"
-                self._send(self._publisher.health(HealthMessage(state=state, release=__version__)))
+                self._send(self.publisher.health(HealthMessage(state=state, release=__version__)))
             self.now_s += 1 / fps
 
     def circle(self, sides, link_returns):
@@ -168,3 +181,90 @@ def test_green_is_earned(seed, tmp_path, monkeypatch):
             assert result == "findings_to_review" or name not in well_seen, why
         elif name in well_seen and mission.is_linked:
             assert result == "nothing_found", why
+
+
+@cache
+def lit_from_above(is_damaged, roll):
+    pixels = picture_of("good", is_damaged).pixels * np.linspace(1.1, 0.7, SIZE[1])[:, None, None]
+    return PackedPicture(np.rot90(pixels, round(roll / 90)).astype(np.uint8, order="C"))
+
+
+class Telemetry:
+    """An aircraft's, with the faults of one day: a gimbal that is out, and a beam that misses."""
+
+    def __init__(self, rng):
+        self._rng, self._hub_m, self._wind = rng, rng.uniform(2.5, 6), rng.uniform(0, 360)
+        self._yaw_error = rng.choice([0, 0, 40, -40, None])
+        self._stray_share, self._has_heading = (
+            rng.choice([0, 0.3]),
+            self._yaw_error is None or rng.random() < 0.5,
+        )
+
+    def pose(self, place, yaw, range_m, roll):
+        bearing, rng = math.remainder(self._wind + yaw, 360), self._rng
+        gimbal = (0.0, 0.0, 0.0)
+        if self._yaw_error is not None:
+            gimbal = math.remainder(bearing + self._yaw_error + 180 * (roll == 180), 360), -5.0, roll
+        return msgspec.structs.replace(
+            aimed(place, bearing, range_m),
+            **dict(zip(("gimbal_yaw", "gimbal_pitch", "gimbal_roll"), gimbal, strict=True)),
+            aircraft_yaw=rng.gauss(bearing, 15) if self._has_heading else None,
+            focal_35mm=FILM_DIAGONAL_MM * range_m / self._hub_m * 130 / math.hypot(*SIZE),
+            range_m=range_m + (rng.random() < self._stray_share) * rng.uniform(60, 300),
+        )
+
+
+@pytest.mark.parametrize("seed", [*range(6), 16, 17, 20, 49, 60])
+def test_along_a_row_no_finding_lands_on_another_turbine_unsaid(seed, tmp_path, monkeypatch):
+    rng = random.Random(seed)
+    apart_m, telemetry, has_list = 100 * 5 ** rng.random(), Telemetry(rng), rng.random() < 0.6
+    row = {f"T{number}": spot(number * apart_m) for number in range(3)}
+    damaged, well_seen, heard = set(), set(row), []
+    with Mission(tmp_path, monkeypatch, fps=2) as mission:
+        logbook, mission.fetched = (
+            mission.logbook,
+            rng.choice([(FindingMessage,), (FindingMessage, LookMessage)]),
+        )
+        logbook.set_farm([listed(name, place) for name, place in row.items() if has_list])
+        for name, place in row.items():
+            if rng.random() < 0.4:
+                mission.now_s += 120
+                mission.boot()
+                mission.fly(2, lambda *_: picture_of("no hub"), fps=1)
+            named_at = rng.choice([None, None, *YAWS])
+            damaged_yaw, range_m = rng.choice([*YAWS, None, None]), rng.uniform(25, 60)
+            mission.turbine, mission.is_linked = name, rng.random() < 0.7
+            damaged |= {name} if damaged_yaw is not None else set()
+            for yaw in YAWS:
+                if yaw == named_at:
+                    logbook.start_visit(name, NOON + mission.now_s)
+                # Upside down, the network takes one side for the other. The pilot has not gone round.
+                roll = 180.0 if rng.random() < 0.1 + 0.3 * (yaw == damaged_yaw) else 0.0
+                true_yaw = -yaw if roll else yaw
+                picture = lit_from_above(true_yaw == damaged_yaw, roll)
+                pose = telemetry.pose(place, true_yaw, range_m, roll)
+                mission.yaw, mission.pose_at = yaw, lambda pose=pose: pose
+                mission.fly(SIDE_S, lambda *_, picture=picture: picture)
+                well_seen -= {name} if roll or not mission.is_linked else set()
+                if mission.is_linked or LookMessage in mission.fetched:
+                    heard.append((name, (mission.publisher.boot, mission.now_s - 1)))
+            mission.pose_at, mission.is_linked = lambda: None, True
+            mission.fly(apart_m / 15, lambda *_: picture_of("no hub"), fps=1)
+        logbook.start_visit("", NOON + mission.now_s)
+        mission.fly(2, lambda *_: picture_of("no hub"), fps=1)
+        logbook.save()
+        inspections = [(name, logbook.inspection_at(*moment)) for name, moment in heard]
+        inspections += [
+            (name, logbook.inspection(logbook.defect(one).inspection)) for one, name in mission.raised.items()
+        ]
+
+    for name, inspection in inspections:
+        shown = {other for other, one in inspections if one.id == inspection.id} | (
+            {inspection.name} & row.keys()
+        )
+        if inspection.unreviewed:
+            assert shown == {name} or inspection.doubts, (name, shown, inspection.name)
+        if inspection.result == "nothing_found":
+            assert shown == {name} and name not in damaged, (name, shown, inspection.name)
+        elif name in well_seen - damaged:
+            assert inspection.doubts, (name, inspection.shortfalls)

@@ -40,7 +40,7 @@ class Aircraft:
 
     def __init__(self, address, journal, **link):
         self.publisher = Publisher(LinkConfig(publish=address, aircraft="m300", **link), journal)
-        self.view = View((), 3.0)
+        self.view = View((), 2.0)
         self.health = {"state": State.RUNNING, **HEALTHY}
         self.sends_video = self.sends_previews = self.sends_health = True
         self._landed = threading.Event()
@@ -57,7 +57,7 @@ class Aircraft:
             self.publisher.__exit__()
 
     def looks_at(self, yaw):
-        seen = {"hub_box": Box(0, 70, 40, 40), "smallest_defect_px": 3.0, "viewpoint": Viewpoint(yaw, 0, 1.0)}
+        seen = {"hub_box": Box(0, 70, 40, 40), "smallest_defect_px": 2.0, "viewpoint": Viewpoint(yaw, 0, 1.0)}
         self.publisher.look(Look(track_id=0, conclusive=True, **seen), time.monotonic(), None)
 
     def _fly(self):

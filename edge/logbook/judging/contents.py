@@ -32,6 +32,7 @@ from edge.logbook.storing.schema import (
     LOOKS,
     PICTURES,
     SIGHTINGS,
+    STARTS,
     STRETCHES,
     FrameBits,
     Input,
@@ -207,7 +208,12 @@ class InspectionContents:
             self.has_undelivered |= any(start < stretch.to_s and from_s <= end for start, end in spans)
         last_hub_s = max((row.at_s for row in frames if row.outcome not in NOT_AT_HUB), default=-math.inf)
         last_hub_s = max([last_hub_s, *(row.at_s for row in looks)])
-        is_last = not flight.complete and flight.last_s < stretch.to_s
+        ending = "WHERE input = ? AND at_s BETWEEN ? AND ?", flight.id, last_hub_s, flight.last_s
+        is_last = (
+            not flight.complete
+            and flight.last_s < stretch.to_s
+            and not STARTS.select(self._database, *ending)
+        )
         self.has_unheard_end |= is_last and flight.last_s - last_hub_s < LEFT_FOR_GOOD_S
 
 

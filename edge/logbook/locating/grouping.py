@@ -64,11 +64,14 @@ class Grouping:
         last_site: Site | None = None
         for visit, group in by_visit.items():
             named = turbine_id(self._visits.by_id[visit].name)
-            at_hubs = [(one.site, one.stretch.is_leaving) for one in group if one.site and one.stretch.at_hub]
+            at_hubs = [(one.site, one) for one in group if one.site and one.stretch.at_hub]
             if not at_hubs:
                 continue
             # The last turbine may still be in view when the next is named.
-            site, _ = min(at_hubs, key=lambda at: (at[0] != named, at[0] == last_site, at[1]))
+            site, first = min(at_hubs, key=lambda at: (at[0] != named, at[0] == last_site))
+            later = (one.stretch.spot for other, one in at_hubs if other not in (site, last_site))
+            if first.stretch.is_leaving and site != named and (rival := next(later, None)):
+                first.stretch = replace(first.stretch, rivals=(*first.stretch.rivals, rival))
             visited[visit] = last_site = site
             has_come = is_away = False
             for one in group:

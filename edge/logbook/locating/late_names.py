@@ -30,7 +30,7 @@ def started_on_arrival(
     for (named_s, visit), (next_s, _) in pairwise([*steps[1:], (EVER_S, None)]):
         (before_s, before), at_s = earlier[-1], named_s
         is_live = bool(visit and visit.started_utc_s)  # In a replay, there is time to choose the moment.
-        # Turbines that stand close are one spell, and only the change of track parts them.
+        # With no telemetry, only the change of track parts turbines that stand close.
         for hubs in (spells, followed) if visit else ():
             since = [hub for hub in hubs if hub[1] > before_s and hub[0] < named_s]
             if not since or since[-1][0] <= before_s or since[-1][1] + 1 < named_s:

@@ -95,7 +95,7 @@ class MeetingPlace:
         return math.sqrt(xx * east**2 + 2 * xy * east * north + yy * north**2)
 
 
-def meeting_places(spots: Sequence[Spot]) -> dict[Spot, MeetingPlace]:
+def meeting_places(spots: Sequence[Spot], one_within_m: float = 0) -> dict[Spot, MeetingPlace]:
     """For each spot, the place that it shares with others. The surest are placed first."""
     grid: defaultdict[tuple[int, int], list[MeetingPlace]] = defaultdict(list)
     places: dict[Spot, MeetingPlace] = {}
@@ -103,7 +103,9 @@ def meeting_places(spots: Sequence[Spot]) -> dict[Spot, MeetingPlace]:
         column, row = (round(metres / GRID_M) for metres in offset_m(spots[0].position, spot.position))
         near = [one for x, y in product((-1, 0, 1), repeat=2) for one in grid.get((column + x, row + y), ())]
         sigmas, index = min(((one.sigmas(spot), at) for at, one in enumerate(near)), default=(math.inf, 0))
-        if sigmas <= SAME_PLACE_SIGMAS:
+        if sigmas <= SAME_PLACE_SIGMAS or (
+            near and near[index].position.distance_m(spot.position) < one_within_m
+        ):
             places[spot] = near[index]
             near[index].add(spot)
         else:

@@ -165,10 +165,11 @@ def _cut_timed(database: Database, source: Input, visits: Visits, farm: Farm) ->
     stay_steps = _stay_steps(stays, arrivals, source)
     visit_steps: VisitSteps = [(-EVER_S, None)]
     unsure: list[tuple[float, str | None]] = [(-EVER_S, None)]
+    namings_s = []
     if source.kind == "flight":
-        visit_steps, unsure = started_on_arrival(
-            visits.steps(source), spells, tracks, partial(visits.was_flown_before, source)
-        )
+        typed, was_flown = visits.steps(source), partial(visits.was_flown_before, source)
+        namings_s = [at_s for at_s, visit in typed if visit]
+        visit_steps, unsure = started_on_arrival(typed, _parted(spells, stays), tracks, was_flown)
     cutting = standing("moves", "subject = ? AND how IN ('move', 'delete', 'split')")
     cuts = {*arrivals, *(step[0] for step in (*stay_steps, *visit_steps, *unsure)), EVER_S}
     cuts |= {at_s for move in MOVES.rows(database, cutting, source.id) for at_s in (move.from_s, move.to_s)}
@@ -191,7 +192,10 @@ def _cut_timed(database: Database, source: Input, visits: Visits, farm: Farm) ->
             hub=f"{source.id}@{bisect_right(arrivals, from_s)}",
             utc_s=None if zero_utc_s is None else zero_utc_s + max(from_s, source.first_s),
             at_hub=at_hub,
-            is_leaving=bool(stay and stay.from_s < from_s and stay.to_s < from_s + SETTLING_S),
+            is_leaving=any(
+                from_s <= at_s < to_s and stay and stay.from_s < at_s < stay.to_s < at_s + SETTLING_S
+                for at_s in namings_s
+            ),
             has_findings=_any_within(raised_s, from_s, to_s),
             notable=source.kind == "video"
             or at_hub
@@ -203,6 +207,15 @@ def _cut_timed(database: Database, source: Input, visits: Visits, farm: Farm) ->
     if stretches and source.route:
         stretches[-1] = replace(stretches[-1], to_s=ROUTE_FROM_S)
     return stretches
+
+
+def _parted(spells: list[tuple[int, int]], stays: list[_Stay]) -> list[tuple[int, int]]:
+    """Turbines that stand close are one spell, but telemetry tells them apart."""
+    parted = []
+    for first_s, last_s in spells:
+        arrivals = [int(stay.from_s) for stay in stays if stay.at_hub and first_s + 1 < stay.from_s <= last_s]
+        parted += [(from_s, to_s - 1) for from_s, to_s in pairwise([first_s, *arrivals, last_s + 1])]
+    return parted
 
 
 def _stays(poses: list[CameraPose], tracks: dict[int, int], farm: Farm) -> list[_Stay]:

@@ -28,8 +28,8 @@ WANDER_M = 40
 """While it does, an aim that moves no further than this is at no new, unlisted turbine."""
 UNLISTED = 5.0
 """The cost of a turbine that the farm's list lacks."""
-CLOSEST_TURBINES_M = 70
-"""An unlisted turbine this near a listed one is that one: lists are often some way out."""
+CLOSEST_TURBINES_M = 65
+"""An unlisted turbine this near another is that one: lists and gimbals are often some way out."""
 CONFLICT = 1.5
 """A turbine that a picture's own readings favour by this much is a rival, whatever its neighbours say."""
 SAME_VIEW_M, SAME_VIEW_DEGREES, SAME_VIEW_RATIO = 15, 15, 1.5
@@ -102,7 +102,7 @@ def _locate(views: list[list[AimedPicture]], farm: Farm) -> Iterator[Located]:
     own = [Spot.of(view[len(view) // 2].aim) for view in views]
     listed = farm.near([view[0].aim.camera for view in views])
     spots = [Spot(position, listed=key) for key, position in listed.items()]
-    spots += _unlisted(own, list(listed.values()))
+    spots += _unlisted(own, list(listed.values()), all(aim.bearing is not None for aim in aims))
     is_unlisted = np.array([not spot.listed for spot in spots])
     hubs_m = [farm.by_id[spot.listed].hub_diameter_m if spot.listed else None for spot in spots]
 
@@ -136,9 +136,10 @@ def _is_near(own: Spot, place: Spot) -> bool:
     return MeetingPlace(place).sigmas(own) <= SAME_PLACE_SIGMAS
 
 
-def _unlisted(own: list[Spot], listed: list[Position]) -> list[Spot]:
+def _unlisted(own: list[Spot], listed: list[Position], are_aimed: bool) -> list[Spot]:
     free = [spot for spot in own if all(spot.position.distance_m(one) > CLOSEST_TURBINES_M for one in listed)]
-    return [Spot(place.position) for place in dict.fromkeys(meeting_places(free).values())]
+    places = meeting_places(free, CLOSEST_TURBINES_M * are_aimed)
+    return [Spot(place.position) for place in dict.fromkeys(places.values())]
 
 
 def _struck(aim: Aim, chosen: Spot, others: Iterator[Spot]) -> tuple[Spot, ...]:

@@ -414,7 +414,7 @@ class Stretch(Struct, frozen=True, kw_only=True):
     """Those that only the rangefinder speaks for."""
     at_hub: bool = False
     is_leaving: bool = False
-    """The camera was at this turbine before the stretch began, and soon left it."""
+    """The pilot typed a name with this turbine in view, and soon left it."""
     has_findings: bool = False
     has_findings_behind: bool = False
     rivals_behind: tuple[Spot, ...] = ()
