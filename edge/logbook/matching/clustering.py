@@ -1,4 +1,4 @@
-"""Which of an inspection's sightings are one defect. The likeliest pairs join first."""
+"""Which of an inspection's sightings are one defect. Pairs join in rounds, until none is likely."""
 
 from __future__ import annotations
 
@@ -42,13 +42,11 @@ def merged(evidence: InspectionEvidence, comparer: Comparer) -> list[list[Sighti
 
     groups = [Group([one]) for one in sightings]
     for floor in LOG_ODDS_FLOORS:
-        while len(groups) > 1:
-            likely = [pair for pair in _near_pairs(groups) if odds(*pair) > floor]
-            if not likely:
-                break
-            kept = {group: group for group in groups}
-            for one, other in sorted(likely, key=lambda pair: -odds(*pair)):
-                if kept.get(one) is one and kept.get(other) is other:
+        count = 0
+        while 1 < len(groups) != count:
+            count, kept = len(groups), {group: group for group in groups}
+            for one, other in _near_pairs(groups):
+                if kept.get(one) is one and kept.get(other) is other and odds(one, other) > floor:
                     both = [*one.sightings, *kept.pop(other).sightings]
                     kept[one] = Group(sorted(both, key=lambda each: order[each.id]))
             groups = list(kept.values())
@@ -56,23 +54,19 @@ def merged(evidence: InspectionEvidence, comparer: Comparer) -> list[list[Sighti
 
 
 def _near_pairs(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
-    """Each group with the few that lie nearest, on any third of the hub, and are most like it in view."""
-    nowhere = (math.nan,) * 3
-    places = np.array([[spun(one.place or nowhere, turn) for turn in thirds(0)] for one in groups])
-    spots = np.array([spot(one.best) for one in groups])
-    sizes, indexes = np.array([one.log_size for one in groups]), np.arange(len(groups))
-    pairs = set()
+    """Each group with the few that are nearest in place, size, view and time. The nearest pair is first."""
+    places = np.array([[spun(one.place or (math.nan,) * 3, turn) for turn in thirds(0)] for one in groups])
+    spots, sizes = np.array([spot(one.best) for one in groups]), np.array([one.log_size for one in groups])
+    indexes, pairs = np.arange(len(groups)), {}
     for index in range(len(groups)):
         near = slice(max(0, index - WINDOW), index + WINDOW)
         by_place = np.linalg.norm(places[near] - places[index, 0], axis=2).min(axis=1)
         by_spot = np.linalg.norm(spots[near] - spots[index], axis=1)
-        costs = (
-            np.where(np.isnan(by_place), by_spot, by_place)
-            + 0.2 * by_spot
-            + 0.2 * abs(sizes[near] - sizes[index])
+        costs = np.where(np.isnan(by_place), by_spot, by_place)
+        costs += 0.2 * (by_spot + abs(sizes[near] - sizes[index])) + 0.02 * np.log1p(
+            abs(indexes[near] - index)
         )
-        costs += 0.02 * np.log1p(abs(indexes[near] - index))
-        for other in indexes[near][costs.argsort()[: NEAREST + 1]].tolist():
-            if other != index:
-                pairs.add((min(index, other), max(index, other)))
-    return ((groups[one], groups[other]) for one, other in sorted(pairs))
+        for at in costs.argsort()[: NEAREST + 1].tolist():
+            if (other := near.start + at) != index:
+                pairs[min(index, other), max(index, other)] = costs[at]
+    return ((groups[one], groups[other]) for one, other in sorted(pairs, key=pairs.__getitem__))

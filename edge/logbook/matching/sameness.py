@@ -13,7 +13,9 @@ from edge.logbook.matching.sightings import trust
 from edge.logbook.matching.surface import Vector, degrees_between, spun
 
 REACH_RADII = 1.0
-"""Farther apart, nothing is compared."""
+"""Farther apart, they are two."""
+COMPARED_RADII = 0.55
+"""Farther apart by their places, no likeness could make up for it, so their pictures are not opened."""
 LIKE_VIEW_DEGREES = 45
 USUAL_CORRELATION = 0.45
 PAIRS_COMPARED = 3
@@ -34,7 +36,7 @@ class Features(NamedTuple):
     shift: float
 
 
-PLACED = Features(4.02, -10.54, -10.16, -2.19, 1.22, -0.61, 2.63, 1.91, -2.34)
+PLACED = Features(4.06, -11.26, -9.96, -2.19, 1.23, -0.58, 2.66, 1.99, -2.11)
 UNPLACED = Features(-1.01, 1.2, -4.77, -1.95, 1.47, -0.37, 4.44, 1.63, -1.2)
 """The weights, as `python -m benchmarks.matching fit` prints them."""
 
@@ -93,7 +95,8 @@ def features(one: Group, other: Group, about: float, comparer: Comparer) -> Feat
     if apart > REACH_RADII:
         return None
     pictured, best = (0.0, 0.0, 0.0, 0.0), -1.0
-    for pair in like_views(one, other, about)[:PAIRS_COMPARED]:
+    is_near = apart <= COMPARED_RADII or not (one.place and other.place)
+    for pair in like_views(one, other, about)[:PAIRS_COMPARED] if is_near else ():
         found = comparer.likeness(pair.one, pair.other, pair.turn) if best < PLAINLY_ALIKE else None
         if found and found.correlation > best:
             best, like = found.correlation, math.exp(-((pair.degrees / LIKE_VIEW_DEGREES) ** 2))
