@@ -109,7 +109,8 @@ class Listing:
         rows = []
         for inspection in sorted(self.inspections, key=by_name):
             rows.append(row := self.row(inspection))
-            if inspection.is_latest and not_flown.pop(inspection.turbine, None):
+            if inspection.is_latest and inspection.turbine in not_flown:
+                del not_flown[inspection.turbine]
                 row.result, row.result_words = "not_flown", "Not flown this time"
         return FarmView(
             visits=rows,

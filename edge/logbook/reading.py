@@ -158,18 +158,17 @@ class LogbookReader:
 
     def defects(self, inspection_id: str) -> list[Defect]:
         """Worst first, and the dismissed ones last."""
-        return [one for one in self._defects(inspection_id) if not one.faint]
+        return self._defects(inspection_id, faint=False)
 
     def faint(self, inspection_id: str) -> list[Defect]:
-        return [one for one in self._defects(inspection_id) if one.faint]
+        return self._defects(inspection_id, faint=True)
 
-    def _defects(self, inspection_id: str) -> list[Defect]:
+    def _defects(self, inspection_id: str, faint: bool) -> list[Defect]:
         with self._reading():
             if self._ranking[0] != self.revision:
                 self._ranking = self.revision, look_alikes(self._database)
-            return ranked(
-                DEFECTS.rows(self._database, "WHERE inspection = ?", inspection_id), self._ranking[1]
-            )
+            rows = DEFECTS.rows(self._database, "WHERE inspection = ?", inspection_id)
+            return ranked((one for one in rows if one.faint == faint), self._ranking[1])
 
     def defect(self, defect_id: str) -> Defect | None:
         with self._reading():
