@@ -130,9 +130,10 @@ class Comparison:
         )
         trials = []
         for turn in earlier.turns:
-            odds = np.array(
-                [[log_odds(old, new, turn, self._comparer) for old in earlier.groups] for new in groups]
-            )
+            odds = np.full((len(groups), len(earlier.groups)), -math.inf)
+            for row, new in enumerate(groups):
+                if row in given or row not in self._matches:
+                    odds[row] = [log_odds(old, new, turn, self._comparer) for old in earlier.groups]
             gains = (odds - LEAST_LOG_ODDS).clip(0)
             assigned = zip(*linear_sum_assignment(gains * is_free, maximize=True), strict=True)
             pairs = [
