@@ -18,11 +18,12 @@ from train.scenes.flyby import FlightPlan
 from train.scenes.orbit import HUB_RADIUS_M, SITE, Damage, Orbit
 
 MAKE, LAST_YEARS_DAY, TODAY = 100005, 14, 18
-HUB_PX = 400
+HUB_PX = 560
+"""Large enough for every side to be seen finely, as "nothing found" needs."""
 PLAN = FlightPlan(size=(1280, 720), seconds=20, fps=15)
 PITCH = 8
 PHOTO_YAWS = -80, -40, 0, 40, 80
-ROUTE = {0: -75, 3: -75, 8: 0, 11: 0, 16: 75, 20: 75}
+ROUTE = {0: -62, 3: -62, 8: 0, 11: 0, 16: 75, 20: 75}
 """The yaw at each of these seconds. While it hovers, one ray-cast picture serves."""
 SWAY_PX = 10
 SHARPENED = BT709.replace("-vf ", "-vf unsharp=5:5:0.6,")

@@ -22,7 +22,7 @@ export function drawFlight({ current, diagram, visits, unsaved, fly_again }) {
       fly_again.slice(0, FLY_AGAIN_NAMED).join(", "),
       fly_again.length > FLY_AGAIN_NAMED && ` and ${fly_again.length - FLY_AGAIN_NAMED} more, under Turbines`),
     h("div#next-visit", null,
-      h("p", null, "Visit: ", h("strong#current", null, current?.named ? current.name : "not named")),
+      h("p", null, "Turbine: ", h("strong#current", null, current?.named ? current.name : "not named")),
       nameForm("Turbine's name", "Start visit", (name) => send("visit", { name }), end)),
     h("div#coverage", null,
       h("div", { svg: current?.diagram ?? diagram }),
@@ -30,7 +30,7 @@ export function drawFlight({ current, diagram, visits, unsaved, fly_again }) {
     unsaved.length > 0 && h("div.unsaved", null, h("h3", null, "Findings that are not saved yet"),
       unsaved.map(({ id, name }) => h("figure", { key: id }, h("img", { alt: "Evidence", src: address("evidence", { id }) }), name))),
     current?.open_defects.length > 0 && h("details#known", { key: current.id, open: !current.unreviewed && !current.confirmed },
-      h("summary", null, h("b", null, `${count(current.open_defects.length, "open defect")} from earlier visits`)),
+      h("summary", null, h("b", null, `${count(current.open_defects.length, "open defect")} from earlier inspections`)),
       current.open_defects.map((defect) => earlierDefect(defect, () => review(defect)))),
     h("div#visits", null, visits.map((visit) => drawVisit(visit, visit.id === current?.id))));
 }
