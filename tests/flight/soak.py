@@ -1,6 +1,6 @@
 """The real daemon and the shipped model on an H20T-like stream, with one fault after another.
 
-    python -m benchmarks.soak [--minutes 30] [--width 1920] [--fps 30] [--speed 1]
+    python -m tests.flight.soak [--minutes 30] [--width 1920] [--fps 30] [--speed 1]
 
 Fails unless memory, threads and descriptors stay flat, and memory stays under 400 MB.
 """
