@@ -24,6 +24,7 @@ from edge.locks import only_one
 from edge.logbook.book import Logbook
 from edge.logbook.entries import Turbine
 from edge.logbook.importers.files import find_importables
+from edge.logbook.importers.reviews import logbooks_above
 from edge.logbook.storing.database import FILE_NAME
 
 
@@ -51,6 +52,8 @@ def ground_station(
     are to change, and `link` goes to the Subscriber.
     """
     desk = source if isinstance(source, Path) and _is_for_the_desk(source) else None
+    if desk and desk.is_dir() and not folder:  # Or the review would split in two.
+        folder = next((file.parent for file in logbooks_above(desk / FILE_NAME)), None)
     folder = folder or ((desk if desk.is_dir() else desk.parent) if desk else DEFAULT_FOLDER.expanduser())
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with ExitStack() as stack:

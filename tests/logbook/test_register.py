@@ -19,6 +19,7 @@ from benchmarks.made_up.cards import (
     spot,
 )
 from edge.errors import HubwatchError
+from edge.ground.serving import ground_station
 from edge.imaging.box import Box
 from edge.logbook.book import Logbook
 from edge.logbook.editing import WouldMerge
@@ -144,7 +145,8 @@ def test_the_record_carries_over_and_a_change_is_only_suggested(desk):
     assert (now.change, now.change_suggested) == ("unchanged", True)
     for change in "grown", "new", "unchanged":
         desk.edit.set_change(now.id, change)
-        assert desk.report()[-1]["findings"][0]["change"] == change
+        row = desk.report()[-1]["findings"][0]
+        assert (row["ref"], row["change"], row["change_suggested"]) == (crack.ref, change, False)
     desk.edit.set_severity(now.id, 5)
     assert [(one.severity, one.change_suggested) for one in desk.logbook.history(now)] == [
         (4, False),
@@ -320,6 +322,7 @@ def test_green_needs_a_sign_for_each_side_and_a_clearly_better_picture_asks_agai
         desk.edit.check_side(inspection.id, side.side, front.picture)
     assert not desk.last.is_green
     sign_off(desk.logbook, inspection)
+    assert desk.report()[0]["checked_by_inspector"]
     assert desk.add("alike", [shot(60, yaw=90, smallest_defect_px=11.0)]).is_green
     finer = desk.add("finer", [shot(70, yaw=90, smallest_defect_px=6.0)])
     assert [one.side for one in finer.side_pictures if not one.checked] == ["left"] and not finer.is_green
@@ -387,3 +390,12 @@ def test_a_date_that_puts_a_year_last_compares_the_others_afresh(desk):
     desk.edit.set_date(first.id, NOON + 2 * YEAR_S)
     history = desk.logbook.history(desk.kinds()["crack"])
     assert [(one.inspection, bool(one.earlier)) for one in history] == [(second.id, False), (first.id, True)]
+
+
+def test_the_station_carries_on_with_the_review_above_its_folder(desk):
+    desk.add("june", flown(0, CRACK))
+    desk.confirm(desk.kinds()["crack"], 5)
+    desk.logbook.close()
+    with ground_station(desk.root / "june") as station:
+        assert station.folder == desk.root.resolve()
+    assert desk.report(desk.root / "june")[0]["findings"][0]["severity"] == 5
