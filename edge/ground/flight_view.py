@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 
 from edge.ground.descriptions import PageDefect
 from edge.ground.listing import InspectionRow, Listing, PageInspection, age, by_name
+from edge.logbook.entries import Defect
 from edge.logbook.judging.diagram import hub_diagram
 from edge.logbook.wording import in_words
 
@@ -58,7 +59,10 @@ def flight_view(listing: Listing) -> FlightView:
         diagram=hub_diagram(()),
         visits=[
             FlownInspection(
-                **asdict(listing.row(one)), findings=list(map(listing.defect, logbook.defects(one.id)[::-1]))
+                **asdict(listing.row(one)),
+                findings=list(
+                    map(listing.defect, sorted(logbook.defects(one.id), key=_first_seen, reverse=True))
+                ),
             )
             for one in shown
         ],
@@ -69,3 +73,7 @@ def flight_view(listing: Listing) -> FlightView:
             if one.named and listing.fly_again(one)
         ],
     )
+
+
+def _first_seen(defect: Defect) -> tuple[float, float]:
+    return min((one.utc_s or 0, one.at_s) for one in defect.sightings)
