@@ -51,7 +51,7 @@ def doubts_of(
         for one in unchecked:
             stretch = one.stretch
             # A name that was typed is one more reading, so the place that it overrules is a rival.
-            spots = [*stretch.rivals, *filter(None, [stretch.at_hub and stretch.spot])]
+            spots = [*stretch.rivals, stretch.spot] if stretch.at_hub and stretch.spot else stretch.rivals
             for rival in _others(own, map(where.of_spot, spots)):
                 found[at].add(
                     Doubt(f"Some pictures may be of {rival.name}. Check which they show.", IN_DOUBT)
@@ -67,9 +67,9 @@ def doubts_of(
         own, rival = turbines[one.turbine], turbines[rival_id]
         found[at].add(Doubt(f"A finding here may be on {rival.name}. Check which it is on.", IN_DOUBT))
         text = f"A finding that is listed under {own.name} may be on this turbine. Check it there."
-        for other in by_turbine[rival_id]:
-            if any(_is_same_job(one, each) for each in (inspections[other][0], inspections[other][-1])):
-                found[other].add(Doubt(text, NEIGHBOUR))
+        for index in by_turbine[rival_id]:
+            if any(_is_same_job(one, each) for each in (inspections[index][0], inspections[index][-1])):
+                found[index].add(Doubt(text, NEIGHBOUR))
     return [tuple(sorted(doubts, key=lambda doubt: doubt.text)) for doubts in found]
 
 

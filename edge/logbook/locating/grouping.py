@@ -37,7 +37,7 @@ class Grouping:
             if visit.name and not visit.id.startswith("flight-")
         )
         self._sites = sites_of(stretches)
-        members = in_order([Member(one, one.spot and self._sites[one.spot]) for one in stretches])
+        members = in_order([Member(one, self._sites[one.spot] if one.spot else None) for one in stretches])
         self._visited = self._keep_visits_to_one_site(members)
         members = list(edited(members, moves))
         if any(move.how == "date" for move in moves):

@@ -150,10 +150,9 @@ def _cut_timed(database: Database, source: Input, visits: Visits, farm: Farm) ->
     sightings = SIGHTINGS.select(database, "WHERE input = ? ORDER BY at_s", source.id)
     tracks = {math.floor(one.at_s): one.track_id for one in sightings}
     tracks |= {row.at_s: row.track_id for row in frames if row.outcome not in NOT_AT_HUB}
-    far_s = [row.at_s for row in frames if row.outcome == ViewFlag.TOO_SMALL]
+    far_s = sorted(row.at_s + 0.5 for row in frames if row.outcome == ViewFlag.TOO_SMALL)
     sighted_s, raised_s = [one.at_s for one in sightings], [one.at_s for one in sightings if not one.drawn_by]
     hub_s = sorted([*(second + 0.5 for second in tracks), *sighted_s])
-    far_s = sorted(second + 0.5 for second in far_s)
     undelivered = undelivered_spans(database, source)
 
     # A finding that was fetched after an outage may be all that tells where the aircraft was.

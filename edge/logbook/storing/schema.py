@@ -155,7 +155,9 @@ class CameraPose(Struct, frozen=True):
 
     @classmethod
     def of_look(cls, input_id: str, at_s: float, pose: Pose | None, look: Look | None) -> CameraPose | None:
-        return cls.of(input_id, at_s, pose, look and look.hub_box, look and look.picture_size)
+        return cls.of(
+            input_id, at_s, pose, look.hub_box if look else None, look.picture_size if look else None
+        )
 
 
 class StoredLook(Struct, frozen=True):
