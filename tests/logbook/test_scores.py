@@ -89,16 +89,16 @@ def test_what_the_farms_other_turbines_have_there_ranks_lower_and_stays(tmp_path
 
 
 def test_a_verdict_reranks_its_look_alikes_alone_until_it_is_undone(tmp_path):
-    rust = Blot(190, score=0.85, colour=(30, 80, 170), pattern=5)
-    with farm_logbook(tmp_path, [[Blot(10), rust], [Blot(70)]]) as logbook:
+    rust = Blot(190, score=0.7, colour=(30, 80, 170), pattern=5)
+    with farm_logbook(tmp_path, [[Blot(10, score=0.95), rust], [Blot(10)]]) as logbook:
 
         def scores():
             return {one.best.score: one.score for one in queue(logbook)}
 
         before, (other,) = scores(), queue(logbook, "T1")
         edit = logbook.edit.set_verdict(other.id, "dismissed")
-        assert list(scores()) == [0.85, 0.9] and scores()[0.85] == pytest.approx(before[0.85], abs=0.02)
+        assert list(scores()) == [0.7, 0.95] and scores()[0.7] == pytest.approx(before[0.7], abs=0.02)
         logbook.edit.undo(edit.id)
-        assert scores() == before and list(before) == [0.9, 0.85]
+        assert scores() == before and list(before) == [0.95, 0.7]
         logbook.edit.set_verdict(other.id, "confirmed")
-        assert scores()[0.9] > before[0.9]
+        assert scores()[0.95] > before[0.95]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from statistics import median
+from statistics import fmean
 
 import numpy as np
 
@@ -29,7 +29,7 @@ LEAST_SIZE = 0.7
 REGISTERED = 0.05
 """Low, since a smooth spinner has few edges to register by."""
 FOUND, PLAIN = 0.45, 0.55
-LARGER = 1.2
+AS_LARGE, LARGER = 1.2, 1.3
 """Smaller growth cannot be told from the looseness of the boxes."""
 SHOWN_LARGER = 1.1
 """Less, since blur and a seam through the mark add as much to both pictures."""
@@ -60,11 +60,12 @@ def is_new(
 def growth(before: Group, now: Group, turn: float, comparer: Comparer) -> Change | None:
     """A larger box is not enough: it may take in a hook or a hatch, which both pictures hold."""
     in_mm = all(any(one.mm_per_px for one in group.sightings) for group in (before, now))
-    if _length(now, in_mm) < LARGER * _length(before, in_mm):
-        return None if all(map(is_clipped, now.sightings)) else "unchanged"
+    longer = _length(now, in_mm) / _length(before, in_mm)
+    if longer < LARGER:
+        return "unchanged" if longer < AS_LARGE and not all(map(is_clipped, now.sightings)) else None
     pairs = like_views(before, now, turn)[:VIEWS_COMPARED]
     ratios = [ratio for pair in pairs if (ratio := _shown_growth(pair, comparer))]
-    return "grown" if ratios and median(ratios) >= SHOWN_LARGER else None
+    return "grown" if ratios and fmean(ratios) >= SHOWN_LARGER else None
 
 
 def _shown_growth(pair: Pair, comparer: Comparer) -> float | None:

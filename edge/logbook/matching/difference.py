@@ -14,7 +14,7 @@ import numpy as np
 
 from edge.imaging.box import Box
 from edge.logbook.matching.projection import Floats
-from edge.logbook.matching.registration import Crop, Patch, texture
+from edge.logbook.matching.registration import Crop, Patch, edges
 
 WINDOW_PX = 80
 WINDOW_RADII = 1.3
@@ -55,7 +55,7 @@ def presence(own: Crop, box: Box, radius_px: float, other: Crop, guess: Floats, 
     x, y, width, height = own.region
     across, down = np.array(box.centre)[:, None] + step * (np.arange(WINDOW_PX) - WINDOW_PX / 2)
     weights *= np.outer((y <= down) & (down <= y + height), (x <= across) & (across <= x + width))
-    products, own_power, power = _sums(_edges(near), _edges(wide), weights)
+    products, own_power, power = _sums(edges(near), edges(wide), weights)
     correlations = products / np.sqrt((own_power + 1) * (power + 1))
     shifts = np.mgrid[-search : search + 1, -search : search + 1][::-1]
     fits = correlations - GEOMETRY_WEIGHT * (shifts**2).sum(axis=0) / search**2
@@ -95,16 +95,6 @@ def _sums(template: Patch, image: Patch, weights: Patch) -> tuple[Patch, float, 
     products = cv2.matchTemplate(image, weighted, cv2.TM_CCORR)
     power = cv2.matchTemplate((image**2).sum(axis=2), weights, cv2.TM_CCORR)
     return np.asarray(products), float((weighted * template).sum()), np.asarray(power).clip(0)
-
-
-def _edges(patch: Patch) -> Patch:
-    """Their direction, whichever side is darker: an outline may stand against sky or field."""
-    grey = cv2.GaussianBlur(cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY), (0, 0), 0.7)
-    across, down = (cv2.Sobel(grey, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
-    power = across**2 + down**2
-    strength = np.sqrt((power + 1e-9) * (cv2.GaussianBlur(power, (0, 0), 3) + 0.008**2))
-    doubled = np.dstack([across**2 - down**2, 2 * across * down]) / strength[..., None]
-    return np.dstack([cv2.GaussianBlur(doubled, (0, 0), 1), 0.7 * texture(patch)]).astype(np.float32)
 
 
 def _contrast(patch: Patch, mark: Box) -> Patch:

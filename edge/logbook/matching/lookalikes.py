@@ -9,22 +9,25 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from edge.logbook.entries import Sighting, Verdict
 from edge.logbook.matching.comparing import Comparer
 from edge.logbook.matching.group import Group, thirds
-from edge.logbook.matching.registration import Patch
+from edge.logbook.matching.projection import Floats, upright
+from edge.logbook.matching.registration import Crop, Patch, edges
 from edge.logbook.matching.scoring import shifted
 from edge.logbook.matching.surface import spun
 
-PATCH_PX = 32
+PATCH_PX, CELLS = 40, 5
 QUANTILES = 3, 15, 50, 85, 97
-LENGTH = 4 + 3 * len(QUANTILES)
-SAME_PLACE_RADII = 0.25
-OTHER_LOOK = 1.0
-ELSEWHERE = 0.4
-"""What a look-alike counts for at another place on the hub."""
+LENGTH = 4 + 2 * len(QUANTILES) + 2 * CELLS**2
+SAME_PLACE_RADII = 0.15
+ELSEWHERE = 0.1
+"""What a look-alike counts for at another place on the hub. Little: by looks alone, so short a signature
+takes a real mark for a false one about as often as not."""
+UNPLACED = 0.3
 VERDICT_LOG_ODDS, REPEAT_LOG_ODDS = 4.0, 1.5
 _UNKNOWN = np.full(LENGTH, math.nan, "<f2").tobytes()
 _SIGNS = {"confirmed": 1, "dismissed": -1}
@@ -42,25 +45,22 @@ def signature(sightings: Sequence[Sighting], comparer: Comparer) -> bytes:
     """Its place from a blade, its size and its looks. What is unknown is NaN."""
     group = Group(sightings)
     seen = [
-        _looks(crop.patch(box.centre, np.eye(2) * 1.5 * box.long_side / PATCH_PX, PATCH_PX))
-        for one in group.members[:3]
-        for box in [one.sighting.box]
-        if (crop := comparer.evidence(one.sighting))
+        _looks(one.sighting, crop) for one in group.members[:3] if (crop := comparer.evidence(one.sighting))
     ]
     place = group.place if group.place and group.rotor_angle is not None else (math.nan,) * 3
     looks = np.mean(seen, axis=0) if seen else np.full(LENGTH - 4, math.nan)
     return np.array([*place, group.log_size, *looks], "<f2").tobytes()
 
 
-def _looks(patch: Patch) -> Patch:
-    """How its shade, its colour and its edges are spread, which neither light nor turning changes much."""
-    grey = patch.mean(axis=2)
-    shade, redness = (each - np.median(each) for each in (grey, patch[..., 2] - patch[..., 0]))
-    edges = np.hypot(*np.gradient(grey))
-    spread = np.percentile(
-        np.stack([shade, 2 * redness, 2 * edges]).reshape(3, -1), QUANTILES, axis=1
-    ).ravel()
-    return np.asarray(np.sign(spread) * np.sqrt(np.abs(spread)), np.float32)
+def _looks(sighting: Sighting, crop: Crop) -> Floats:
+    """How its shade and colour are spread, and which way the edges in and round it run."""
+    box = sighting.box
+    patch = crop.patch(box.centre, upright(sighting) * 2.5 * box.long_side / PATCH_PX, PATCH_PX)
+    middle = patch[PATCH_PX // 5 : -PATCH_PX // 5, PATCH_PX // 5 : -PATCH_PX // 5].reshape(-1, 3)
+    spread = np.percentile([middle.mean(axis=1), 2 * (middle[:, 2] - middle[:, 0])], QUANTILES, axis=1)
+    spread -= spread[len(QUANTILES) // 2]
+    runs = cv2.resize(edges(patch)[..., :2].copy(), (CELLS, CELLS), interpolation=cv2.INTER_AREA)
+    return np.append(np.sign(spread) * np.sqrt(2 * np.abs(spread)), runs / (np.linalg.norm(runs) + 1e-3))
 
 
 def _values(signature: bytes) -> Patch:
@@ -82,15 +82,15 @@ class LookAlikes:
         if entry.verdict in _SIGNS:
             return chance
         own, values = _values(entry.signature), self._values
-        apart = ((values[:, 4:] - own[4:]) ** 2).sum(axis=1) / OTHER_LOOK**2 + (values[:, 3] - own[3]) ** 2
-        alike = np.nan_to_num(np.exp(-apart)) * (self._ids != hash(entry.id))
+        alike = np.nan_to_num(np.exp(-((values[:, 3:] - own[3:]) ** 2).sum(axis=1))) * (
+            self._ids != hash(entry.id)
+        )
         forward, right, up = own[:3].tolist()
         places = np.array([spun((forward, right, up), turn) for turn in thirds(0)], np.float32)
-        near = np.nan_to_num(
-            np.exp(-((values[:, None, :3] - places) ** 2).sum(axis=2) / (2 * SAME_PLACE_RADII**2))
-        )
+        near = np.exp(-((values[:, None, :3] - places) ** 2).sum(axis=2) / (2 * SAME_PLACE_RADII**2))
+        there, near = np.nan_to_num(near.max(axis=1), nan=UNPLACED), np.nan_to_num(near)
 
-        judged = alike * (ELSEWHERE + (1 - ELSEWHERE) * near.max(axis=1)) * abs(self._signs)
+        judged = alike * (ELSEWHERE + (1 - ELSEWHERE) * there) * abs(self._signs)
         taught = judged @ self._signs / (1 + judged.sum())
         fittings = alike * (self._signs <= 0)
         # A place near the nose is as near on its own third, and is no repeat.

@@ -73,6 +73,16 @@ def texture(patch: Patch) -> Patch:
     return np.asarray(detail / np.sqrt(power + BLANK**2), np.float32)
 
 
+def edges(patch: Patch) -> Patch:
+    """Their direction, whichever side is darker: an outline may stand against sky or field."""
+    grey = cv2.GaussianBlur(cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY), (0, 0), 0.7)
+    across, down = (cv2.Sobel(grey, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
+    power = across**2 + down**2
+    strength = np.sqrt((power + 1e-9) * (cv2.GaussianBlur(power, (0, 0), 3) + 0.008**2))
+    doubled = np.dstack([across**2 - down**2, 2 * across * down]) / strength[..., None]
+    return np.dstack([cv2.GaussianBlur(doubled, (0, 0), 1), 0.7 * texture(patch)]).astype(np.float32)
+
+
 def aligned(template: Patch, image: Patch) -> tuple[float, Patch]:
     """The correlation, and the warp that takes the template's pixels to the image's."""
     _, best, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(image, template, cv2.TM_CCOEFF_NORMED))
