@@ -41,7 +41,7 @@ class Aircraft:
     def __init__(self, address, journal, **link):
         self.publisher = Publisher(LinkConfig(publish=address, aircraft="m300", **link), journal)
         self.view = View((), 2.0)
-        self.health = {"state": State.RUNNING, **HEALTHY}
+        self.health = {"state": State.RUNNING, "release": "0.2", **HEALTHY}
         self.sends_video = self.sends_previews = self.sends_health = True
         self._landed = threading.Event()
         self._thread = threading.Thread(target=self._fly)
