@@ -18,7 +18,7 @@ from edge.logbook.matching.projection import slant
 from edge.logbook.matching.sameness import Pair, like_views
 from edge.logbook.matching.sightings import hub_px, is_clipped, sides, size_share, upper
 from edge.logbook.matching.surface import WELL_FACED
-from edge.vision.sides import defect_share, hub_diameter_px
+from edge.vision.sides import defect_share, hub_diameter_px, sure
 
 LIKE_VIEW_DEGREES = 60
 SAME_SHAPE_DEGREES = 45
@@ -72,7 +72,8 @@ def _shown_growth(pair: Pair, comparer: Comparer) -> float | None:
     """The lesser of its box's and the mark's own, in one pair of like views."""
     old, new, turn, degrees = pair
     before, now = comparer.evidence(old), comparer.evidence(new)
-    if not (before and now) or degrees > SAME_SHAPE_DEGREES or is_clipped(old):
+    are_like = sure(old.viewpoint) and sure(new.viewpoint) and degrees <= SAME_SHAPE_DEGREES
+    if not (before and now and are_like) or is_clipped(old):
         return None
     scale = new.mm_per_px / old.mm_per_px if new.mm_per_px and old.mm_per_px else hub_px(old) / hub_px(new)
     of_mark = spread(now, new.box, before, old.box.centre, scale * slant(new, old.viewpoint, -turn))

@@ -62,7 +62,7 @@ class InspectionEvidence:
     @cached_property
     def rotor_angle(self) -> float | None:
         viewpoints = [row.look.viewpoint for row in self.looks]
-        return mean_rotor_angle(viewpoints or (one.viewpoint for one in (*self.sightings, *self.pictures)))
+        return mean_rotor_angle(viewpoints or (one.viewpoint for one in self.pictures or self.sightings))
 
     @cached_property
     def sizes(self) -> dict[str, tuple[int, int]]:

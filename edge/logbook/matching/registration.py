@@ -44,7 +44,8 @@ class Crop(NamedTuple):
             pixels, warp = np.asarray(cv2.pyrDown(pixels), np.uint8), warp / 2
         # Cut at twice the size, so that a hairline crack is not stepped over.
         warp = warp @ np.array([[0.5, 0, -0.25], [0, 0.5, -0.25], [0, 0, 1]])
-        doubled = warped(pixels, warp, 2 * side)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        doubled = cv2.warpAffine(pixels, warp, (2 * side,) * 2, flags=flags, borderMode=cv2.BORDER_REPLICATE)
         return np.log(cv2.resize(doubled, (side, side), interpolation=cv2.INTER_AREA).astype(np.float32) + 8)
 
 
@@ -52,11 +53,6 @@ class Likeness(NamedTuple):
     correlation: float
     shift: float
     """How far the boxes' middles lie apart once the marks are aligned, in lengths of the box."""
-
-
-def warped(image: NDArray[np.generic], warp: NDArray[np.floating], side: int) -> Patch:
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return np.asarray(cv2.warpAffine(image, warp, (side, side), flags=flags, borderMode=cv2.BORDER_REPLICATE))
 
 
 def squaring(box: Box) -> Floats:

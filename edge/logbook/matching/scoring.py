@@ -24,11 +24,14 @@ REAL_RATE = 2.0, 1.0
 """Two thirds on average."""
 FALSE_RATE = 1.0, 2.0
 LIKE_VIEW_DEGREES = 30
+"""At 45, one rendered real defect in thirty became faint."""
+STEP_DEGREES = 10
 AS_FINE = 1.25
 NEAR_RADII = 0.25
 FEWEST_MISSES = 3
 FAINT_BELOW = 0.5
-SAME_SURROUNDINGS = 0.45
+SAME_SURROUNDINGS = 0.55
+"""The registration that shows a picture to be of the same hub. Renders of other makes stayed below it."""
 SUREST = 0.999
 
 Pass = tuple[str, int, int]
@@ -55,13 +58,25 @@ def scores(
     for one in evidence.sightings:
         raised[_pass_of(one.input, one.look)].append(one)
 
+    # A video has a look for each second, so the finest from each direction speaks for the others.
+    finest = {
+        (
+            _pass_of(row.input, row.look),
+            seen.yaw // STEP_DEGREES,
+            seen.pitch // STEP_DEGREES,
+            row.look.flags,
+        ): row
+        for row in sorted(evidence.looks, key=lambda row: -defect_share(row.look))
+        if evidence.is_one_hub and row.look.conclusive and (seen := row.look.viewpoint)
+    }
+
     def score(group: Group) -> Score:
         hits = {_pass_of(one.input, one.look) for one in group.sightings}
         misses = {
             own
-            for row in (evidence.looks if evidence.is_one_hub and evidence.hubs[group.best.id] >= 0 else ())
-            if row.look.conclusive
-            and (own := _pass_of(row.input, row.look)) not in hits
+            for (own, *_), row in finest.items()
+            if own not in hits
+            and evidence.hubs[group.best.id] >= 0
             and (view := in_view(group, row.look, evidence.sizes.get(row.input)))
             and _is_good(view)
             and not any(_covers(one, group) for one in raised[own])
