@@ -29,7 +29,7 @@ _UNREADABLE = (
     OSError,
     SyntaxError,
     ValueError,
-    IndexError,
+    LookupError,
     TypeError,
     struct.error,
     Image.DecompressionBombError,

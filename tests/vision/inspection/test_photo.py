@@ -14,7 +14,7 @@ from tests.vision.inspection.hubs import RED, blurred, drawn_hub, drawn_pipeline
 
 
 def result_of(picture, *hubs, pose=None, **settings):
-    known = SimpleNamespace(hubs=lambda _: hubs, parts=lambda *_: None)
+    known = SimpleNamespace(hubs=lambda _: hubs, parts=lambda *_: None, follows=False)
     return Pipeline(known, red_detector(**settings)).photo(picture, pose)
 
 
