@@ -37,17 +37,17 @@ FLAT = 0.03
 """A slope of the log of brightness that is mere noise."""
 
 
-def with_roll(hub: HubMask, roll: float) -> HubMask:
+def with_roll(hub: HubMask, roll: float | None) -> HubMask:
     return replace(hub, viewpoint=hub.viewpoint and msgspec.structs.replace(hub.viewpoint, roll=roll))
 
 
-def roll_of(frame: Frame, hub: HubMask, segmenter: Segmenter, last: float = 0.0) -> float:
+def roll_of(frame: Frame, hub: HubMask, segmenter: Segmenter, last: float | None = None) -> float | None:
     """`last` is the roll that a video showed a moment ago."""
     tagged, is_flipped = frame.pose.roll if frame.pose else None, bool(frame.pose and frame.pose.is_flipped)
     if not (hub.viewpoint and segmenter.follows) or (abs(tagged or 0) > MOST_ROLL and not is_flipped):
-        return tagged or 0.0
+        return tagged
     odds = {180: SUSPECTED} if is_flipped else dict(UNTAGGED if tagged is None else TAGGED_LEVEL)
-    if tagged is None and last in odds:
+    if tagged is None and last and last in odds:
         odds[round(last)] = SUSPECTED
     light = _light(frame.picture, hub)
     odds = {roll: prior + LIGHT_WEIGHT * (light[roll] - light[0]) for roll, prior in odds.items()}
@@ -77,7 +77,8 @@ class RollFollower:
     """The same for each frame of a video, reading pixels only now and then."""
 
     def __init__(self, segmenter: Segmenter) -> None:
-        self._segmenter, self._roll = segmenter, 0.0
+        self._segmenter = segmenter
+        self._roll: float | None = None
         self._judged: tuple[int, float, float] = -1, -math.inf, 0.0
         """The track, the time and the gimbal's reading."""
 
