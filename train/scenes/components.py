@@ -11,6 +11,10 @@ class Component(IntEnum):
     BLADE = 3
     NACELLE = 4
     TOWER = 5
+    INSIDE = 6
+    """Machinery and frames, which no cut takes away. A survey calls it hub."""
+    DEBRIS = 7
+    """What hangs from a break. A survey calls it blade."""
 
 
 PLACE_LEVELS = 50

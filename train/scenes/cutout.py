@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -15,6 +16,7 @@ from train.scenes.chance import Chance
 from train.scenes.light import random_light
 from train.scenes.raycast import Layer, LitTurbine
 from train.scenes.turbine.assembly import HUB_SPAN, TurbineModel
+from train.scenes.turbine.outfit import Outfitter
 
 Framing = Literal["centred", "anywhere", "no hub"]
 _FOOT_SPAN = 3.6
@@ -30,6 +32,7 @@ class Cutout:
     hub: np.ndarray  # cover of every labelled hub, 0..255
     survey: np.ndarray  # of the nearest turbine, at half the size: see LitTurbine.survey
     viewpoint: Viewpoint
+    broken: np.ndarray  # cover of any break, 0..255
 
 
 def render_cutout(
@@ -57,6 +60,22 @@ def render_cutout(
         for neighbour in _neighbours(chance, turbine, lit, camera, hub_px):
             layer = layer.over(neighbour)
     return _cut_out(layer, lit, camera)
+
+
+def render_outfitted(seed: int, side_px: int, hub_px: float, break_kind: str | None = None) -> Cutout:
+    """A hub with no dirt but much hardware, near the centre of a square. `break_kind` is one of BREAKS."""
+    chance = Chance(f"outfitted {seed}")
+    turbine = TurbineModel(chance, hub_px, clean=True, varied=True)
+
+    def outfit(rotor_angle: float, outward: np.ndarray) -> None:
+        outfitter = Outfitter(turbine, rotor_angle, outward, chance.aside())
+        outfitter.add_hardware()
+        if break_kind:
+            outfitter.add_break(break_kind)
+
+    lit, outward = _stage(chance, turbine, outfit)
+    camera = _frame(chance, lit, outward, hub_px, (side_px, side_px), "centred")
+    return _cut_out(lit.render(camera), lit, camera)
 
 
 def render_close_up(seed: int, side_px: int) -> Cutout:
@@ -99,12 +118,16 @@ def _subject(chance: Chance, lit: LitTurbine, outward: np.ndarray) -> np.ndarray
     return max(points, key=lambda point: float(point @ outward))
 
 
-def _stage(chance: Chance, turbine: TurbineModel) -> tuple[LitTurbine, np.ndarray]:
+def _stage(
+    chance: Chance, turbine: TurbineModel, outfit: Callable[[float, np.ndarray], None] | None = None
+) -> tuple[LitTurbine, np.ndarray]:
     """The turbine in some weather, and the direction from it to the camera."""
     (azimuth, elevation), rotor_angle = _random_viewpoint(chance), _random_rotor_angle(chance)
     outward = direction(azimuth, elevation)
     if abs(outward[0]) < 0.6 and chance.odds(0.3):  # A blade points at the camera, and hides most of the hub.
         rotor_angle = math.atan2(-outward[1], outward[2]) + chance.gauss(0, 0.3)
+    if outfit:
+        outfit(rotor_angle, outward)
     # Photographers mostly keep the sun behind them.
     light = random_light(chance, sun_azimuth=azimuth + chance.gauss(0, 1.5))
     return LitTurbine(turbine, rotor_angle, light), outward
@@ -202,4 +225,6 @@ def _cut_out(layer: Layer, lit: LitTurbine, camera: Camera) -> Cutout:
         np.uint8
     )
     hub, survey = cv2.extractChannel(layer.marks, 0), lit.survey(camera.scaled(0.5))
-    return Cutout(cv2.copyTo(bgr, alpha, bled), alpha, hub, survey, lit.viewpoint(camera))
+    return Cutout(
+        cv2.copyTo(bgr, alpha, bled), alpha, hub, survey, lit.viewpoint(camera), layer.marks[..., 1]
+    )

@@ -56,8 +56,13 @@ class Shell:
         return replace(self, points=points, normals=self.normals @ matrix.T)
 
 
-def loft(rings: np.ndarray, skin: Skin, along: np.ndarray | None = None) -> Shell:
-    """The surface through rings x points x 3. A ring given twice makes a sharp crease."""
+def loft(
+    rings: np.ndarray, skin: Skin, along: np.ndarray | None = None, facing: ArrayLike | None = None
+) -> Shell:
+    """The surface through rings x points x 3. A ring given twice makes a sharp crease.
+
+    It faces away from the rings' middles, unless it is flat and `facing` says which way.
+    """
     count, around = rings.shape[:2]
     rings = rings.astype(np.float32)
     padded = np.concatenate([rings[:1], rings, rings[-1:]])
@@ -66,7 +71,8 @@ def loft(rings: np.ndarray, skin: Skin, along: np.ndarray | None = None) -> Shel
         [rings[:, -2:-1], rings[:, :-1]], 1
     )
     normals = unit(np.cross(crosswise, lengthwise[1:] + lengthwise[:-1]))
-    if np.vdot(normals, rings - rings.mean(axis=1, keepdims=True)) < 0:
+    outward = rings - rings.mean(axis=1, keepdims=True) if facing is None else np.asarray(facing)
+    if (normals * outward).sum() < 0:
         normals = -normals
     if along is None:
         along = np.linalg.norm(padded[1:-1, 0] - padded[:-2, 0], axis=1).cumsum()
@@ -94,6 +100,16 @@ def lathe(profile: list[tuple[float, float]], skin: Skin, sides: int = 28) -> Sh
     """A profile of (x, radius) turned about x, creased at each corner."""
     x, radius = np.repeat(profile, 2, axis=0)[1:-1].T
     return loft(rings_along_x(x, np.maximum(radius, 1e-3)[:, None] * np.ones(sides + 1)), skin)
+
+
+def tube(path: ArrayLike, radius: float | np.ndarray, skin: Skin) -> Shell:
+    """A rod or a rope along a path, with one radius or one for each point."""
+    points = np.asarray(path, np.float32)
+    along = unit(np.gradient(points, axis=0))
+    across = unit(np.cross(along, np.linalg.svd(along)[2][2]))
+    angles = turns(8)[:, None, None]
+    rings = np.cos(angles) * across + np.sin(angles) * np.cross(along, across)
+    return loft((points + rings * np.reshape(radius, (-1, 1))).swapaxes(0, 1), skin)
 
 
 def bars(starts: ArrayLike, ends: ArrayLike, half: tuple[float, float], skin: Skin) -> Shell:

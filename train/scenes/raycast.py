@@ -1,14 +1,12 @@
-"""Turns a posed turbine into pixels, with Embree casting the rays and numpy shading them."""
+"""Turns a posed turbine into pixels, with numpy shading what the rays hit."""
 
 from __future__ import annotations
 
 import math
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from embreex import mesh_construction, rtcore, rtcore_scene
 
 from edge.vision.geometry import Viewpoint
 from edge.vision.inspection.scanner import PAINT_LEVEL
@@ -16,16 +14,20 @@ from train.scenes.camera import Camera
 from train.scenes.components import PLACE_LEVELS, Component
 from train.scenes.light import Light
 from train.scenes.mesh import unit
+from train.scenes.rays import Hits, RayScene
 from train.scenes.turbine.assembly import TurbineModel
 
 _SUBPIXELS = np.array([(-1, -3), (3, -1), (1, 3), (-3, 1)], np.float32) / 8
 _EDGE_CONTRAST = 28
 _SHADOW_LIFT = 0.02  # smooth normals lean away from their flat triangles, which would shadow themselves
+_STUMP = 0.3  # so much of a snapped blade counts as part of the break
+_HOLLOW_RADIUS = 1.0
+_SURVEYED = np.array([*list(Component)[: Component.INSIDE], Component.HUB, Component.BLADE])
 _BATCH = 16_384  # rays shaded at once: their arrays stay in cache, and cv2.remap takes under 32,768 rows
 
 
 class Layer(NamedTuple):
-    """8-bit planes. `bgra` is premultiplied; `marks` holds the cover of the hub and of the decal."""
+    """8-bit planes. `bgra` is premultiplied; `marks` holds the cover of the hub, and of decals and breaks."""
 
     bgra: np.ndarray
     marks: np.ndarray
@@ -48,11 +50,6 @@ class Decal(NamedTuple):
     reach: float
 
 
-@cache
-def _device() -> Any:
-    return rtcore.EmbreeDevice()
-
-
 class LitTurbine:
     """A turbine at one rotor angle in one light, ready to be seen from anywhere."""
 
@@ -60,8 +57,7 @@ class LitTurbine:
         self.mesh = mesh = turbine.posed(rotor_angle)
         self.turbine, self.rotor_angle, self.light = turbine, rotor_angle, light
         self.decals: list[Decal] = []
-        self._scene = rtcore_scene.EmbreeScene(_device())
-        mesh_construction.TriangleMesh(self._scene, mesh.points, mesh.triangles)
+        self._scene = RayScene(mesh, [cut.turned(turbine.turned(rotor_angle)) for cut in turbine.cuts])
         ambient = light.ambient(mesh.normals) * _openness(
             mesh.points, mesh.normals, turbine.bulk(rotor_angle)
         )
@@ -84,12 +80,15 @@ class LitTurbine:
 
     def distance(self, origin: np.ndarray, towards: np.ndarray) -> float:
         """To the first surface along a direction."""
-        return float(self._scene.run(origin[None], unit(towards)[None], output=1)["tfar"][0])
+        points = self._scene.cast(origin[None], unit(towards)[None]).points
+        return float(np.linalg.norm(points[0] - origin)) if len(points) else math.inf
 
     def _stick_along(self, origin: np.ndarray, ray: np.ndarray, bgra: np.ndarray, width: float) -> None:
-        hit = self._scene.run(origin[None], ray[None], output=1)
-        normal = unit(self.mesh.normals[self.mesh.triangles[hit["primID"][0]]].sum(axis=0))
-        centre = origin + ray * hit["tfar"][0]
+        hits = self._scene.cast(origin[None], ray[None])
+        normal, centre = (
+            unit(self.mesh.normals[self.mesh.triangles[hits.triangles[0]]].sum(axis=0)),
+            hits.points[0],
+        )
         axes = Camera.aimed(centre + normal, centre, 1, (1, 1)).axes[:2] * (bgra.shape[1] / width)
         self.decals.append(Decal(bgra, centre, axes, width * max(1, bgra.shape[0] / bgra.shape[1])))
 
@@ -111,10 +110,8 @@ class LitTurbine:
         """For each pixel, four bytes: the Component that it shows, and its place."""
         width, height = camera.size
         rays = camera.rays(np.indices((height, width), np.float32)[::-1].reshape(2, -1).T)
-        hits = self._scene.run(np.repeat(camera.position[None], len(rays), axis=0), rays, output=1)
-        struck = np.flatnonzero(hits["primID"] >= 0)
-        points = camera.position + rays[struck] * hits["tfar"][struck, None]
-        components = self.mesh.components[hits["primID"][struck]]
+        struck, triangles, _, _, points, _ = self._scene.cast(np.tile(camera.position, (len(rays), 1)), rays)
+        components = _SURVEYED[self.mesh.components[triangles]]
         components[(components == Component.BLADE) & self.turbine.is_root(points)] = Component.ROOT
         survey = np.zeros((height * width, 4), np.uint8)
         survey[struck, 0] = components
@@ -159,28 +156,54 @@ class LitTurbine:
         """Blue, green, red, alpha, hub and decal. A row each, since numpy is fastest along rows."""
         samples = np.zeros((6, len(pixels)), np.float32)
         rays = camera.rays(pixels)
-        hits = self._scene.run(np.repeat(camera.position[None], len(rays), axis=0), rays, output=1)
-        struck = np.flatnonzero(hits["primID"] >= 0)
+        hits = self._scene.cast(np.tile(camera.position, (len(rays), 1)), rays)
+        struck, triangle, u, v, *_ = hits
         if not len(struck):
             return samples
-        triangle, u, v, distance = (hits[name][struck] for name in ("primID", "u", "v", "tfar"))
         corners = self._vertices.take(self.mesh.triangles.take(triangle, axis=0), axis=0)
         surface = np.ascontiguousarray(
             np.einsum("nc,nca->na", np.stack([1 - u - v, u, v], axis=1), corners).T
         )
         normals = surface[:3] / np.sqrt((surface[:3] ** 2).sum(axis=0) + 1e-12)
         rays = np.ascontiguousarray(rays.take(struck, axis=0).T)
-        points = camera.position[:, None] + rays * distance
+        points = np.ascontiguousarray(hits.points.T)
         paint = cv2.remap(self.mesh.atlas, surface[3:4], surface[4:5], cv2.INTER_LINEAR)[0].T.astype(
             np.float32, order="C"
         )
-        is_hub = self.mesh.components[triangle] == Component.HUB
+        is_hub = _SURVEYED[self.mesh.components[triangle]] == Component.HUB
+        openness = np.ones(len(struck), np.float32)
+        if self._scene.cuts:
+            samples[5, struck] = 255 * self._lay_open(hits, paint, openness, normals, rays)
         for decal in self.decals:
             samples[5, struck] = np.maximum(samples[5, struck], _press(decal, paint, points, is_hub))
-        colour = self.light.develop(self._radiance((paint / 255) ** 2, surface[5:], points, normals, rays))
+        colour = self.light.develop(
+            self._radiance((paint / 255) ** 2, surface[5:] * openness, points, normals, rays, openness)
+        )
         for row, value in zip(samples, (*colour, 255, is_hub * np.float32(255)), strict=False):
             row[struck] = value
         return samples
+
+    def _lay_open(
+        self, hits: Hits, paint: np.ndarray, openness: np.ndarray, normals: np.ndarray, rays: np.ndarray
+    ) -> np.ndarray:
+        """Shades what shows through the cuts and along their edges, in place. Returns where it is a break."""
+        cuts, components = self._scene.cuts, self.mesh.components[hits.triangles]
+        is_back = (normals * rays).sum(axis=0) > 0.1
+        is_deep = (np.linalg.norm(hits.points, axis=1) < _HOLLOW_RADIUS) | (components == Component.INSIDE)
+        into_hub = np.array([cut.component is Component.HUB for cut in cuts])[hits.passed]
+        is_inside = (hits.passed >= 0) & (is_back | (is_deep & into_hub))
+        normals *= np.where(is_back, -1, 1)
+        openness[is_inside] = self.turbine.light_inside
+        is_bare = is_inside & (components != Component.INSIDE)
+        is_broken = components == Component.DEBRIS
+        fraying = 1 + np.sin(hits.points @ (23, 31, 17)) * np.sin(hits.points @ (-7, 5, 11))
+        for number, depth in enumerate(self._scene.depths(hits.points, hits.triangles)):
+            if rim := cuts[number].rim:
+                is_bare |= depth > -rim * fraying
+                is_broken |= is_inside & (hits.passed == number)
+                is_broken |= (depth > -_STUMP) & (components == Component.BLADE)
+        paint[:, is_bare] = self.turbine.laminate[:, None]
+        return is_broken
 
     def _radiance(
         self,
@@ -189,21 +212,19 @@ class LitTurbine:
         points: np.ndarray,
         normals: np.ndarray,
         rays: np.ndarray,
+        openness: np.ndarray,
     ) -> np.ndarray:
         light = self.light
         sunlit = np.maximum(light.to_sun @ normals, 0) * light.sun.any()
         facing = np.flatnonzero(sunlit)
         if len(facing):
             origins = (points + normals * _SHADOW_LIFT).T[facing]
-            blocked = self._scene.run(
-                origins, np.repeat(light.to_sun[None], len(facing), axis=0), query="OCCLUDED"
-            )
-            sunlit[facing[blocked >= 0]] = 0
+            sunlit[facing[self._scene.blocked(origins, light.to_sun)]] = 0
         incidence = (rays * normals).sum(axis=0)
         mirrored = rays - 2 * incidence * normals
         glint = np.exp((light.to_sun @ mirrored - 1) * light.shininess) * light.gloss
         grazing = (1 - np.minimum(np.abs(incidence), 1)) ** 2
-        sheen = light.gloss * (0.1 + 0.9 * grazing * grazing)
+        sheen = light.gloss * (0.1 + 0.9 * grazing * grazing) * openness
         horizon = np.clip(0.5 + 3 * mirrored[2], 0, 1)
         sun, sky, ground = light.sun[:, None], light.sky[:, None], light.ground[:, None]
         radiance = albedo * (ambient + sun * sunlit) + sun * (glint * np.minimum(4 * sunlit, 1))

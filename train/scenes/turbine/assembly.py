@@ -10,6 +10,7 @@ import numpy as np
 from edge.vision.geometry import NOSE_FORWARD
 from train.scenes.chance import Chance
 from train.scenes.components import Component
+from train.scenes.cuts import Cut
 from train.scenes.mesh import Mesh, Shell, rotation
 from train.scenes.turbine.blade import blade_parts
 from train.scenes.turbine.hub import BLADE_ANGLES, build_hub
@@ -19,6 +20,7 @@ from train.scenes.turbine.tower import tower_parts
 
 HUB_SPAN = 2.5  # a typical hub's long side
 NOSE_START = 0.5
+LAMINATES = ((120, 170, 195), (140, 180, 165), (90, 125, 160), (170, 170, 170), (215, 220, 220), (80, 80, 85))
 
 
 class TurbineModel:
@@ -30,8 +32,12 @@ class TurbineModel:
         self.hub = build_hub(make, chance)
         blade = _marked(blade_parts(make, chance, self.blade_length, self.hub.seam), Component.BLADE)
         coning = rotation("y", chance.uniform(0, 0.03))
-        self._rotor = _marked(self.hub.parts, Component.HUB)
-        self._rotor += [part.moved(rotation("x", angle) @ coning) for angle in BLADE_ANGLES for part in blade]
+        self.rotor = _marked(self.hub.parts, Component.HUB)
+        self.rotor += [part.moved(rotation("x", angle) @ coning) for angle in BLADE_ANGLES for part in blade]
+        self.cuts: list[Cut] = []
+        aside = chance.aside()
+        self.laminate = aside.tint(aside.choice(LAMINATES), 0.06) * aside.uniform(0.7, 1.1)
+        self.light_inside = aside.log_uniform(0.015, 0.45)
         self._nacelle = build_nacelle(make, chance)
         radius = chance.uniform(0.58, 0.88)
         if varied:
@@ -48,7 +54,7 @@ class TurbineModel:
 
     def posed(self, rotor_angle: float) -> Mesh:
         turned = self.turned(rotor_angle)
-        rotor = [part.moved(turned) for part in self._rotor]
+        rotor = [part.moved(turned) for part in self.rotor]
         nacelle = [part.moved(self._tilt) for part in _marked(self._nacelle.parts, Component.NACELLE)]
         return Mesh(rotor + nacelle + self._tower)
 
