@@ -2,12 +2,25 @@
 
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from benchmarks.trials.bolts import bolt_trials
+from benchmarks.trials.filter import RidgeAndColourFilter
+from benchmarks.trials.flybys import clean_trials, damaged_trials
+from benchmarks.trials.gross import gross_trials, no_turbine_trials
+from benchmarks.trials.photos import (
+    false_trials,
+    leak_trials,
+    real_trials,
+    shift_trials,
+    stability_trials,
+    transplant_trials,
+)
 from benchmarks.verdicts import verdict_trial
 from edge.bench.trials import Benchmark
 from edge.console import new_app, run_app
@@ -18,18 +31,19 @@ from edge.runtime.bundle_writer import write_bundle
 from edge.runtime.model import open_model
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.detector import Detector
+from edge.vision.inspection.scanner import KINDS
 from edge.vision.pipeline import Pipeline
 from edge.vision.segmenter import Segmenter
-from train.defects.filter import RidgeAndColourFilter
-from train.defects.trials.bolts import bolt_trials
-from train.defects.trials.flybys import clean_trials, damaged_trials
-from train.defects.trials.photos import leak_trials, real_trials, stability_trials, transplant_trials
 
 app = new_app("Measure findings on real photos, transplanted and painted defects, and rendered fly-bys.")
 
 
 class Trial(str, Enum):
     REAL = "real"
+    FALSE = "false"
+    GROSS = "gross"
+    NO_TURBINE = "no-turbine"
+    SHIFT = "shift"
     LEAKS = "leaks"
     TRANSPLANTS = "transplants"
     STABILITY = "stability"
@@ -67,14 +81,16 @@ def findings(
             raise HubwatchError(
                 "The bundle has no defect network. Add one with edge-export bundle --inspect."
             )
-        detector = Detector(
-            RidgeAndColourFilter() if baseline else bundled.runner,
-            bundled.thresholds if threshold is None else dict.fromkeys(FindingKind, threshold),
-            None if baseline else bundled.checker,
-        )
+        detector = Detector(RidgeAndColourFilter(), KINDS[:4], bundled.thresholds) if baseline else bundled
+        if threshold is not None:
+            detector = replace(detector, thresholds=dict.fromkeys(FindingKind, threshold))
         pipeline = Pipeline(segmenter, detector)
         trials = {
             Trial.REAL: real_trials(data, pipeline),
+            Trial.FALSE: false_trials(data, footage, pipeline),
+            Trial.GROSS: gross_trials(data, footage, pipeline),
+            Trial.NO_TURBINE: no_turbine_trials(data, pipeline),
+            Trial.SHIFT: shift_trials(data, pipeline),
             Trial.LEAKS: leak_trials(data, pipeline),
             Trial.TRANSPLANTS: transplant_trials(data, pipeline),
             Trial.STABILITY: stability_trials(data, pipeline),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -148,7 +147,7 @@ def inspected(pipeline: Pipeline, photos: Iterable[TruePhoto], folder: Path) -> 
             picture, stem = read_photo(Path(photo.path)), Path(photo.path).stem
             result = pipeline.photo(picture, photo.pose)
             marked = [
-                dataclasses.replace(finding_of(Mark(kind, 0.99, box), picture, result.hub), look=look)
+                finding_of(Mark(kind, 0.99, box), picture, result.hub).but(look=look)
                 for _, kind, box in photo.marks
                 for look in result.looks[:1]
                 if result.hub and look.track_id == 0

@@ -30,7 +30,8 @@ from edge.runtime.onnx_runner import OnnxRunner
 from edge.scoring.labels import Sample, read_split
 from edge.scoring.metrics import evaluate
 from edge.vision.follower import Follower
-from edge.vision.inspection.detector import CHECK, INSPECT
+from edge.vision.inspection.detector import INSPECT
+from edge.vision.inspection.judge import JUDGE
 from edge.vision.segmenter import Segmenter
 from export.from_torch import trace
 from train.checkpoint import load_network
@@ -121,7 +122,7 @@ def against_decoding(what: str, ours_ms: float, decode: float) -> Row:
 def video_rows(trial: Trial, peer_ms: float, peer_fps: float, paper: float, decode: float) -> list[Row]:
     flat_out, paced = trial.flat_out, trial.paced
     passes = flat_out.passes.items()
-    networks_ms = sum(use.cpu_ms_per_frame for name, use in passes if name not in (INSPECT, CHECK))
+    networks_ms = sum(use.cpu_ms_per_frame for name, use in passes if name not in (INSPECT, JUDGE))
     rates = f"{flat_out.fps:.0f} FPS", f"{peer_fps:.1f} FPS", f"{flat_out.fps / peer_fps:.1f}x faster"
     return [
         faster("segmentation networks a frame, against the peer's", networks_ms, peer_ms),

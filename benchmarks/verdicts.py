@@ -6,6 +6,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.trials.cases import labelled
+from benchmarks.trials.photos import scores_on
 from calib.learn import learn
 from edge.batch.card import segment_card
 from edge.logbook.book import Logbook
@@ -15,8 +17,6 @@ from edge.runtime.model import open_model
 from edge.scoring.labels import read_split
 from edge.vision.pipeline import Pipeline
 from train.defects.marks import read_marks
-from train.defects.trials.cases import labelled
-from train.defects.trials.photos import scores_on
 
 VERDICTS = 20
 

@@ -13,6 +13,7 @@ import cv2
 import typer
 
 from benchmarks.spoiling import SPOILERS, as_frame
+from benchmarks.trials.cases import JUDGED_HUB_PX
 from edge.console import new_app, run_app
 from edge.imaging.box import Box
 from edge.imaging.picture import PackedPicture, Pixels
@@ -22,7 +23,6 @@ from edge.scoring.labels import read_split
 from edge.vision.pipeline import FrameResult, Pipeline
 from train.defects.marks import read_marks
 from train.defects.scores import share
-from train.defects.trials.cases import JUDGED_HUB_PX
 from train.sampling.stills import hub_boxes
 
 SAME_MARK_OVERLAP = 0.3

@@ -1,5 +1,7 @@
 """A trained network as it flies: a fixed size, uint8 BGR pixels in, and normalisation in the graph."""
 
+from __future__ import annotations
+
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -43,6 +45,8 @@ class Source:
     settings: dict[str, float] = field(default_factory=dict)
     batches: dict[str, int] = field(default_factory=dict)
     """For some passes, how many pictures a GPU is to take at once."""
+    judge: Source | None = None
+    """It goes with a defect network. Its attachment holds its matrices."""
 
 
 def simplified(model: ModelProto) -> ModelProto:
@@ -55,6 +59,8 @@ def simplified(model: ModelProto) -> ModelProto:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         options.optimized_model_filepath = str(Path(folder) / "simplified.onnx")
         options.log_severity_level = 4
+        # A transformer's products must stay as they are, to be given their 8-bit matrices.
+        options.add_session_config_entry("optimization.disable_specified_optimizers", "MatMulAddFusion")
         onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
         graph = onnx.load(options.optimized_model_filepath).graph
     # The oldest IR version that fits, since JetPack 6's Python gets no onnxruntime after 1.23.

@@ -9,14 +9,16 @@ import onnx
 import torch
 
 from edge.runtime.bundle import HUB_NETWORK
-from edge.vision.inspection.detector import CHECK, INSPECT, as_settings, from_settings
+from edge.vision.inspection.detector import INSPECT, as_settings, from_settings
+from edge.vision.inspection.judge import JUDGE
 from export.flight_graph import OPSET, Normalisation, Source, flight_graph
 from train.checkpoint import load_network, save_network
-from train.defects.check_network import CROP_PX
+from train.defects.backbone import BACKBONE_FILE, WINDOW_PX, shipped_backbone
 from train.defects.checkpoint import load_defect_networks
+from train.defects.judge_network import JUDGE_CLASSES, judge_network
 from train.network.hubnet import MEAN, STD
 
-DEFECT_BATCHES = {INSPECT: 4, CHECK: 8}
+DEFECT_BATCHES = {INSPECT: 4}
 """About what one look at a hub of a few hundred pixels takes."""
 
 
@@ -50,10 +52,10 @@ def hub_source(checkpoint: Path) -> Source:
 
 def defect_source(checkpoint: Path) -> Source:
     networks = load_defect_networks(checkpoint)
-    design = networks.design
-    graphs = {INSPECT: trace(networks.proposer, design.size)}
-    if networks.checker:
-        graphs[CHECK] = trace(networks.checker, (2 * CROP_PX, CROP_PX))
+    design, backbone = networks.design, shipped_backbone()
+    graph = trace(judge_network(backbone, networks.heads), (WINDOW_PX, WINDOW_PX))
+    judge = Source(JUDGE, JUDGE_CLASSES, {JUDGE: graph}, 0, {BACKBONE_FILE: backbone.packed()})
     half = _checkpoint_attachment(INSPECT, networks.save)
     settings = design.settings | as_settings(from_settings(design.settings))
-    return Source(INSPECT, design.classes, graphs, 0, half, settings, DEFECT_BATCHES)
+    graphs = {INSPECT: trace(networks.proposer, design.size)}
+    return Source(INSPECT, design.classes, graphs, 0, half, settings, DEFECT_BATCHES, judge)

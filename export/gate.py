@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from edge.errors import HubwatchError
+from edge.imaging.box import Box
 from edge.imaging.picture import Picture, Pixels
 from edge.runtime.runner import Logits, Runner
 from edge.scoring.labels import Sample
 from edge.scoring.metrics import Scores, evaluate
 from edge.video.photo import read_photo
-from edge.vision.inspection.scanner import CLASSES, chances_of
+from edge.vision.inspection.judge import MARK, ROTOR, Judge, sigmoid
+from edge.vision.inspection.scanner import chances_of
 from edge.vision.mask import HubMask, union
 from edge.vision.segmenter import Segmenter
 
@@ -107,14 +109,27 @@ def hub_agreement_gate(exact: Runners, hub_class: int, photos: list[Path]) -> Ga
     return Gate("hub_agreement", score, 1.0, MIN_HUB_AGREEMENT)
 
 
-def mark_agreement_gate(exact: Runners, inputs: Mapping[str, Iterable[Pixels]]) -> Gate:
+def scanned_damage(runner: Runner) -> Logits:
+    return 1 - chances_of(runner.infer())[0]
+
+
+def judged_damage(runner: Runner, classes: Sequence[str]) -> Logits:
+    judged = Judge(runner, classes).answer(Box(0, 0, 1, 1))
+    return 1 - sigmoid(np.stack([judged.log_odds(question, "sound") for question in (MARK, ROTOR)]))
+
+
+def mark_agreement_gate(
+    exact: Runners,
+    inputs: Mapping[str, Iterable[Pixels]],
+    damage_in: Callable[[Runner], Logits] = scanned_damage,
+) -> Gate:
     """A soft IoU wherever either network suspects a mark, since nearly all is clean: the worse pass's."""
 
     def damage(runner: Runner, pictures: Iterable[Pixels]) -> Logits:
         chances = []
         for picture in pictures:
             runner.picture[:] = picture
-            chances.append(1 - chances_of(runner.infer()[: len(CLASSES)])[0])
+            chances.append(damage_in(runner))
         return np.stack(chances)
 
     expected = {name: damage(exact[name], pictures) for name, pictures in inputs.items()}

@@ -20,7 +20,7 @@ def prove(folder: Path, backend: Backend | None, precision: Precision | None = N
     with open_model(folder, backend, precision) as model:
         # Opening has proved each TensorRT engine already, in its own precision.
         for name, runner in () if model.backend is Backend.TENSORRT else model.runners.items():
-            if fault := disagreement(runner, model.bundle, name, model.precision):
+            if fault := disagreement(runner, model.bundle, name, model.precisions[name]):
                 raise HubwatchError(f"{model.name} is unfit: {fault}. Export it again.")
         return f"{model.name} reproduces its references on {model.backend.value} in {model.precision.name}."
 

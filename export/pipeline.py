@@ -20,6 +20,7 @@ from edge.runtime.runner import Runner
 from edge.scoring.labels import read_split
 from edge.video.photo import list_photos, read_photo
 from edge.vision.inspection.detector import Detector
+from edge.vision.inspection.judge import JUDGE
 from edge.vision.inspection.scanner import chances_of
 from edge.vision.pipeline import Pipeline
 from edge.vision.segmenter import Segmenter
@@ -28,6 +29,7 @@ from export.gate import (
     Gate,
     Runners,
     hub_agreement_gate,
+    judged_damage,
     labelled_gate,
     mark_agreement_gate,
     photo_and_video,
@@ -35,11 +37,12 @@ from export.gate import (
     with_video,
 )
 from export.packing import check_rules, pack
-from export.search import runners_of, search
+from export.search import runners_of, search, transformer_forms
 
 log = logging.getLogger(__name__)
 
 RENDERED_PICTURES = Path(__file__).parent / "rendered"
+JUDGED_PHOTOS, JUDGED_WINDOWS = 24, 48
 Flight = Callable[[Runners, Picture], object]
 """Runs a network's passes on a picture, as they are run in flight."""
 
@@ -80,9 +83,6 @@ def export_bundle(out: Path, hub: Source | None, defects: Source | None, options
             networks[source.name], packed = pack(source, outcome, _reference_inputs(source, fly))
             files.update(packed)
 
-        def inspect(runners: Runners, picture: Picture) -> None:
-            Pipeline(segmenter, Detector.running(runners, {})).photo(picture)
-
         if hub:
             export(
                 hub,
@@ -95,9 +95,33 @@ def export_bundle(out: Path, hub: Source | None, defects: Source | None, options
                 ),
             )
         if defects:
+            inspect = _inspection(segmenter, defects)
             seen = _record(defects, inspect, photos, scratch)
             export(defects, inspect, lambda exact: mark_agreement_gate(exact, seen))
+        if defects and (judge := defects.judge):
+            log.info("Checking the judge.")
+            windows = list(
+                _record(judge, inspect, photos[-JUDGED_PHOTOS:], scratch)[JUDGE].spread(JUDGED_WINDOWS)
+            )
+            damage_in = partial(judged_damage, classes=judge.classes)
+            outcome = transformer_forms(
+                judge, mark_agreement_gate(runners_of(judge.graphs), {JUDGE: windows}, damage_in)
+            )
+            networks[JUDGE], packed = pack(judge, outcome, _reference_inputs(judge, inspect))
+            files.update(packed)
     return write_bundle(out, out.resolve().name, networks, files, base)
+
+
+def _inspection(segmenter: Segmenter, defects: Source) -> Flight:
+    classes = {each.name: each.classes for each in (defects, defects.judge) if each}
+    scanner = runners_of(defects.graphs)
+
+    def fly(runners: Runners, picture: Picture) -> None:
+        Pipeline(segmenter, Detector.running({**scanner, **runners}, classes, defects.settings)).photo(
+            picture
+        )
+
+    return fly
 
 
 def _segmenter_of(bundle: Bundle | None) -> Segmenter:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from onnx import ModelProto
@@ -15,6 +15,7 @@ from edge.runtime.bundle import Graph
 from edge.runtime.onnx_runner import OnnxRunner
 from edge.runtime.runner import Logits, Runner
 from edge.vision.inspection.scanner import chances_of
+from export.byte_matrices import widened, with_integer_products
 from export.flight_graph import Source
 from export.gate import Gate
 from export.half import rounding_in_float, to_half
@@ -87,6 +88,8 @@ class Outcome:
     graphs: dict[Graph, Graphs]
     figures: dict[str, float]
     notes: tuple[str, ...]
+    on_cpu: Graphs = field(default_factory=dict)
+    """A transformer's graphs with 8-bit products."""
 
 
 def _attempts(passes: dict[str, CalibratedPass], first: Method | None) -> Iterator[tuple[Method, dict]]:
@@ -141,3 +144,20 @@ def search(source: Source, inputs: Mapping[str, Recording], gate: Gate, first: M
         f"Nothing was written, because INT8 loses too much. The last attempt: {notes[-1]}. "
         "Calibrate on more frames that are like your flights, or train for longer."
     )
+
+
+def transformer_forms(source: Source, gate: Gate) -> Outcome:
+    """It needs no ranges: TensorRT runs it in FP16, and a CPU finds its own."""
+    exact = {name: widened(graph) for name, graph in source.graphs.items()}
+    halved = {name: to_half(graph) for name, graph in exact.items()}
+    on_cpu = {name: with_integer_products(graph) for name, graph in source.graphs.items()}
+    figures = {}
+    for form, graphs in (Graph.FP16.value, halved), ("cpu", on_cpu):
+        score = figures[f"{gate.metric}_{form}"] = round(gate.score(runners_of(graphs)), 4)
+        log.info("  %s: %s %.4f", form, gate.metric, score)
+        if score < gate.floor:
+            raise HubwatchError(
+                f"Nothing was written, because the judge's {gate.metric} on {form} is {score}, under "
+                f"{gate.floor}. Train it on more --examples."
+            )
+    return Outcome({Graph.FP32: exact, Graph.FP16: halved}, figures, (), on_cpu)

@@ -17,8 +17,8 @@ from edge.formats import check_json_format
 from train.design import Design
 from train.network.hubnet import HubNet
 
-FORMAT_VERSION = 2
-"""2 adds the heads for geometry."""
+FORMAT_VERSION = 3
+"""2 adds the heads for geometry, and 3 the judge's."""
 Header = TypeVar("Header")
 Tensors = dict[str, Tensor]
 

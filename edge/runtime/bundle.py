@@ -13,8 +13,8 @@ import msgspec
 from edge.errors import HubwatchError
 from edge.formats import check_json_format
 
-FORMAT_VERSION = 2
-"""2 adds passes, and channels after the classes, which a reader of 1 would take for classes."""
+FORMAT_VERSION = 3
+"""2 adds passes, and channels after the classes. 3 adds the judge, without which scores would be wrong."""
 MANIFEST = "manifest.json"
 SHIPPED_BUNDLE = Path(__file__).resolve().parents[1] / "models" / "hub"
 HUB_NETWORK = "hub"
@@ -38,6 +38,9 @@ class Graph(str, Enum):
     """Q/DQ, with the rest in FP32: for TensorRT 10's weakly typed builder, and for onnxruntime."""
     INT8_FP16 = "int8-fp16"
     """Q/DQ, with the rest in FP16: for a strongly typed builder."""
+
+
+FLOAT_GRAPHS = Graph.FP32, Graph.FP16
 
 
 class Pass(msgspec.Struct, frozen=True):
@@ -85,6 +88,11 @@ def graph_file(pass_name: str, graph: Graph) -> str:
     return f"{pass_name}.{graph.value}.onnx"
 
 
+def cpu_graph_file(pass_name: str) -> str:
+    """A transformer has this, with 8-bit matrix products, in place of the two INT8 graphs."""
+    return f"{pass_name}.cpu.onnx"
+
+
 def batched_pass(pass_name: str) -> str:
     """The same pass for several pictures, one above the other."""
     return f"{pass_name}-batch"
@@ -127,6 +135,9 @@ class Bundle:
     def name(self) -> str:
         return f"{self.manifest.name}-{self.digest[:8]}"
 
+    def graphs_of(self, pass_name: str) -> tuple[Graph, ...]:
+        return FLOAT_GRAPHS if cpu_graph_file(pass_name) in self.checksums else tuple(Graph)
+
     def graph_path(self, pass_name: str, graph: Graph) -> Path:
         return self.folder / graph_file(pass_name, graph)
 
@@ -140,7 +151,11 @@ def read_bundle(folder: Path | None = None) -> Bundle:
     if HUB_NETWORK not in bundle.manifest.networks:
         raise HubwatchError(f"The bundle {folder} has no {HUB_NETWORK} network. {_REMEDY}")
     for name, network in bundle.manifest.networks.items():
-        needed = {graph_file(pass_name, graph) for pass_name in network.passes for graph in Graph}
+        needed = {
+            graph_file(pass_name, graph)
+            for pass_name in network.passes
+            for graph in bundle.graphs_of(pass_name)
+        }
         needed |= {weights_file(name), *map(reference_file, network.passes)}
         for file in sorted(needed | set(network.checksums)):
             path = folder / file

@@ -9,7 +9,7 @@ from threading import Event
 from edge.errors import HubwatchError
 from edge.runtime.build_job import Interrupted, build_apart, open_verified
 from edge.runtime.builder import recipes_for
-from edge.runtime.bundle import Bundle, Graph, Precision, graph_file
+from edge.runtime.bundle import Bundle, Precision
 from edge.runtime.engine_cache import EngineSlot, Record, cache_folder
 from edge.runtime.gpu import find_gpu, import_tensorrt
 from edge.runtime.runner import Runner
@@ -28,7 +28,7 @@ def slots_by_pass(bundle: Bundle, wanted: Precision) -> dict[str, list[EngineSlo
         name: [
             EngineSlot(bundle, name, recipe, gpu)
             for recipe in recipes
-            if recipe.precision is not Precision.INT8 or graph_file(name, Graph.INT8) in bundle.checksums
+            if recipe.graph in bundle.graphs_of(name)
         ]
         for name in bundle.passes_on(gpu=True)
     }

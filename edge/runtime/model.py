@@ -11,7 +11,7 @@ from threading import Event
 from edge.errors import HubwatchError
 from edge.options import Backend
 from edge.runtime.build_job import Interrupted
-from edge.runtime.bundle import HUB_NETWORK, Bundle, Graph, Precision, read_bundle
+from edge.runtime.bundle import HUB_NETWORK, Bundle, Graph, Precision, cpu_graph_file, read_bundle
 from edge.runtime.engines import open_engines
 from edge.runtime.gpu import find_gpu, on_jetson
 from edge.runtime.installed import default_bundle
@@ -27,12 +27,14 @@ NVIDIA_DEVICE = Path("/dev/nvidiactl")
 class Model(ExitStack):
     """A runner for each of a bundle's passes. Closing it frees them."""
 
-    runners: dict[str, Runner]
     precision: Precision
 
     def __init__(self, bundle: Bundle, backend: Backend, notice: str | None) -> None:
         super().__init__()
         self.bundle, self.backend = bundle, backend
+        self.runners: dict[str, Runner] = {}
+        self.precisions: dict[str, Precision] = {}
+        """Of each pass on onnxruntime."""
         self.notice = notice
         """Why this is not the backend or precision that was wanted, for the ground station."""
         self.name = bundle.name
@@ -62,6 +64,7 @@ def open_model(
     """Open a bundle: by default the installed one, or else the shipped one.
 
     The default precision is INT8 on TensorRT and FP32 on onnxruntime, which alone uses `threads`.
+    By default the judge runs in FP16 on TensorRT, and with 8-bit products on onnxruntime.
     Building engines takes minutes, during which other threads run; setting `stop` raises Interrupted.
     """
     bundle = read_bundle(Path(bundle_dir).expanduser() if bundle_dir else default_bundle())
@@ -76,10 +79,14 @@ def open_model(
         from edge.runtime.onnx_runner import OnnxRunner
 
         model.precision = precision or Precision.FP32
-        graph = Graph(model.precision.value)
-        model.runners = {
-            name: OnnxRunner(bundle.graph_path(name, graph), threads) for name in bundle.passes_on(gpu=False)
-        }
+        for name in bundle.passes_on(gpu=False):
+            path, model.precisions[name] = (
+                bundle.graph_path(name, Graph(model.precision.value)),
+                model.precision,
+            )
+            if Graph.INT8 not in bundle.graphs_of(name) and precision in (None, Precision.INT8):
+                path, model.precisions[name] = bundle.folder / cpu_graph_file(name), Precision.INT8
+            model.runners[name] = OnnxRunner(path, threads)
     if model.notice:
         log.warning("%s", model.notice)
     return model

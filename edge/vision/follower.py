@@ -43,8 +43,17 @@ class Follower:
         self._pan = PanMeter()
         self._fine_due_s = self._coarse_due_s = self._rivals_due_s = -math.inf
 
-    def step(self, picture: Picture, time_s: float) -> HubMask | None:
-        """`time_s` is on any clock that runs at the video's pace."""
+    def step(self, picture: Picture, time_s: float, refused_track: int | None = None) -> HubMask | None:
+        """`time_s` is on any clock that runs at the video's pace.
+
+        `refused_track` is no hub. It is still followed, or it would be found afresh, but any other wins.
+        """
+        if self._last and refused_track == self._track_id:
+            last = self._last.box
+            self._last = next(
+                (hub for hub in self._search(picture, time_s) if not hub.box.overlap(last)), self._last
+            )
+            self._track_id += self._last.box != last
         if self._lost_s is not None and time_s - self._lost_s > WAIT_S:
             self._last = None
             self._pan.forget()

@@ -12,7 +12,7 @@ from edge.imaging.frame import Frame
 from edge.imaging.picture import Picture, Pixels
 from edge.imaging.pose import Pose
 from edge.runtime.model import Model
-from edge.vision.finding import Finding, Look, View
+from edge.vision.finding import Finding, Look, View, ViewFlag
 from edge.vision.follower import Follower
 from edge.vision.geometry import Viewpoint
 from edge.vision.inspection.detector import Detector
@@ -98,19 +98,25 @@ class Pipeline:
 
     def still(self, frame: Frame, inspecting: bool = True) -> FrameResult:
         """Segment and inspect a frame on its own, as a photo."""
-        hubs = [replace(hub, track_id=rank) for rank, hub in enumerate(self.segmenter.hubs(frame.picture))]
+        detector, picture = self.detector if inspecting else None, frame.picture
+        rotors = {
+            hub: detector.rotor(picture, hub) if detector else None for hub in self.segmenter.hubs(picture)
+        }
+        rotors = {hub: rotor for hub, rotor in rotors.items() if not rotor or rotor.is_hub}
+        hubs = [replace(hub, track_id=rank) for rank, hub in enumerate(rotors)]
         roll = roll_of(frame, hubs[0], self.segmenter) if hubs else 0.0
         hubs = [with_roll(hub, roll) for hub in hubs]
         views = judge_photo(frame, hubs)
-        detector = self.detector if inspecting else None
-        parts = self.segmenter.parts(frame.picture, self.classes)
-        result = FrameResult(frame, hubs, views[0].inspected_if(detector), parts)
-        for hub, view in zip(hubs, views, strict=False):
+        result = FrameResult(
+            frame, hubs, views[0].inspected_if(detector), self.segmenter.parts(picture, self.classes)
+        )
+        for hub, view, rotor in zip(hubs, views, rotors.values(), strict=False):
             if detector and (seen := HubInView.of(frame, hub, view)):
-                marks, look = seen.marks(detector), seen.look(conclusive=seen.is_good)
+                marks, look = seen.marks(detector, rotor), seen.look(conclusive=seen.is_good)
                 findings = [seen.finding(mark, look) for mark in marks if detector.is_convincing(mark)]
-                result.finished.append(seen.finished(look, findings))
-                result.marks += marks
+                if seen.is_searched or findings:
+                    result.finished.append(seen.finished(look, findings))
+                    result.marks += marks
         return result
 
     def video(self, frames: Iterable[Frame]) -> Iterator[FrameResult]:
@@ -125,6 +131,8 @@ class Pipeline:
                     yield earlier
                 result = self.still(frame) if frame.is_photo else run.segment(frame, time_s)
                 result.finished += run.inspect(time_s)
+                if not frame.is_photo and run.refuses(result.hub):
+                    result.hubs, result.view = [], View((ViewFlag.NO_HUB,), None)
         finally:
             if result:
                 result.finished += run.inspect()
@@ -150,18 +158,25 @@ class VideoRun:
         if frame.restart or time_s - self._hub_seen_s > FORGET_HUB_AFTER_S:
             self._follower.restart()
             self._hub_seen_s = math.inf
-        hub = self._follower.step(frame.picture, time_s)
-        hub = hub and self._roll.step(frame, hub, time_s)
+        refused_track = self._inspector.refused_track if self._inspector else None
+        followed = self._follower.step(frame.picture, time_s, refused_track)
+        followed = followed and self._roll.step(frame, followed, time_s)
         parts = self._pipeline.segmenter.parts(frame.picture, self._pipeline.classes)
         started_s = perf_counter()
-        view = self._judge.judge(frame, hub, time_s).inspected_if(inspecting and self._inspector)
+        view = self._judge.judge(frame, followed, time_s).inspected_if(inspecting and self._inspector)
         self.view_s = perf_counter() - started_s
-        if hub:
+        if followed:
             self._hub_seen_s = time_s
             # Only a frame that was measured itself is inspected, so the looks keep the judge's pace.
-            if self._inspector and self._judge.measured and (seen := HubInView.of(frame, hub, view)):
+            if self._inspector and self._judge.measured and (seen := HubInView.of(frame, followed, view)):
                 self._inspector.offer(seen, time_s, self._judge.good_since_s)
-        return FrameResult(frame, [hub] if hub else [], view, parts)
+        if self.refuses(followed):
+            return FrameResult(frame, [], View((ViewFlag.NO_HUB,), None), parts)
+        return FrameResult(frame, [followed] if followed else [], view, parts)
+
+    def refuses(self, hub: HubMask | None) -> bool:
+        """The look at the whole rotor has found that this is none."""
+        return bool(hub and self._inspector and hub.track_id == self._inspector.refused_track)
 
     def inspect(self, now_s: float = math.inf) -> list[LookResult]:
         """Inspect the frames that wait. Leave out `now_s` once the video has ended."""

@@ -18,6 +18,7 @@ import tensorrt_rtx as trt  # noqa: E402
 from export.graphs import GraphIndex  # noqa: E402
 
 SHIPPED = read_bundle()
+QUANTIZED = [name for name in SHIPPED.passes if name != "judge"]
 # TensorRT for RTX deprecates the timing cache that a Jetson needs.
 pytestmark = pytest.mark.filterwarnings("ignore:Use .* instead:DeprecationWarning")
 
@@ -62,7 +63,7 @@ def int8_share(graph):
 
 
 @pytest.mark.parametrize("form", [Graph.INT8, Graph.INT8_FP16])
-@pytest.mark.parametrize("pass_name", SHIPPED.passes)
+@pytest.mark.parametrize("pass_name", QUANTIZED)
 def test_nine_tenths_of_the_shipped_multiply_adds_are_built_in_int8(build, pass_name, form):
     graph = SHIPPED.graph_path(pass_name, form)
     assert build(graph)
@@ -70,11 +71,16 @@ def test_nine_tenths_of_the_shipped_multiply_adds_are_built_in_int8(build, pass_
     assert int8_share(graph) >= 0.9
 
 
-@pytest.mark.parametrize("pass_name", SHIPPED.passes)
+@pytest.mark.parametrize("pass_name", QUANTIZED)
 def test_the_shipped_fallback_builds_without_int8(build, pass_name):
     graph = SHIPPED.graph_path(pass_name, Graph.FP16)
     assert build(graph)
     assert int8_share(graph) == 0
+
+
+@pytest.mark.parametrize(("form", "bytes_a_weight"), [(Graph.FP16, 2), (Graph.FP32, 4)])
+def test_the_judge_s_8_bit_matrices_are_built_as_floats(build, form, bytes_a_weight):
+    assert len(build(SHIPPED.graph_path("judge", form))) == pytest.approx(22e6 * bytes_a_weight, rel=0.1)
 
 
 @pytest.mark.parametrize("form", Graph)

@@ -1,4 +1,4 @@
-"""Both defect networks in one checkpoint."""
+"""The first look and the judge's heads, in one checkpoint."""
 
 from __future__ import annotations
 
@@ -6,12 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 from torch import nn
 
+from edge.runtime.bundle import SHIPPED_BUNDLE
 from edge.vision.inspection.scanner import CLASSES
 from train.checkpoint import Tensors, read_checkpoint, write_checkpoint
-from train.defects.check_network import CheckNet
+from train.defects.judge_network import Heads
 from train.defects.network import DefectNet
+
+SHIPPED_CHECKPOINT = SHIPPED_BUNDLE / "inspect.safetensors"
 
 
 class DefectDesign(msgspec.Struct, frozen=True):
@@ -28,27 +32,28 @@ class _Header(msgspec.Struct):
 @dataclass(frozen=True)
 class DefectNetworks:
     proposer: DefectNet
-    checker: CheckNet | None
-    """Older checkpoints have none."""
+    heads: Heads
+    """The judge's. Its backbone is frozen, and is the shipped bundle's."""
     design: DefectDesign
 
     def save(self, path: Path) -> None:
-        groups = {"network": _halved(self.proposer)} | (
-            {"checker": _halved(self.checker)} if self.checker else {}
-        )
+        groups = {"network": _halved(self.proposer), "heads": _halved(self.heads)}
         write_checkpoint(path, groups, defect_design=self.design)
 
 
-def load_defect_networks(path: Path) -> DefectNetworks:
+def load_defect_networks(path: Path = SHIPPED_CHECKPOINT) -> DefectNetworks:
+    """One of format 1 or 2 keeps its first look, and gets the shipped judge and its settings."""
     groups, header = read_checkpoint(path, _Header)
-    proposer, checker = (
-        DefectNet(len(header.defect_design.classes)),
-        CheckNet() if "checker" in groups else None,
-    )
+    design = header.defect_design
+    proposer, heads = DefectNet(len(design.classes)), Heads()
     proposer.load_state_dict(groups["network"])
-    if checker:
-        checker.load_state_dict(groups["checker"])
-    return DefectNetworks(proposer.eval(), checker, header.defect_design)
+    if "heads" not in groups:
+        shipped = load_defect_networks()
+        return DefectNetworks(
+            proposer.eval(), shipped.heads, replace(design, settings=shipped.design.settings)
+        )
+    heads.load_state_dict(groups["heads"])
+    return DefectNetworks(proposer.eval(), heads.eval(), design)
 
 
 def with_every_class(older: DefectNet) -> DefectNet:

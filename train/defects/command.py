@@ -19,13 +19,14 @@ def defects(
     renders: Annotated[int, typer.Option(min=0, max=20_000, help="Sound hubs to render first.")] = 500,
     steps: Annotated[int, typer.Option(min=1)] = 5000,
     learning_rate: Annotated[float, typer.Option(min=0)] = 3e-3,
-    examples: Annotated[int, typer.Option(min=20, max=50_000, help="For the second look.")] = 8000,
+    examples: Annotated[
+        int, typer.Option(min=20, max=50_000, help="Windows for the second look, 0.3 MB each.")
+    ] = 4000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Fit the defect networks to the labelled marks and to painted ones, and score them on val."""
     import numpy as np
 
-    from edge.runtime.bundle import SHIPPED_BUNDLE
     from train.defects.checkpoint import load_defect_networks
     from train.defects.patches import PatchSampler
     from train.defects.surfaces import photographed_surfaces, rendered_surfaces
@@ -36,15 +37,19 @@ def defects(
         raise HubwatchError(f"{out} exists: name a new file, such as defects-2.safetensors")
     photos, val = photographed_surfaces(data / "train", leave_out or ()), data / "val"
     out.parent.mkdir(parents=True, exist_ok=True)
-    shipped = SHIPPED_BUNDLE / "inspect.safetensors"
-    before = load_defect_networks(start_from if start_from and start_from != Path("shipped") else shipped)
+    before = (
+        load_defect_networks() if start_from in (None, Path("shipped")) else load_defect_networks(start_from)
+    )
     scores_before = score_on_split(before, val) if val.is_dir() else None
     with tempfile.TemporaryDirectory() as folder:
         sampler = PatchSampler(
             photos, rendered_surfaces(range(renders), Path(folder)), np.random.default_rng(seed)
         )
     after = train_defects(
-        sampler, DefectRecipe(steps, learning_rate, examples, seed), before if start_from else None
+        sampler,
+        DefectRecipe(steps, learning_rate, examples, seed),
+        before if start_from else None,
+        before.heads,
     )
     after.save(out)
     typer.echo(f"wrote {out}")

@@ -8,9 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from edge.vision.inspection.scanner import CLASSES
 from train.defects.network import DefectNet
 from train.defects.patches import PatchSampler
-from train.defects.surfaces import BACKGROUND, SOUND, UNKNOWN
+from train.defects.surfaces import BACKGROUND, SOUND, SOUND_OR_DIRTY, UNKNOWN
 from train.network.hubnet import normalised
 from train.optimizers import Optimizers
 from train.processes import has_fast_bfloat16
@@ -24,7 +25,7 @@ HARD_SHARE = 0.02
 """This share of the sound cells, the most defect-like, counts double: they are the false findings."""
 
 
-def cell_losses(logits: Tensor, labels: Tensor) -> Tensor:
+def cell_losses(logits: Tensor, labels: Tensor, classes: tuple[str, ...] = CLASSES) -> Tensor:
     weights = torch.ones(UNKNOWN + 1, device=logits.device)
     weights[BACKGROUND], weights[UNKNOWN] = BACKGROUND_WEIGHT, 0
     targets = torch.where(labels >= BACKGROUND, SOUND, labels)
@@ -33,7 +34,19 @@ def cell_losses(logits: Tensor, labels: Tensor) -> Tensor:
         (targets != SOUND).float(), NEIGHBOURHOOD_CELLS, 1, NEIGHBOURHOOD_CELLS // 2
     )
     rarity = torch.where(targets == SOUND, 1, crowding.clamp(min=0.15) ** -0.7)
-    return functional.cross_entropy(logits, targets, reduction="none") * weights[labels] * rarity
+    log_chances = logits.log_softmax(1)
+    either = torch.logaddexp(log_chances[:, SOUND], log_chances[:, classes.index("stain")])
+    right = torch.where(labels == SOUND_OR_DIRTY, either, log_chances.gather(1, targets[:, None])[:, 0])
+    return -right * weights[labels] * rarity
+
+
+def with_hardest(losses: Tensor, is_sound: Tensor) -> Tensor:
+    hardest = (losses * is_sound).flatten().topk(int(HARD_SHARE * losses.numel())).values
+    return (losses.sum() + hardest.sum()) / losses.numel()
+
+
+def rate_share(step: int, steps: int) -> float:
+    return min(1, (step + 1) / WARM_UP_STEPS) * (1 + math.cos(math.pi * step / steps)) / 2
 
 
 def fit(network: DefectNet, sampler: PatchSampler, steps: int, learning_rate: float) -> None:
@@ -57,12 +70,10 @@ def _steps(
             logits = network(normalised(pictures))
         losses = cell_losses(logits.float(), labels.long())
         on_sound = losses * (labels == SOUND)
-        hardest = on_sound.flatten().topk(int(HARD_SHARE * losses.numel())).values
-        loss = (losses.sum() + hardest.sum()) / losses.numel()
+        loss = with_hardest(losses, labels == SOUND)
         network.zero_grad()
         loss.backward()
-        share = min(1, (step + 1) / WARM_UP_STEPS) * (1 + math.cos(math.pi * step / steps)) / 2
-        optimizers.rate.fill_(rate * share)
+        optimizers.rate.fill_(rate * rate_share(step, steps))
         optimizers.step()
 
         fooled = ((on_sound > math.log(2)).sum((1, 2)) >= 2).tolist()

@@ -124,7 +124,9 @@ def burn(size: int, rng: Generator) -> Pixels:
     bearing = ((np.arctan2(x[:, None], x) / (2 * np.pi) + 0.5) * 127).astype(int)
     rays, radius = 1 + rng.uniform(0.05, 0.25) * wander(128, rng, 12, 0.8)[bearing], np.hypot(x[:, None], x)
     soot = softened(char, size * rng.uniform(0.05, 0.11))
-    soot = (soot / soot.max()) ** (0.7 / np.maximum(rays, 0.3) ** 2) * np.clip(4 * (1 - radius), 0, 1)
+    soot = (soot / (soot.max() + 1e-6)) ** (0.7 / np.maximum(rays, 0.3) ** 2) * np.clip(
+        4 * (1 - radius), 0, 1
+    )
     tracks, fibres = np.zeros((2, size * SUPERSAMPLING, size * SUPERSAMPLING), np.uint8)
     for _ in range(rng.choice([0, 0, 2, 4, 7])):
         reach = rng.uniform(0.25, 0.48) * np.exp(2j * np.pi * rng.random())

@@ -19,24 +19,26 @@ from train.defects.decal import apply_decal, log_uniform, noise, turned
 from train.defects.filming import as_filmed
 from train.defects.lookalikes import paint_fitting, paint_seam
 from train.defects.painter import SEAM_PAINTERS, paint_decal
-from train.defects.surfaces import BACKGROUND, SOUND, UNKNOWN, Surface
+from train.defects.surfaces import BACKGROUND, SOUND, SOUND_OR_DIRTY, UNKNOWN, Surface
 
 PATCH_PX = 128
-PHOTO_SHARE = 0.33
+PHOTO_SHARE = 0.45
 MARK_SHARE = 0.2
 """Of the patches from photos with real marks."""
 REVISIT_SHARE = 0.15
 DEFECT_SHARE = 0.7
 KIND_SHARES = {
-    FindingKind.CRACK: 0.33,
+    FindingKind.CRACK: 0.3,
     FindingKind.CORROSION: 0.11,
-    FindingKind.PAINT_LOSS: 0.31,
-    FindingKind.STAIN: 0.19,
-    FindingKind.LIGHTNING: 0.06,
+    FindingKind.PAINT_LOSS: 0.39,
+    FindingKind.STAIN: 0.15,
+    FindingKind.LIGHTNING: 0.05,
 }
 ON_SEAM_SHARES = {FindingKind.STAIN: 0.5, FindingKind.CORROSION: 0.3}
-TRANSPLANT_SHARE = 0.12
-SIZES_PX = dict.fromkeys(KINDS, (20, 130)) | {FindingKind.CRACK: (40, 260), FindingKind.STAIN: (26, 170)}
+TRANSPLANT_SHARE = 0.3
+FEWEST_TRANSPLANTS = 60
+"""A kind with fewer gets a smaller share."""
+SIZES_PX = dict.fromkeys(KINDS, (17, 110)) | {FindingKind.CRACK: (40, 260), FindingKind.STAIN: (26, 170)}
 VISIBLE_CHANGE = 8
 DECAL_POOL = 1500
 FRESH_DECAL_SHARE = 0.12
@@ -74,7 +76,7 @@ class PatchSampler:
         self._photos, self._renders, self._rng, self._transplants = photos, renders, rng, transplants or {}
         # A site's photos are much alike, so one with many of them counts for little more.
         sites = Counter(photo.site for photo in photos)
-        self._photo_shares = np.cumsum([sites[photo.site] ** -0.5 for photo in photos])
+        self._photo_shares = np.cumsum([sites[photo.site] ** -0.8 for photo in photos])
         self._defects = {kind: DecalPool(partial(paint_decal, kind), SIZES_PX[kind]) for kind in KINDS}
         self._leaks = {kind: DecalPool(paint, (30, 170)) for kind, paint in SEAM_PAINTERS.items()}
         self._seams, self._fittings = DecalPool(paint_seam, (140, 280)), DecalPool(paint_fitting, (10, 90))
@@ -97,24 +99,27 @@ class PatchSampler:
         points = [box.centre for _, box in surface.marks] if on_mark else surface.hub_points
         return Spot(surface, points[rng.integers(len(points))], float(scale))
 
-    def patch(self, spot: Spot, side_px: int = PATCH_PX) -> tuple[Pixels, Pixels]:
+    def patch(self, spot: Spot, side_px: int = PATCH_PX, cell_px: int = CELL_PX) -> tuple[Pixels, Pixels]:
         """Its BGR pixels, and the label of each cell."""
-        rng, extent = self._rng, side_px // PATCH_PX
+        rng, extent = self._rng, round(side_px / PATCH_PX)
         bgr, labels = self._cut(spot, side_px)
         balance(bgr, tuple(np.array(spot.surface.paint_bgr) * rng.uniform(0.8, 1.3) * rng.normal(1, 0.03, 3)))
-        bare = cv2.compare(labels, np.full_like(labels, SOUND), cv2.CMP_EQ)
+        bare = np.uint8(255) * ((labels == SOUND) | (labels == SOUND_OR_DIRTY))
         if rng.random() < 0.4:
             apply_decal(bgr, self._weathering.draw(rng), (side_px / 2,) * 2, bare, rng.random())
-        for pool, counts in (self._seams, [0, 0, 1, 1, 2]), (self._fittings, [0, 0, 1, 1, 2]):
+        for pool, counts in (self._seams, [0, 0, 0, 1, 1]), (self._fittings, [0, 0, 0, 1, 2]):
             for _ in range(extent * counts[rng.integers(len(counts))]):
                 apply_decal(bgr, pool.draw(rng), self._point_on(bare), bare)
         for _ in range(extent * (1 + (rng.random() < 0.4)) if rng.random() < DEFECT_SHARE else 0):
             self._damage(bgr, labels, bare)
-        return as_filmed(bgr, rng), labels[CELL_PX // 2 :: CELL_PX, CELL_PX // 2 :: CELL_PX]
+        return as_filmed(bgr, rng), labels[cell_px // 2 :: cell_px, cell_px // 2 :: cell_px]
 
     def _cut(self, spot: Spot, side_px: int) -> tuple[Pixels, Pixels]:
         rng, size, surface = self._rng, (side_px, side_px), spot.surface
-        linear = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), spot.scale)[:, :2]
+        scale = max(
+            spot.scale, 1.1 * side_px / len(surface.bgr)
+        )  # Or the picture's edge would fill the patch.
+        linear = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), scale)[:, :2]
         linear *= rng.uniform(0.88, 1.12, 2) * np.array([1 - 2 * rng.integers(2), 1])
         matrix = np.c_[linear, side_px * rng.uniform(0.25, 0.75, 2) - linear @ spot.centre]
         bgr = cv2.warpAffine(surface.bgr, matrix, size, borderValue=(OUTSIDE_GREY,) * 3)
@@ -129,10 +134,14 @@ class PatchSampler:
         if rng.random() < ON_SEAM_SHARES.get(kind, 0):
             point, degrees = _seam_near(bgr, bare, point)
             decal = turned(self._leaks[kind].draw(rng), degrees)
-        elif (real := self._transplants.get(kind)) and rng.random() < TRANSPLANT_SHARE:
+        elif (real := self._transplants.get(kind)) and rng.random() < TRANSPLANT_SHARE * min(
+            1, (len(real) / FEWEST_TRANSPLANTS) ** 0.5
+        ):
             decal = real[int(rng.integers(len(real)))]
-            scale = float(np.clip(log_uniform(rng, *SIZES_PX[kind]) / len(decal), 0.6, 1.6))
-            decal = turned(decal, rng.uniform(0, 360), scale)
+            scale = float(np.clip(log_uniform(rng, *SIZES_PX[kind]) / len(decal), 0.35, 1.6))
+            decal = turned(
+                cv2.resize(decal, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), rng.uniform(0, 360)
+            )
         else:
             decal = self._defects[kind].draw(rng)
         change = apply_decal(bgr, decal, point, bare, min(1, rng.uniform(0.6, 1.6)))
@@ -168,6 +177,6 @@ def _label_change(labels: Pixels, change: Pixels, label: int) -> None:
     """Every cell that the defect plainly touches is damaged; those that it barely touches are unknown."""
     spread = cv2.dilate(change, np.ones((CELL_PX - 1,) * 2, np.uint8))
     fringe = cv2.dilate(spread, np.ones((5, 5), np.uint8)) > VISIBLE_CHANGE // 2
-    labels[fringe & ((labels == SOUND) | (labels == BACKGROUND))] = UNKNOWN
+    labels[fringe & ((labels == SOUND) | (labels >= BACKGROUND))] = UNKNOWN
     if np.count_nonzero(change > 2 * VISIBLE_CHANGE) >= 20:
         labels[spread > max(VISIBLE_CHANGE, change.max() // 6)] = label

@@ -7,19 +7,37 @@ import numpy as np
 
 from edge.imaging.picture import Pixels
 from edge.scoring.labels import read_split
+from edge.video.photo import list_photos, read_photo
 from edge.vision.finding import FindingKind
 from train.defects.checkpoint import load_defect_networks
+from train.defects.head_fitting import rotor_losses
+from train.defects.judge_network import Heads
+from train.defects.marks import read_marks
 from train.defects.patches import PatchSampler
-from train.defects.surfaces import photographed_surfaces, rendered_surfaces
-from train.defects.training import DefectRecipe, train_defects
+from train.defects.renders import close_shot, kept_render, rotor_shot
+from train.defects.rotors import RotorSampler, photographed_rotor
+from train.defects.surfaces import (
+    SOUND_OR_DIRTY,
+    UNKNOWN,
+    Surface,
+    painted_metal,
+    photographed_surfaces,
+    rendered_surfaces,
+)
+from train.defects.training import DefectRecipe, train_defects, train_head
 from train.defects.transplants import lifted, real_defects
 
-RENDERS = 1200
-STAGES = {
-    "without-iliad": (DefectRecipe(3500, 3e-3, 6000), ("dtu", "iliad")),
-    "defects": (DefectRecipe(6000, 2.5e-3, 10000, seed=1), ("dtu",)),
+LEFT_OUT = ("dtu",)
+RENDERS = 1100
+RECIPE = DefectRecipe(25_000, 2.5e-3, 17_000)
+ROTOR_SEEDS, ROTOR_WINDOWS = range(10_000, 13_200), 12_000
+WTA_BLADE = 1
+PAINTED_METAL = {
+    "aircraft-hangar": ([FindingKind.PAINT_LOSS], SOUND_OR_DIRTY),
+    "aircraft-museum": ([FindingKind.PAINT_LOSS, FindingKind.CRACK], SOUND_OR_DIRTY),
+    "rust-steel": ([FindingKind.CORROSION], UNKNOWN),
 }
-"""Each starts from the one before, and leaves out these sites. The first shows how `iliad` fares unseen."""
+"""The kinds whose outlines can be trusted, and what the rest of a picture is."""
 TRANSPLANTS = (
     ("scratches", FindingKind.CRACK, (0, 2, 3, 5, 6, 8, 14)),
     ("scratches", FindingKind.PAINT_LOSS, (10, 11, 12)),
@@ -28,6 +46,9 @@ TRANSPLANTS = (
     ("iliad", FindingKind.STAIN, (14, 27, 33, 43, 54, 57, 73, 102, 105, 121, 124, 139, 140)),
 )
 """The annotations, counted from 0, that lift cleanly. Most others take a blade's edge with them."""
+AIRCRAFT = "aircraft-hangar", "aircraft-museum"
+"""All their lost paint is taken that is wide enough, and lies on plain paint."""
+NARROWEST_LIFTED_PX = 18
 
 
 def shipped_transplants(data: Path, leave_out: tuple[str, ...]) -> dict[FindingKind, list[Pixels]]:
@@ -36,7 +57,42 @@ def shipped_transplants(data: Path, leave_out: tuple[str, ...]) -> dict[FindingK
         if source not in leave_out:
             defects = list(real_defects(data / "defects" / source))
             decals.setdefault(kind, []).extend(d for n in numbers if (d := lifted(defects[n])) is not None)
+    for defect in (defect for source in AIRCRAFT for defect in real_defects(data / "defects" / source)):
+        is_wide = defect.kind == FindingKind.PAINT_LOSS and min(defect.box[2:]) >= NARROWEST_LIFTED_PX
+        if is_wide and (decal := lifted(defect, least_plain=0.7)) is not None:
+            decals[FindingKind.PAINT_LOSS].append(decal)
     return decals
+
+
+def shipped_sampler(
+    data: Path, renders: list[Surface], leave_out: tuple[str, ...], seed: int
+) -> PatchSampler:
+    photos = photographed_surfaces(data / "hubs" / "train", leave_out)
+    for source, (kinds, elsewhere) in PAINTED_METAL.items():
+        photos += painted_metal(data / "defects" / source, kinds, elsewhere)
+    return PatchSampler(photos, renders, np.random.default_rng(seed), shipped_transplants(data, leave_out))
+
+
+def shipped_rotor_sampler(data: Path, folder: Path, backgrounds: list[Path]) -> RotorSampler:
+    split, photos = data / "hubs" / "train", []
+    marks = read_marks(split)
+    for sample in read_split(split):
+        if sample.site not in LEFT_OUT:
+            parts = data / "wta-parts" / f"{sample.name}.png"
+            blades = read_photo(parts).pixels[..., 0] == WTA_BLADE if parts.exists() else None
+            photos.append(photographed_rotor(sample, marks[sample.name.casefold()], blades))
+    shots = [
+        *map(rotor_shot, ROTOR_SEEDS),
+        *(shot for shot in map(close_shot, range(RENDERS)) if shot.hub_px < 330),
+    ]
+    hangar, museum, steel = (list_photos(data / "defects" / source / "images") for source in PAINTED_METAL)
+    return RotorSampler(
+        list(filter(None, photos)),
+        [kept_render(shot, folder, backgrounds) for shot in shots],
+        empty=backgrounds + hangar[::10] + museum[::6] + steel,
+        textures=backgrounds[::8] + museum[::4] + steel * 3,
+        rng=np.random.default_rng(0),
+    )
 
 
 def train_shipped_defects(data: Path, out: Path, blade_photos: Sequence[Path]) -> Path:
@@ -44,19 +100,23 @@ def train_shipped_defects(data: Path, out: Path, blade_photos: Sequence[Path]) -
 
     `blade_photos` show no hub, and go behind the renders.
     """
-    split, start = data / "hubs" / "train", None
-    empty = [
-        one.image_path for one in read_split(split) if one.site.startswith("wta") and not one.mask().any()
-    ]
-    renders = rendered_surfaces(range(RENDERS), out / "renders", [*empty * 3, *blade_photos])
-    for name, (recipe, leave_out) in STAGES.items():
-        path = out / f"{name}.safetensors"
-        if not path.exists():
-            photos, transplants = (
-                photographed_surfaces(split, leave_out),
-                shipped_transplants(data, leave_out),
-            )
-            sampler = PatchSampler(photos, renders, np.random.default_rng(recipe.seed), transplants)
-            train_defects(sampler, recipe, start).save(path)
-        start = load_defect_networks(path)
-    return path
+    split, folder = read_split(data / "hubs" / "train"), out / "renders"
+    empty = [one.image_path for one in split if one.site.startswith("wta") and not one.mask().any()]
+    backgrounds = [*empty * 2, *blade_photos]
+    renders, fine, whole = (
+        rendered_surfaces(range(RENDERS), folder, backgrounds),
+        out / "fine.safetensors",
+        out / "defects.safetensors",
+    )
+    if not fine.exists():
+        train_defects(shipped_sampler(data, renders, LEFT_OUT, RECIPE.seed), RECIPE, None, Heads()).save(fine)
+    if not whole.exists():
+        networks = load_defect_networks(fine)
+        train_head(
+            networks.heads.rotor,
+            shipped_rotor_sampler(data, folder, backgrounds),
+            rotor_losses,
+            ROTOR_WINDOWS,
+        )
+        networks.save(whole)
+    return whole

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,29 +10,29 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from edge.atomic import write_atomically
 from edge.errors import HubwatchError
 from edge.imaging.box import Box
 from edge.imaging.picture import Pixels
 from edge.scoring.labels import read_split
-from edge.video.photo import read_photo
+from edge.video.photo import list_photos, read_photo
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.quality import lit_paint
 from edge.vision.inspection.scanner import CLASSES, KINDS
 from edge.vision.inspection.view import SMALLEST_HUB_PX
 from train.defects.marks import LabelledMark, read_marks
-from train.scenes.backgrounds import generate_background
+from train.defects.renders import close_shot, kept_render
+from train.defects.transplants import real_defects
 from train.scenes.components import Component
-from train.scenes.cutout import render_cutout
-from train.scenes.skin import blend
 
 SOUND = 0
 BACKGROUND = len(CLASSES)
 """Off the turbine, or in a photo off the hub. It counts as sound, but for less: a nacelle has no labels."""
-UNKNOWN = BACKGROUND + 1
+SOUND_OR_DIRTY = BACKGROUND + 1
+"""In photos whose stains were never labelled."""
+UNKNOWN = SOUND_OR_DIRTY + 1
 SURROUNDINGS_OF_HUB = 1.8
-RENDERED_HUB_PX = (130, 800)
-LARGEST_RENDER_PX = 448
+SMALLEST_OUTLINE_PX = 10
+CLOSE_UP_AS_HUB_PX = 500
 RUSTY_LEVELS = 35
 """Of red over blue, beyond the paint's own."""
 
@@ -109,33 +110,34 @@ def photographed_surfaces(split: Path, left_out_sites: Collection[str] = ()) -> 
 
 def rendered_surfaces(seeds: Iterable[int], folder: Path, backgrounds: Sequence[Path] = ()) -> list[Surface]:
     """Sound turbines of many makes, kept in `folder`. Most stand before one of the photos `backgrounds`."""
-    folder.mkdir(parents=True, exist_ok=True)
     surfaces = []
     for seed in seeds:
-        hub_px = round(np.exp(np.random.default_rng(seed).uniform(*np.log(RENDERED_HUB_PX))))
-        path = folder / f"{seed}.png"
-        if not path.exists():
-            write_atomically(path, cv2.imencode(".png", _render(seed, hub_px, backgrounds))[1].tobytes())
-        planes = np.asarray(cv2.imread(str(path), cv2.IMREAD_UNCHANGED))
-        bgr, components = planes[..., :3].copy(), planes[..., 3]
+        shot, bgr, components, _ = kept_render(close_shot(seed), folder, backgrounds)
         rotor = np.isin(components, (Component.HUB, Component.ROOT)).view(np.uint8)
         if rotor.any():
             labels = np.where(components > 0, SOUND, BACKGROUND).astype(np.uint8)
-            surfaces.append(Surface(bgr, labels, hub_px, lit_paint(bgr, rotor), _points_on(rotor), []))
+            surfaces.append(Surface(bgr, labels, shot.hub_px, lit_paint(bgr, rotor), _points_on(rotor), []))
     return surfaces
 
 
-def _render(seed: int, hub_px: int, backgrounds: Sequence[Path]) -> Pixels:
-    """BGR, and the Component that each pixel shows."""
-    size = (min(LARGEST_RENDER_PX, 2 * round(0.75 * hub_px)),) * 2
-    cutout = render_cutout(seed, size, hub_px, clean=True)
-    if backgrounds and seed % 4:
-        rng = np.random.default_rng(seed)
-        photo = read_photo(backgrounds[int(rng.integers(len(backgrounds)))])
-        side = min(photo.width, photo.height) // 2
-        x, y = rng.integers((photo.width - side, photo.height - side)).tolist()
-        behind = photo.bgr(Box(x, y, side, side), size)
-    else:
-        behind = generate_background(seed, size)
-    components = cv2.resize(cutout.survey[..., 0], size, interpolation=cv2.INTER_NEAREST)
-    return np.dstack([blend(behind, cutout.bgr, cutout.alpha / np.float32(255)), components])
+def painted_metal(folder: Path, kinds: Collection[FindingKind], elsewhere: int) -> list[Surface]:
+    """Close-ups with real rivets, seams and hatches. Outlines of other kinds than `kinds` are unknown."""
+    outlines, surfaces = defaultdict(list), []
+    for defect in real_defects(folder):
+        outlines[defect.photo].append(defect)
+    for path in list_photos(folder / "images"):
+        bgr = read_photo(path).pixels
+        labels, marks = np.full(bgr.shape[:2], elsewhere, np.uint8), []
+        for defect in outlines[path]:
+            cv2.rectangle(labels, defect.box.grown(6), UNKNOWN, -1)
+        for defect in outlines[path]:
+            if defect.kind in kinds and defect.box.long_side >= SMALLEST_OUTLINE_PX:
+                marks.append((FindingKind(defect.kind), defect.box))
+                cv2.fillPoly(labels, defect.outlines, (CLASSES.index(defect.kind),))
+        whole, points = np.ones_like(labels), labels != UNKNOWN
+        if points.any():
+            paint_bgr = lit_paint(bgr, whole)
+            surfaces.append(
+                Surface(bgr, labels, CLOSE_UP_AS_HUB_PX, paint_bgr, _points_on(points), marks, folder.name)
+            )
+    return surfaces

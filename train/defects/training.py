@@ -1,49 +1,81 @@
-"""Trains both looks: the first on patches, and then the second on what the first proposes."""
+"""Trains the first look on patches, and then the judge's heads on windows."""
 
+import math
 from copy import deepcopy
-from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
 import torch
 
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.checker import Calibration
 from edge.vision.inspection.detector import as_settings
-from edge.vision.inspection.scanner import KINDS
-from train.defects.check_fitting import fit_checker
-from train.defects.check_network import CROP_PX, CheckNet
+from train.defects.backbone import shipped_backbone
 from train.defects.checkpoint import DefectDesign, DefectNetworks, with_every_class
-from train.defects.examples import checking_examples
 from train.defects.fitting import fit
+from train.defects.head_fitting import (
+    BATCH,
+    Losses,
+    Windows,
+    draw_windows,
+    fit_head,
+    fooling_spots,
+    mark_losses,
+    usual_features,
+)
+from train.defects.judge_network import Head, Heads
 from train.defects.network import DefectNet
 from train.defects.patches import PatchSampler
+from train.defects.rotors import RotorSampler
 
-THRESHOLDS = dict.fromkeys(KINDS, 0.35) | {
-    FindingKind.PAINT_LOSS: 0.3,
-    FindingKind.STAIN: 0.5,
+ROUNDS, LAST_EPOCHS = 4, 8
+THRESHOLDS = {
     FindingKind.CRACK: 0.55,
+    FindingKind.CORROSION: 0.65,
+    FindingKind.PAINT_LOSS: 0.35,
+    FindingKind.STAIN: 0.7,
+    FindingKind.LIGHTNING: 0.55,
     FindingKind.MISSING_BOLT: 0.45,
+    FindingKind.BROKEN_SHELL: 0.5,
 }
-SETTINGS = Calibration(1.16, 0.46, -1.2)._asdict() | as_settings(THRESHOLDS)
+ROTOR_CALIBRATION = {
+    "broken_shell_gain": 1.0,
+    "broken_shell_offset": -0.15,
+    "stain_gain": 0.6,
+    "stain_offset": -0.7,
+}
+SETTINGS = Calibration(0.55, 0.41, -1.6)._asdict() | ROTOR_CALIBRATION | as_settings(THRESHOLDS)
 """Chosen on photos that the shipped networks never saw: docs/findings.md."""
 
 
 class DefectRecipe(NamedTuple):
     steps: int
     learning_rate: float
-    examples: int
+    windows: int
     """For the second look."""
     seed: int = 0
 
 
 def train_defects(
-    sampler: PatchSampler, recipe: DefectRecipe, start: DefectNetworks | None
+    sampler: PatchSampler, recipe: DefectRecipe, start: DefectNetworks | None, heads: Heads
 ) -> DefectNetworks:
+    """The second look starts from `heads`, and the look at the whole rotor stays as it is there."""
     torch.manual_seed(recipe.seed)
-    proposer = with_every_class(start.proposer) if start else DefectNet(pretrained=True)
-    checker = deepcopy(start.checker) if start and start.checker else CheckNet(pretrained=True)
+    proposer, heads = (
+        with_every_class(start.proposer) if start else DefectNet(pretrained=True),
+        deepcopy(heads),
+    )
     fit(proposer, sampler, recipe.steps, recipe.learning_rate)
-    examples = checking_examples(proposer, sampler, CROP_PX, np.random.default_rng(recipe.seed))
-    fit_checker(checker, islice(examples, recipe.examples))
-    return DefectNetworks(proposer, checker, DefectDesign(settings=SETTINGS))
+    heads.usual.copy_(usual_features(train_head(heads.marks, sampler, mark_losses, recipe.windows)))
+    return DefectNetworks(proposer, heads, DefectDesign(settings=SETTINGS))
+
+
+def train_head(head: Head, sampler: PatchSampler | RotorSampler, losses: Losses, windows: int) -> Windows:
+    """In rounds. Fresh windows that fool the head are drawn again in the next. Returns the last round's."""
+    backbone, rounds, each = shipped_backbone(), [], math.ceil(windows / ROUNDS)
+    for number in range(ROUNDS):
+        rounds.append(draw_windows(backbone, sampler, each))
+        if number:
+            sampler.fooled.extend(fooling_spots(head, rounds[-1], losses))
+        epochs = LAST_EPOCHS if number == ROUNDS - 1 else 2
+        fit_head(head, rounds, losses, math.ceil(epochs * each * len(rounds) / BATCH))
+    return rounds[-1]

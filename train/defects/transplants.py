@@ -7,6 +7,7 @@ from typing import NamedTuple
 import cv2
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.imaging.box import Box
 from edge.imaging.picture import Pixels
@@ -32,11 +33,19 @@ class _Annotation(msgspec.Struct):
     image_id: int
     bbox: tuple[float, float, float, float]
     original: str
+    category_id: int
+    segmentation: list[list[float]] = []
+
+
+class _Category(msgspec.Struct):
+    id: int
+    name: str
 
 
 class _Collection(msgspec.Struct):
     images: list[_Image]
     annotations: list[_Annotation]
+    categories: list[_Category]
 
 
 class RealDefect(NamedTuple):
@@ -45,16 +54,23 @@ class RealDefect(NamedTuple):
     """Its makers' own."""
     box: Box
     mask: Path | None
+    kind: str
+    outlines: list[NDArray[np.int32]]
 
 
 def real_defects(folder: Path) -> Iterator[RealDefect]:
     """The boxes in a folder's COCO annotations.json."""
     listed = msgspec.json.decode((folder / "annotations.json").read_bytes(), type=_Collection)
     images = {image.id: image for image in listed.images}
+    kinds = {category.id: category.name for category in listed.categories}
     for each in listed.annotations:
         image = images[each.image_id]
         mask = folder / image.mask if image.mask else None
-        yield RealDefect(folder / image.file_name, each.original, Box(*map(round, each.bbox)), mask)
+        outlines = [np.rint(points).astype(np.int32).reshape(-1, 2) for points in each.segmentation]
+        box = Box(*map(round, each.bbox))
+        yield RealDefect(
+            folder / image.file_name, each.original, box, mask, kinds[each.category_id], outlines
+        )
 
 
 def lifted(defect: RealDefect, least_plain: float = LEAST_PLAIN_SHARE) -> Pixels | None:

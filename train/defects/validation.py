@@ -6,12 +6,14 @@ import cv2
 
 from edge.imaging.frame import Frame
 from edge.scoring.labels import read_split
-from edge.vision.inspection.detector import CHECK, INSPECT, Detector
+from edge.vision.inspection.detector import INSPECT, Detector
+from edge.vision.inspection.judge import JUDGE
 from edge.vision.inspection.looking import HubInView
 from edge.vision.inspection.view import judge_photo
 from edge.vision.mask import HubMask
-from train.defects.check_network import CROP_PX
+from train.defects.backbone import WINDOW_PX, shipped_backbone
 from train.defects.checkpoint import DefectNetworks
+from train.defects.judge_network import JUDGE_CLASSES, judge_network
 from train.defects.marks import read_marks
 from train.defects.scores import DefectScores
 from train.sampling.stills import hub_boxes
@@ -21,10 +23,13 @@ MASK_GRID = (128, 128)
 
 
 def torch_detector(networks: DefectNetworks) -> Detector:
-    runners = {INSPECT: TorchRunner(networks.proposer, (*networks.design.size[::-1], 3))}
-    if networks.checker:
-        runners[CHECK] = TorchRunner(networks.checker, (CROP_PX, 2 * CROP_PX, 3))
-    return Detector.running(runners, networks.design.settings)
+    runners = {
+        INSPECT: TorchRunner(networks.proposer, (*networks.design.size[::-1], 3)),
+        JUDGE: TorchRunner(judge_network(shipped_backbone(), networks.heads), (WINDOW_PX, WINDOW_PX, 3)),
+    }
+    return Detector.running(
+        runners, {INSPECT: networks.design.classes, JUDGE: JUDGE_CLASSES}, networks.design.settings
+    )
 
 
 def score_on_split(networks: DefectNetworks, split: Path) -> DefectScores:
@@ -40,7 +45,9 @@ def score_on_split(networks: DefectNetworks, split: Path) -> DefectScores:
         views = [
             HubInView.of(frame, hub, view) for hub, view in zip(hubs, judge_photo(frame, hubs), strict=False)
         ]
-        found = [mark for seen in views if seen for mark in seen.marks(detector)]
+        found = [
+            mark for seen in views if seen for mark in seen.marks(detector, detector.rotor(picture, seen.hub))
+        ]
         if hubs:
             scores.add(marks[sample.name.casefold()], list(filter(detector.is_convincing, found)))
     return scores

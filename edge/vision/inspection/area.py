@@ -70,7 +70,8 @@ def part_at(box: Box, place: Place | None, hub: HubMask) -> str:
     reach = AT_SEAM * hub.box.long_side / GRID_OF_HUB
     near = Box.around(box.centre, 2 * reach + 1, 2 * reach + 1)
     if hub.roots:
-        return "root" if draw_in_window(hub.roots, near, (5, 5)).any() else "spinner"
+        is_far_out = not hub.box.grown(round(SEAM / AT_SEAM * reach)).intersect(near).area
+        return "root" if is_far_out or draw_in_window(hub.roots, near, (5, 5)).any() else "spinner"
     return "spinner" if draw_in_window(hub, near, (5, 5))[2, 2] else "root"
 
 

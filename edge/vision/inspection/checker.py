@@ -1,27 +1,29 @@
-"""The second look: frozen pretrained features of each proposal at its own scale, and a linear layer."""
+"""The second look: the judge sees each proposal in its surroundings, and tells hardware from harm."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from edge.imaging.box import Box
-from edge.imaging.picture import Picture, Pixels
-from edge.runtime.batching import infer_each
-from edge.runtime.runner import Runner
+from edge.imaging.picture import Picture, place
+from edge.runtime.runner import Logits
+from edge.vision.finding import FindingKind
+from edge.vision.inspection.judge import MARK, TOKEN_PX, Judge
 from edge.vision.inspection.memory import VerdictMemory
-from edge.vision.inspection.scanner import CLASSES, KINDS, Mark, Proposal, balance, chances_of
+from edge.vision.inspection.scanner import Mark, Proposal, chance_of, log_odds_of
 
-CONTEXT_IN_MARKS = 1.7
-SMALLEST_CROP_PX = 44
-"""At the magnification of the first look."""
+LARGEST_MARK_OF_WINDOW = 0.5
+SCORED_CELLS = 3
+LEAST_PROPOSAL = 0.45
+"""A third of all proposals score less, and hardly one of them would become a finding."""
 SUREST_PROPOSAL = 0.999
+LOOKS = ((0, False), (0.5, True), (0.25, True), (0.75, False))
+"""A shift in tokens, and whether it is mirrored. Their mean hardly depends on where the tokens fall."""
 
 
 class Calibration(NamedTuple):
@@ -36,55 +38,80 @@ class Calibration(NamedTuple):
         return cls(**{name: settings[name] for name in cls._fields if name in settings})
 
 
-@dataclass(frozen=True, eq=False)
-class Checked:
-    proposal: Proposal
-    logits: NDArray[np.float32]
-    features: NDArray[np.float32]
+class Opinion(NamedTuple):
+    """The second look's, of one proposal."""
 
-    @property
-    def log_odds(self) -> tuple[float, float]:
-        """Of a defect, by the second look and by the first."""
-        proposed = min(self.proposal.score, SUREST_PROPOSAL)
-        return float(np.logaddexp.reduce(self.logits[1:]) - self.logits[0]), log_odds_of(proposed)
+    log_odds: float
+    kinds: dict[FindingKind, float]
+    """The share of each."""
+    features: Logits
+    looks: int = 1
 
 
-def log_odds_of(chance: float) -> float:
-    return math.log(chance / (1 - chance))
+SecondLook = Callable[[Picture, Proposal, tuple[float, ...], int], Opinion]
+"""Takes the hub's paint, and which of LOOKS to take."""
 
 
-def crops_of(picture: Picture, proposal: Proposal, side_px: int) -> Pixels:
-    """Side by side: the whole mark, and its plainest spot as the first look saw it.
-
-    The second keeps a long crack's width, and shows a small mark's surroundings.
-    """
-    pair = np.empty((side_px, 2 * side_px, 3), np.uint8)
-    whole = max(CONTEXT_IN_MARKS * proposal.box.long_side, SMALLEST_CROP_PX / proposal.scale)
-    picture.cut(Box.around(proposal.box.centre, whole, whole), pair[:, :side_px])
-    picture.cut(Box.around(proposal.peak, *(side_px / proposal.scale,) * 2), pair[:, side_px:])
-    # By its own paint, so that a mark looks the same in sun and shade, and in a finding's evidence.
-    sample = cv2.resize(pair, (32, 16), interpolation=cv2.INTER_NEAREST).reshape(-1, 3)
-    balance(pair, tuple(np.sort(sample, axis=0)[2 * len(sample) // 3]))
-    return pair
+def window_look(
+    judge: Judge, picture: Picture, proposal: Proposal, paint_bgr: tuple[float, ...], number: int
+) -> Opinion:
+    """The window is placed by the mark itself, so the first look's tiles have no say in it."""
+    side, box, centre = judge.side_px / proposal.scale, proposal.box, proposal.box.centre
+    if box.long_side > LARGEST_MARK_OF_WINDOW * side:
+        if max(proposal.kinds, key=proposal.kinds.__getitem__) is FindingKind.CRACK:
+            centre = proposal.peak  # Seen whole, a long crack would be too thin.
+        else:
+            side = box.long_side / LARGEST_MARK_OF_WINDOW
+    shift, mirrored = LOOKS[number]
+    shift_px = shift * side * TOKEN_PX / judge.side_px
+    seen = judge.see(
+        picture, Box.around((centre[0] + shift_px, centre[1] + shift_px), side, side), paint_bgr, mirrored
+    )
+    damaged = -seen.log_odds(MARK, "sound")
+    cells = place(seen.window, box.grown(round(side / len(damaged) / 2)), damaged.shape[::-1])[1]
+    rows, columns = np.unravel_index(
+        np.argsort(damaged[cells.slices], axis=None)[-SCORED_CELLS:], cells[:1:-1]
+    )
+    rows, columns = rows + cells.y, columns + cells.x
+    odds = {
+        FindingKind(name): np.exp(plane[rows, columns].mean())
+        for name, plane in list(seen.logits[MARK].items())[1:]
+    }
+    cells_a_token = len(damaged) // seen.features.shape[1]
+    return Opinion(
+        float(damaged[rows, columns].mean()),
+        {kind: float(value / sum(odds.values())) for kind, value in odds.items()},
+        seen.features[:, rows // cells_a_token, columns // cells_a_token].mean(axis=1),
+    )
 
 
 @dataclass(frozen=True)
 class Checker:
-    runner: Runner
+    look: SecondLook
     calibration: Calibration
     memory: VerdictMemory | None = None
+    most_looks: int = 1
+    least_proposal: float = 0.0
 
-    def check(self, picture: Picture, proposals: Sequence[Proposal]) -> Iterator[Checked]:
-        side_px = self.runner.picture.shape[1] // 2
-        pairs = ((proposal, crops_of(picture, proposal, side_px)) for proposal in proposals)
-        for proposal, outputs in infer_each(self.runner, pairs):
-            yield Checked(proposal, *np.split(outputs.flatten(), [len(CLASSES)]))
+    @classmethod
+    def of(cls, judge: Judge, calibration: Calibration, memory: VerdictMemory | None) -> Checker:
+        return cls(partial(window_look, judge), calibration, memory, len(LOOKS), LEAST_PROPOSAL)
 
-    def log_odds(self, checked: Checked) -> float:
-        *weights, offset = self.calibration
-        taught = self.memory.shift(checked.features) if self.memory else 0.0
-        return float(np.dot(weights, checked.log_odds)) + offset + taught
+    def again(
+        self, picture: Picture, proposal: Proposal, paint_bgr: tuple[float, ...], so_far: Opinion
+    ) -> Opinion:
+        """With one more look in its mean."""
+        further, looks = self.look(picture, proposal, paint_bgr, so_far.looks), so_far.looks + 1
+        return so_far._replace(
+            log_odds=so_far.log_odds + (further.log_odds - so_far.log_odds) / looks, looks=looks
+        )
 
-    def mark(self, checked: Checked, allowance: float = 0.0) -> Mark:
-        kind = KINDS[int((chances_of(checked.logits[1:]) * (checked.proposal.kinds + 0.01)).argmax())]
-        return Mark(kind, (1 + math.tanh((self.log_odds(checked) + allowance) / 2)) / 2, checked.proposal.box)
+    def log_odds(self, proposal: Proposal, opinion: Opinion) -> float:
+        check_weight, proposal_weight, offset = self.calibration
+        taught = self.memory.shift(opinion.features) if self.memory else 0.0
+        proposed = log_odds_of(min(proposal.score, SUREST_PROPOSAL))
+        return check_weight * opinion.log_odds + proposal_weight * proposed + offset + taught
+
+    def mark(self, proposal: Proposal, opinion: Opinion, allowance: float = 0.0) -> Mark:
+        kind = max(opinion.kinds, key=lambda kind: opinion.kinds[kind] * (proposal.kinds.get(kind, 0) + 0.01))
+        return Mark(kind, chance_of(self.log_odds(proposal, opinion) + allowance), proposal.box)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
+from edge.errors import HubwatchError
 from edge.imaging.box import Box
 from edge.imaging.picture import Picture
 from edge.runtime.bundle import batched_pass
@@ -14,15 +16,17 @@ from edge.vision.finding import FindingKind
 from edge.vision.inspection.area import InspectedArea
 from edge.vision.inspection.bolts import missing_bolts
 from edge.vision.inspection.checker import Calibration, Checker
+from edge.vision.inspection.crop_look import CHECK, crop_look
+from edge.vision.inspection.judge import JUDGE, PART, Judge
 from edge.vision.inspection.memory import MEMORY_FILE, VerdictMemory
+from edge.vision.inspection.opinions import Opinions
 from edge.vision.inspection.quality import paint_of
-from edge.vision.inspection.scanner import KINDS, Mark, level_scales, scan
+from edge.vision.inspection.rotor import SMALLEST_HUB_PX, RotorLook, look_at_rotor
+from edge.vision.inspection.scanner import Mark, Proposal, level_scales, log_odds_of, scan
 from edge.vision.mask import HubMask
 
 INSPECT = "inspect"
 """The name of the defect networks in a bundle, and of the pass that proposes."""
-CHECK = "check"
-"""The pass of the second look. Older bundles have none."""
 DEFAULT_THRESHOLDS = dict.fromkeys(FindingKind, 0.6) | {
     FindingKind.CRACK: 0.7,
     FindingKind.STAIN: 0.75,
@@ -31,6 +35,10 @@ DEFAULT_THRESHOLDS = dict.fromkeys(FindingKind, 0.6) | {
 """For a bundle that names none. At 1, a kind is never raised."""
 GENEROUS_CHANCE = 0.3
 UNCHECKED_CHANCE = 0.5
+CLEAR_MARGIN = 1.0
+"""In log odds. A first opinion that is further from the threshold would stand after any other look."""
+GRAVE_KINDS = FindingKind.CRACK, FindingKind.BROKEN_SHELL
+"""The later gives its kind to whatever it is merged with."""
 SAME_MARK_OVERLAP = 0.3
 SAME_MARK_IOU = 0.1
 
@@ -48,11 +56,24 @@ def from_settings(settings: Mapping[str, float]) -> Thresholds:
     }
 
 
+def kinds_of(classes: Iterable[str]) -> tuple[FindingKind, ...]:
+    """The kinds among a network's classes, which start with "sound"."""
+    try:
+        return tuple(FindingKind(name) for name in classes if name != "sound")
+    except ValueError as error:
+        raise HubwatchError(
+            f"The bundle has a kind of finding that is unknown here ({error}). Upgrade hubwatch."
+        ) from error
+
+
 @dataclass(frozen=True)
 class Detector:
     runner: Runner
+    kinds: Sequence[FindingKind]
+    """That the first look tells apart, in its order."""
     thresholds: Thresholds
     checker: Checker | None = None
+    rotor_look: Callable[[Picture, HubMask], RotorLook] | None = None
 
     @classmethod
     def of(cls, model: Model) -> Detector | None:
@@ -62,41 +83,91 @@ class Detector:
         network = model.networks[INSPECT]
         taught = MEMORY_FILE in network.checksums
         memory = VerdictMemory.read(model.bundle.folder / MEMORY_FILE) if taught else None
-        return cls.running(model.runners, network.settings, memory)
+        classes = {name: each.classes for name, each in model.networks.items()}
+        return cls.running(model.runners, classes, network.settings, memory)
 
     @classmethod
     def running(
-        cls, runners: Mapping[str, Runner], settings: Mapping[str, float], memory: VerdictMemory | None = None
+        cls,
+        runners: Mapping[str, Runner],
+        classes: Mapping[str, Sequence[str]],
+        settings: Mapping[str, float],
+        memory: VerdictMemory | None = None,
     ) -> Detector:
-        runners = {
-            name: runners[key]
-            for name in (INSPECT, CHECK)
-            for key in (name, batched_pass(name))
-            if key in runners
-        }
-        checker = Checker(runners[CHECK], Calibration.of(settings), memory) if CHECK in runners else None
-        return cls(runners[INSPECT], from_settings(settings), checker)
+        """`classes` are each network's."""
+        scanner, cropper = (runners.get(batched_pass(name), runners.get(name)) for name in (INSPECT, CHECK))
+        assert scanner is not None
+        detector, calibration = (
+            cls(scanner, kinds_of(classes[INSPECT]), from_settings(settings)),
+            Calibration.of(settings),
+        )
+        if JUDGE in runners:
+            kinds_of(name.split("/")[1] for name in classes[JUDGE] if not name.startswith(PART))
+            judge = Judge(runners[JUDGE], classes[JUDGE])
+            rotor_look = partial(look_at_rotor, judge, settings=settings)
+            return replace(detector, checker=Checker.of(judge, calibration, memory), rotor_look=rotor_look)
+        if cropper is not None:
+            return replace(
+                detector, checker=Checker(partial(crop_look, cropper, detector.kinds), calibration, memory)
+            )
+        return detector
 
-    def marks(self, picture: Picture, hub: HubMask, allowance: float = 0.0) -> list[Mark]:
-        """Everything on the hub and its blades' roots that may be a defect, strongest first.
+    def rotor(self, picture: Picture, hub: HubMask) -> RotorLook | None:
+        """None if the bundle has no judge, or the hub is a speck."""
+        return (
+            self.rotor_look(picture, hub)
+            if self.rotor_look and hub.box.long_side >= SMALLEST_HUB_PX
+            else None
+        )
+
+    def marks(
+        self, picture: Picture, hub: HubMask, allowance: float = 0.0, opinions: Opinions | None = None
+    ) -> list[Mark]:
+        """Every fine mark on the hub and its blades' roots that may be a defect, strongest first.
 
         `allowance` is added to the log odds of the second look's scores.
         """
         area = (InspectedArea.round_hub if self.checker else InspectedArea.within_hub)(hub, picture.box)
         if not area.box.area:
             return []
-        scales, least_chance = (
-            level_scales(hub.box.long_side),
-            GENEROUS_CHANCE if self.checker else UNCHECKED_CHANCE,
-        )
-        proposals = scan(self.runner, picture, area, scales, paint_of(picture, hub), least_chance)
+        scales, paint_bgr = level_scales(hub.box.long_side), paint_of(picture, hub)
+        least_chance = GENEROUS_CHANCE if self.checker else UNCHECKED_CHANCE
+        proposals = scan(self.runner, self.kinds, picture, area, scales, paint_bgr, least_chance)
         if self.checker:
-            marks = [self.checker.mark(one, allowance) for one in self.checker.check(picture, proposals)]
+            proposals = [one for one in proposals if one.score > self.checker.least_proposal]
+            if opinions and proposals:
+                opinions.carry_to(picture, hub)
+            marks = [self._checked(picture, one, paint_bgr, allowance, opinions) for one in proposals]
         else:
-            marks = [Mark(KINDS[int(one.kinds.argmax())], one.score, one.box) for one in proposals]
+            marks = [Mark(max(one.kinds, key=one.kinds.__getitem__), one.score, one.box) for one in proposals]
         if self.thresholds[FindingKind.MISSING_BOLT] < 1:
             marks += missing_bolts(picture, area)
         return self.merged(marks)
+
+    def _checked(
+        self,
+        picture: Picture,
+        proposal: Proposal,
+        paint_bgr: tuple[float, ...],
+        allowance: float,
+        opinions: Opinions | None,
+    ) -> Mark:
+        """The closer it is to its threshold, the more looks it gets."""
+        checker = self.checker
+        assert checker
+        opinion = (opinions and opinions.of(proposal.box)) or checker.look(picture, proposal, paint_bgr, 0)
+        while True:
+            mark = checker.mark(proposal, opinion, allowance)
+            margin = checker.log_odds(proposal, opinion) + allowance - self.threshold_log_odds(mark.kind)
+            if opinion.looks == checker.most_looks or abs(margin) * opinion.looks > CLEAR_MARGIN:
+                break
+            opinion = checker.again(picture, proposal, paint_bgr, opinion)
+        if opinions:
+            opinions.keep(proposal.box, opinion)
+        return mark
+
+    def threshold_log_odds(self, kind: FindingKind) -> float:
+        return log_odds_of(min(max(self.thresholds[kind], 1e-6), 1 - 1e-6))
 
     def is_convincing(self, mark: Mark) -> bool:
         return mark.score > self.thresholds[mark.kind]
@@ -104,7 +175,7 @@ class Detector:
     def merged(self, marks: Iterable[Mark]) -> list[Mark]:
         """One mark for what several levels saw, and for the pieces of one defect."""
         kept: list[Mark] = []
-        for mark in sorted(marks, key=lambda mark: (not self.is_convincing(mark), -mark.score)):
+        for mark in sorted(marks, key=self._precedence, reverse=True):
             if not self.is_convincing(mark):
                 if all(mark.box.overlap(other.box) < SAME_MARK_OVERLAP for other in kept):
                     kept.append(mark)
@@ -114,11 +185,18 @@ class Detector:
                 kept = [whole if other is same[0] else other for other in kept if other not in same[1:]]
             else:
                 kept.append(mark)
-        return kept
+        return sorted(kept, key=lambda mark: (not self.is_convincing(mark), -mark.score))
+
+    def _precedence(self, mark: Mark) -> tuple[bool, int, float]:
+        is_convincing = self.is_convincing(mark)
+        is_grave = is_convincing and mark.kind in GRAVE_KINDS
+        return is_convincing, GRAVE_KINDS.index(mark.kind) if is_grave else -1, mark.score
 
 
 def _are_one(first: Mark, second: Mark) -> bool:
-    """A chip within a wide stain is a defect of its own."""
+    """A chip within a wide stain is a defect of its own. What lies in a break is a part of it."""
+    if first.kind is FindingKind.BROKEN_SHELL and first.box.overlap(second.box) > 0.5:
+        return True
     if first.kind is not second.kind:
         return first.box.iou(second.box) > SAME_MARK_IOU
     reach_px = min(first.box.long_side, second.box.long_side) // 4

@@ -10,7 +10,9 @@ from edge.vision.finding import Finding, FindingKind, Look, View
 from edge.vision.inspection.detector import Detector
 from edge.vision.inspection.evidence import finding_of
 from edge.vision.inspection.haze import dehazed
+from edge.vision.inspection.opinions import Opinions
 from edge.vision.inspection.quality import Quality
+from edge.vision.inspection.rotor import RotorLook
 from edge.vision.inspection.scanner import Mark
 from edge.vision.inspection.size import diameter_px, mm_per_px
 from edge.vision.inspection.trimming import trimmed
@@ -33,7 +35,7 @@ class LookResult:
 
 @dataclass(frozen=True, eq=False)
 class HubInView:
-    """A hub whose view is good enough to search."""
+    """A hub in a daylight picture, whose quality has been measured."""
 
     frame: Frame
     hub: HubMask
@@ -41,13 +43,15 @@ class HubInView:
     quality: Quality
     is_good: bool
     """Finding nothing in it would mean something."""
+    is_searched: bool
+    """For fine marks. A poorer view can show only a break."""
 
     @classmethod
     def of(cls, frame: Frame, hub: HubMask, view: View) -> HubInView | None:
-        if view.quality is None or not view.is_searched:
+        if view.quality is None:
             return None
         flags = tuple(flag.value for flag in view.flags)
-        return cls(frame, hub, flags, view.quality, view.smallest_defect_px is not None)
+        return cls(frame, hub, flags, view.quality, view.smallest_defect_px is not None, view.is_searched)
 
     @property
     def detail(self) -> float:
@@ -63,10 +67,17 @@ class HubInView:
             and self.quality.shows_the_same(earlier.quality, drift_cells)
         )
 
-    def marks(self, detector: Detector) -> list[Mark]:
+    def marks(
+        self, detector: Detector, rotor: RotorLook | None, opinions: Opinions | None = None
+    ) -> list[Mark]:
+        """Of both looks, each thing once."""
+        gross = rotor.marks if rotor else []
+        if not self.is_searched:
+            return detector.merged(mark for mark in gross if mark.kind is FindingKind.BROKEN_SHELL)
         picture, hub, quality = self.frame.picture, self.hub, self.quality
-        return detector.marks(
-            dehazed(picture, quality.levels), hub, score_allowance(picture.box, hub, quality)
+        allowance = score_allowance(picture.box, hub, quality)
+        return detector.merged(
+            gross + detector.marks(dehazed(picture, quality.levels), hub, allowance, opinions)
         )
 
     def look(self, conclusive: bool) -> Look:

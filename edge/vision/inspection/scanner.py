@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from edge.imaging.box import Box
 from edge.imaging.picture import Picture, Pixels, place
@@ -19,7 +18,7 @@ from edge.vision.inspection.area import InspectedArea
 
 KINDS = tuple(map(FindingKind, ("crack", "corrosion", "paint_loss", "stain", "lightning")))
 CLASSES = ("sound", *(kind.value for kind in KINDS))
-"""The networks' outputs, in order. An older network lacks the last."""
+"""What new networks are trained to tell apart. A bundle lists its own."""
 CELL_PX = 8
 """The network gives one answer for each square of this side."""
 
@@ -49,8 +48,8 @@ class Mark:
 class Proposal:
     box: Box
     score: float
-    kinds: NDArray[np.float32]
-    """The share of each of KINDS."""
+    kinds: dict[FindingKind, float]
+    """The share of each."""
     peak: tuple[float, float]
     """Where it is plainest."""
     scale: float
@@ -72,6 +71,14 @@ def balance(pixels: Pixels, paint_bgr: tuple[float, ...]) -> None:
     cv2.transform(pixels, np.diag(tint * min(4.0, PAINT_LEVEL / paint.max())), dst=pixels)
 
 
+def chance_of(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2
+
+
+def log_odds_of(chance: float) -> float:
+    return math.log(chance / (1 - chance))
+
+
 def chances_of(logits: Logits) -> Logits:
     odds = np.exp(logits - logits.max(axis=0))
     return odds / odds.sum(axis=0)
@@ -80,7 +87,7 @@ def chances_of(logits: Logits) -> Logits:
 class _Level:
     """The cells that whole tiles cover at one magnification."""
 
-    def __init__(self, area: InspectedArea, scale: float, tile_px: int) -> None:
+    def __init__(self, area: InspectedArea, scale: float, tile_px: int, kinds: int) -> None:
         self._cell_px, self._tile = CELL_PX / scale, tile_px // CELL_PX
         self._step = self._tile - 2 * OVERLAP_CELLS
         columns, rows = (
@@ -89,7 +96,7 @@ class _Level:
         )
         self.window = Box.around(area.box.centre, columns * self._cell_px, rows * self._cell_px)
         self._inside = area.cells(self.window, (columns, rows))
-        self.chances = np.zeros((len(KINDS), rows, columns), np.float32)
+        self.chances = np.zeros((kinds, rows, columns), np.float32)
 
     def tiles(self) -> Iterator[tuple[Box, Box]]:
         """The cells and the source pixels of each tile that answers for some of the area."""
@@ -105,7 +112,7 @@ class _Level:
         own = self._answered(cells)
         rows, columns = own._replace(x=own.x - cells.x, y=own.y - cells.y).slices
         chances = chances_of(logits[:, rows, columns])[1:] * self._inside[own.slices]
-        self.chances[: len(chances), own.y : own.bottom, own.x : own.right] = chances
+        self.chances[:, own.y : own.bottom, own.x : own.right] = chances
 
     def _answered(self, cells: Box) -> Box:
         rows, columns = self._inside.shape
@@ -116,6 +123,7 @@ class _Level:
 
 def scan(
     runner: Runner,
+    kinds: Sequence[FindingKind],
     picture: Picture,
     area: InspectedArea,
     scales: list[float],
@@ -124,7 +132,7 @@ def scan(
 ) -> list[Proposal]:
     """Every patch of cells that are likelier than `least_chance` to be damaged, at each of the scales."""
     side = runner.picture.shape[1]
-    levels = [_Level(area, scale, side) for scale in scales]
+    levels = [_Level(area, scale, side, len(kinds)) for scale in scales]
 
     def tiles() -> Iterator[tuple[tuple[_Level, Box], Pixels]]:
         tile = np.empty((side, side, 3), np.uint8)
@@ -139,7 +147,9 @@ def scan(
     for (level, cells), logits in infer_each(runner, tiles()):
         level.take(cells, logits)
     return [
-        one for level in levels for one in proposals_in(level.chances, level.window, area.box, least_chance)
+        one
+        for level in levels
+        for one in proposals_in(level.chances, kinds, level.window, area.box, least_chance)
     ]
 
 
@@ -149,7 +159,9 @@ def _is_blank(tile: Pixels) -> bool:
     return cv2.norm(cv2.blur(blue, (3, 3)), cv2.blur(blue, (15, 15)), cv2.NORM_INF) <= BLANK_LEVELS
 
 
-def proposals_in(chances: Logits, window: Box, bounds: Box, least_chance: float) -> list[Proposal]:
+def proposals_in(
+    chances: Logits, kinds: Sequence[FindingKind], window: Box, bounds: Box, least_chance: float
+) -> list[Proposal]:
     """`chances` are of each kind, in cells that cover `window`."""
     damaged = chances.sum(axis=0)
     cell_px = window.width / damaged.shape[1]
@@ -158,14 +170,15 @@ def proposals_in(chances: Logits, window: Box, bounds: Box, least_chance: float)
         # A lone cell is a glint or a bolt more often than a defect, so missing cells count as doubt.
         strongest = np.sort(own[own > 0])[-SCORED_CELLS:]
         score = (strongest.sum() + least_chance * (SCORED_CELLS - len(strongest))) / SCORED_CELLS
-        kinds = (chances[:, cells.slices[0], cells.slices[1]] * own).sum(axis=(1, 2))
+        amounts = (chances[:, cells.slices[0], cells.slices[1]] * own).sum(axis=(1, 2))
         left, top = window.x + cells.x * cell_px, window.y + cells.y * cell_px
-        x, y, width, height = (value * cell_px for value in _extent(own))
+        x, y, width, height = (value * cell_px for value in extent_of(own))
         box = Box(round(left + x), round(top + y), round(width), round(height)).intersect(bounds)
         column, row = cv2.minMaxLoc(own * cv2.blur(own, (5, 5), borderType=cv2.BORDER_CONSTANT))[3]
         peak = left + (column + 0.5) * cell_px, top + (row + 0.5) * cell_px
+        shares = dict(zip(kinds, (amounts / amounts.sum()).tolist(), strict=True))
         if box.area:
-            proposals.append(Proposal(box, float(score), kinds / kinds.sum(), peak, CELL_PX / cell_px))
+            proposals.append(Proposal(box, float(score), shares, peak, CELL_PX / cell_px))
     return proposals
 
 
@@ -187,7 +200,7 @@ def _patches(damaged: Logits, least_chance: float) -> Iterator[tuple[Box, Logits
                 yield cells, own
 
 
-def _extent(chances: Logits) -> tuple[float, ...]:
+def extent_of(chances: Logits) -> tuple[float, ...]:
     """Where they pass half of their peak, to a quarter of a cell."""
     fine = cv2.resize(np.pad(chances, 1), None, fx=4, fy=4)
     x, y, width, height = cv2.boundingRect((fine >= fine.max() / 2).view(np.uint8))

@@ -12,8 +12,11 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
+from edge.vision.finding import Finding, FindingKind
 from edge.vision.inspection.detector import Detector
 from edge.vision.inspection.looking import HubInView, LookResult
+from edge.vision.inspection.opinions import Opinions
+from edge.vision.inspection.rotor_watch import RotorWatch
 from edge.vision.inspection.tracks import SIGHTINGS_TO_CONFIRM, Tracker
 
 BURST_GAP_S = 0.6
@@ -40,7 +43,10 @@ class VideoInspector:
     """One thread may call `offer` while another is in `work`."""
 
     def __init__(self, detector: Detector) -> None:
-        self._detector, self._tracker = detector, Tracker(detector)
+        self._detector = detector
+        self._start_on(None)
+        self.refused_track: int | None = None
+        """What is followed as this track is no hub."""
         self._waiting: dict[int, _Offer] = {}
         """One frame for each hub, by its track, so that no hub goes unseen behind the next."""
         self._lock = threading.Lock()
@@ -49,14 +55,23 @@ class VideoInspector:
         self._burst_looks = 0
         self._burst_until_s = -math.inf
 
+    def _start_on(self, track_id: int | None) -> None:
+        self._track_id, self._tracker = track_id, Tracker(self._detector)
+        self._watch, self._opinions = RotorWatch(self._detector), Opinions()
+
     def offer(self, seen: HubInView, time_s: float, good_since_s: float) -> None:
         """Reads no pixels: the frame is held, and must stay unchanged."""
         with self._lock:
             waiting, track_id = self._waiting, seen.hub.track_id
-            if track_id not in waiting or waiting[track_id].seen.detail < MUCH_FINER * seen.detail:
+            if track_id not in waiting or _is_no_worse(seen, waiting[track_id].seen):
                 waiting[track_id] = _Offer(seen, time_s, good_since_s)
             if len(waiting) > MOST_WAITING:
-                del waiting[min(waiting, key=lambda track: waiting[track].seen.detail)]
+                del waiting[
+                    min(
+                        waiting,
+                        key=lambda track: (waiting[track].seen.is_searched, waiting[track].seen.detail),
+                    )
+                ]
 
     def work(self, now_s: float = math.inf) -> list[LookResult]:
         """Inspect what was offered since the last call. Leave out `now_s` once the video has ended."""
@@ -70,34 +85,44 @@ class VideoInspector:
     def end_burst(self) -> list[LookResult]:
         """Raise what still waits for another look. That repeats the last look, if it adds to it."""
         looks, self._burst_looks = self._burst_looks, 0
+        finished = _with_own_looks(self._watch.breaks.settle(1))
         if not (looks and self._last and self._last_look):
-            return []
+            return finished
         findings = self._tracker.settle(looks if looks < SIGHTINGS_TO_CONFIRM else 1)
         look, conclusive = self._last_look.look, self._last.is_steady
         if not findings and look.conclusive == conclusive:
-            return []
+            return finished
         look = msgspec.structs.replace(look, conclusive=conclusive)
-        return [replace(self._last_look, look=look, findings=tuple(findings))]
+        return [*finished, replace(self._last_look, look=look, findings=tuple(findings))]
 
     def _inspect(self, offer: _Offer) -> list[LookResult]:
-        seen, last, finished, stands_alone = offer.seen, self._last, [], False
-        is_in_burst, self._burst_until_s = offer.time_s <= self._burst_until_s, offer.time_s + BURST_GAP_S
-        if is_in_burst and self._is_cleared(offer):
-            return []
-        if not last or last.seen.hub.track_id != seen.hub.track_id:
+        seen, last, finished = offer.seen, self._last, []
+        is_in_burst, is_same_hub = offer.time_s <= self._burst_until_s, seen.hub.track_id == self._track_id
+        if not (is_in_burst and is_same_hub):
             finished = self.end_burst()
-            self._tracker = Tracker(self._detector)
-        elif not is_in_burst:
-            finished = self.end_burst()
-            stands_alone = offer.good_since_s <= last.time_s  # The gap is not the view's fault.
-        marks = seen.marks(self._detector)
+        if not is_same_hub:
+            self._start_on(seen.hub.track_id)
+        rotor, breaks = self._watch.look(seen, offer.time_s, self._tracker.undecided)
+        self.refused_track = self._track_id if self._watch.is_hub is False else None
+        if seen.is_searched or self._watch.breaks.undecided:
+            self._burst_until_s = offer.time_s + BURST_GAP_S
+        if rotor:
+            self._opinions = Opinions()
+        if not seen.is_searched or self._watch.is_hub is False:
+            return finished + _with_own_looks(breaks)
+        if not rotor and is_in_burst and self._is_cleared(offer):
+            return finished
+        # After a gap that is not the view's fault, it counts as a photo.
+        stands_alone = bool(last and is_same_hub and not is_in_burst and offer.good_since_s <= last.time_s)
+        marks = seen.marks(self._detector, rotor, self._opinions)
+        marks = [mark for mark in marks if mark.kind is not FindingKind.BROKEN_SHELL]
         look = seen.look(conclusive=False)
-        findings = self._tracker.see(seen, look, marks)
+        findings = breaks + self._tracker.see(seen, look, marks)
         self._burst_looks += 1
         if stands_alone:
-            findings += self._tracker.settle(1)
+            findings += self._watch.breaks.settle(1) + self._tracker.settle(1)
         is_enough = stands_alone or self._burst_looks >= SIGHTINGS_TO_CONFIRM
-        if is_enough and offer.is_steady and not self._tracker.undecided:
+        if is_enough and offer.is_steady and not (self._tracker.undecided or self._watch.breaks.undecided):
             look = msgspec.structs.replace(look, conclusive=True)
         self._last, self._last_look = offer, seen.finished(look, findings)
         return [*finished, self._last_look]
@@ -108,3 +133,11 @@ class VideoInspector:
             return False
         drift_cells = next((cells for wait_s, cells in LOOK_AGAIN if offer.time_s - last.time_s < wait_s), 0)
         return drift_cells > 0 and offer.seen.adds_nothing_to(last.seen, drift_cells)
+
+
+def _is_no_worse(seen: HubInView, waiting: HubInView) -> bool:
+    return (waiting.is_searched, waiting.detail) < (seen.is_searched, MUCH_FINER * seen.detail)
+
+
+def _with_own_looks(findings: list[Finding]) -> list[LookResult]:
+    return [LookResult(one.look, one.captured_s, one.pose, (one,)) for one in findings if one.look]

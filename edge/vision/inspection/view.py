@@ -146,6 +146,8 @@ class ViewJudge:
         self._unusable: tuple[ViewFlag, ...] = ()
         self._measured_s = -math.inf
         self._track_id: int | None = None
+        self._was_following: int | None = None
+        """The last frame's track, or 0 if it had no hub."""
         self._flagged_s: dict[ViewFlag, float] = {}
 
     def judge(self, frame: Frame, hub: HubMask | None, time_s: float) -> View:
@@ -154,6 +156,9 @@ class ViewJudge:
         if self.measured:
             self._quality, self._unusable = _measure(frame, hub)
             self._measured_s, self._track_id = time_s, hub.track_id if hub else None
+        if self._was_following is not None and (not hub or hub.track_id != self._was_following):
+            self._flagged_s[ViewFlag.UNSTEADY] = time_s
+        self._was_following = hub.track_id if hub else 0
         standing = [flag for flag, when_s in self._flagged_s.items() if time_s - when_s < CLEARING_S]
         view = judge_hub(frame.picture.box, hub, self._quality, self._unusable, standing)
         self._flagged_s |= {flag: time_s for flag in view.flags if flag is not ViewFlag.NO_HUB}

@@ -2,16 +2,18 @@ import cv2
 import numpy as np
 import pytest
 import torch
+from torch.nn.functional import pixel_shuffle
 
 from edge.imaging.box import Box
-from edge.runtime.bundle import SHIPPED_BUNDLE
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.scanner import CELL_PX, CLASSES
 from tests.vision.inspection.hubs import drawn_hub
-from train.defects.check_fitting import fit_checker
-from train.defects.check_network import CROP_PX, CheckNet
+from train.checkpoint import write_checkpoint
+from train.defects.backbone import shipped_backbone
 from train.defects.checkpoint import DefectDesign, DefectNetworks, load_defect_networks, with_every_class
 from train.defects.fitting import cell_losses, fit
+from train.defects.head_fitting import LEVELS_A_UNIT, draw_windows, fit_head, fooling_spots, mark_losses
+from train.defects.judge_network import Heads
 from train.defects.network import DefectNet
 from train.defects.patches import PATCH_PX, PatchSampler
 from train.defects.surfaces import BACKGROUND, SOUND, UNKNOWN, surface_of
@@ -43,7 +45,7 @@ def test_a_hub_too_small_to_inspect_is_not_trained_on():
 def test_patches_show_every_kind_where_their_labels_say():
     patches = sampler()
     pictures, labels = map(np.stack, zip(*(patches.patch(patches.spot()) for _ in range(80)), strict=True))
-    assert set(np.unique(labels)) == set(range(UNKNOWN + 1))
+    assert set(np.unique(labels)) == {*range(BACKGROUND + 1), UNKNOWN}
     cells = np.stack([cv2.resize(bgr, labels.shape[1:], interpolation=cv2.INTER_AREA) for bgr in pictures])
     redness = cells[..., 2].astype(int) - cells[..., 0]
     assert redness[labels == CLASSES.index("corrosion")].mean() > redness[labels == SOUND].mean() + 25
@@ -63,32 +65,49 @@ def test_fitting_lowers_the_loss_and_survives_saving(tmp_path):
     before = loss(network)
     fit(network, sampler(), steps=8, learning_rate=0.06)
     assert loss(network) < 0.9 * before
-    DefectNetworks(network, None, DefectDesign()).save(tmp_path / "defects.safetensors")
+    DefectNetworks(network, Heads(), DefectDesign()).save(tmp_path / "defects.safetensors")
     saved = load_defect_networks(tmp_path / "defects.safetensors")
     assert loss(saved.proposer) == pytest.approx(loss(network), rel=0.02)
 
 
-def test_a_network_with_five_classes_loads_and_gains_the_sixth(tmp_path):
-    DefectNetworks(DefectNet(5), None, DefectDesign(CLASSES[:5])).save(tmp_path / "old.safetensors")
-    old, pictures = load_defect_networks(tmp_path / "old.safetensors"), torch.randn(1, 3, 32, 32)
-    logits = with_every_class(old.proposer).eval()(pictures)
-    assert old.checker is None
-    assert torch.allclose(logits[:, :5], old.proposer(pictures), atol=1e-5)
-    assert logits.softmax(1)[:, 5].max() < 0.01
-
-
-def test_the_second_look_learns_with_its_trunk_frozen():
-    def examples(seed):
-        for index, level in enumerate(np.random.default_rng(seed).integers(150, 220, 24)):
-            pair = np.full((CROP_PX, 2 * CROP_PX, 3), level, np.uint8)
-            yield cv2.circle(pair, (48, 48), 20, (20, 60, 140), -1) if index % 2 else pair, 2 * (index % 2)
-
-    network = load_defect_networks(SHIPPED_BUNDLE / "inspect.safetensors").checker or CheckNet(
-        pretrained=True
+@pytest.mark.parametrize(("version", "classes"), [(1, 5), (2, 6)])
+def test_an_older_checkpoint_keeps_its_first_look_and_gains_the_judge(
+    tmp_path, monkeypatch, version, classes
+):
+    monkeypatch.setattr("train.checkpoint.FORMAT_VERSION", version)
+    network, design = (
+        DefectNet(classes).eval(),
+        DefectDesign(CLASSES[:classes], settings={"score_offset": 9.0}),
     )
-    trunk = [weight.clone() for weight in network.trunk.state_dict().values()]
-    fit_checker(network, ((pair, 2 - label) for pair, label in examples(0)))
-    pairs, labels = zip(*examples(1), strict=True)
-    guesses = network(normalised(torch.from_numpy(np.stack(pairs))))[:, : len(CLASSES)].argmax(1)
-    assert guesses.flatten().tolist() == [2 - label for label in labels]
-    assert all(map(torch.equal, trunk, network.trunk.state_dict().values()))
+    groups = {"network": network.state_dict()} | (
+        {"checker": {"mean": torch.zeros(1)}} if version == 2 else {}
+    )
+    write_checkpoint(tmp_path / "old.safetensors", groups, defect_design=design)
+    monkeypatch.undo()
+    old, shipped = load_defect_networks(tmp_path / "old.safetensors"), load_defect_networks()
+    pictures = torch.randn(1, 3, 32, 32)
+    logits = with_every_class(old.proposer).eval()(pictures)
+    assert torch.allclose(logits[:, :classes], network(pictures), atol=1e-5)
+    assert logits.softmax(1)[:, classes:].sum(1).max() < 0.01
+    assert (
+        torch.equal(old.heads.usual, shipped.heads.usual) and old.design.settings == shipped.design.settings
+    )
+
+
+def test_a_head_learns_from_the_frozen_backbone_and_names_the_windows_that_fool_it():
+    torch.manual_seed(0)
+    head, windows = Heads().marks.eval(), draw_windows(shipped_backbone(), sampler(), 8)
+    before = fooling_spots(head, windows, mark_losses)
+    fit_head(head, [windows], mark_losses, 40)
+    features = windows.features.permute(0, 3, 1, 2) / LEVELS_A_UNIT
+    guesses, is_mark = (
+        pixel_shuffle(head(features), 2).argmax(1),
+        (windows.labels > SOUND) & (windows.labels < BACKGROUND),
+    )
+    assert len(before) == 8
+    assert (
+        (guesses[is_mark] != SOUND).float().mean()
+        > 0.7
+        > 0.1
+        > (guesses[windows.labels == SOUND] != SOUND).float().mean()
+    )

@@ -6,13 +6,17 @@ import numpy as np
 from edge.imaging.box import Box
 from edge.imaging.picture import OUTSIDE_GREY, PackedPicture
 from edge.vision.inspection.detector import Detector, from_settings
-from edge.vision.inspection.scanner import CELL_PX, CLASSES
+from edge.vision.inspection.scanner import CELL_PX, CLASSES, KINDS
 from edge.vision.mask import HubMask
 from edge.vision.pipeline import Pipeline
 from edge.vision.segmenter import Segmenter
 
 SKY = (150, 120, 90)
 RED = (20, 40, 150)
+JUDGE_CLASSES = [
+    *(f"mark/{name}" for name in CLASSES),
+    *("rotor/sound", "rotor/stain", "rotor/broken_shell", "part/other", "part/hub", "part/blade"),
+]
 
 
 def drawn_hub(side=240, centre=None, size=(640, 360), spots=(), paint=(200, 200, 200), sky=SKY):
@@ -48,11 +52,11 @@ class RedRunner:
 
 
 def red_detector(**settings):
-    return Detector(RedRunner(), from_settings(settings))
+    return Detector(RedRunner(), KINDS, from_settings(settings))
 
 
 class RoundnessRunner:
-    """A second look that believes in round spots, not in square ones. Its features are their shapes."""
+    """A format 2 bundle's second look, which believes in round spots and not in square ones."""
 
     def __init__(self):
         self.picture = np.zeros((64, 128, 3), np.uint8)
@@ -67,8 +71,48 @@ class RoundnessRunner:
         return np.float32([*logits, *(shape - shape.mean())])[:, None, None]
 
 
-def checking_detector(batch=1, **settings):
-    return Detector.running({"inspect": RedRunner(batch), "check": RoundnessRunner()}, settings)
+class JudgeRunner:
+    """Red is a mark unless it is square, black is a break, brown a wide stain, and only grey is a rotor.
+
+    Its features are the shape of the red spot in its middle.
+    """
+
+    def __init__(self):
+        self.picture, self.calls = np.zeros((224, 224, 3), np.uint8), 0
+
+    def infer(self):
+        self.calls += 1
+        blue, green, red = np.moveaxis(self.picture.astype(int), 2, 0)
+        is_red = (red > blue + 40) & (2 * green < red)
+        _, labels, boxes, middles = cv2.connectedComponentsWithStats(np.uint8(is_red))
+        nearest = 1 + np.linalg.norm(middles[1:] - 112, axis=1).argmin() if is_red.any() else 0
+        spot = labels[Box(*boxes[nearest, :4]).slices] == nearest
+        answers = {
+            "mark/corrosion": np.full_like(is_red, spot.mean() < 0.9),
+            "rotor/broken_shell": red + green + blue < 60,
+            "rotor/stain": (red > blue + 40) & ~is_red,
+            "part/hub": (red + 15 > blue) & (red + 15 > green),
+        }
+        cells = np.zeros((len(JUDGE_CLASSES), 32, 32), np.float32)
+        for plane, name in zip(cells, JUDGE_CLASSES, strict=True):
+            if name in answers:
+                plane[:] = (
+                    40 * cv2.resize(np.float32(answers[name]), (32, 32), interpolation=cv2.INTER_AREA) - 20
+                )
+            elif name.split("/")[1] not in ("sound", "other"):
+                plane[:] = -40
+        shape = cv2.resize(np.float32(spot), (8, 8), interpolation=cv2.INTER_AREA).reshape(-1, 1, 1)
+        packed = cells.reshape(-1, 16, 2, 16, 2).transpose(0, 2, 4, 1, 3).reshape(-1, 16, 16)
+        return np.concatenate([packed, np.tile(shape - shape.mean(), (1, 16, 16))])
+
+
+def checking_detector(batch=1, judge=None, **settings):
+    runners = {"inspect": RedRunner(batch), "judge": judge or JudgeRunner()}
+    return Detector.running(runners, {"inspect": CLASSES, "judge": JUDGE_CLASSES}, settings)
+
+
+def format_2_detector():
+    return Detector.running({"inspect": RedRunner(), "check": RoundnessRunner()}, {"inspect": CLASSES}, {})
 
 
 class NotBlueRunner:

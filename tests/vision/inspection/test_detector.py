@@ -5,13 +5,23 @@ import cv2
 import numpy as np
 import pytest
 
+from edge.errors import HubwatchError
 from edge.imaging.box import Box
 from edge.vision.finding import FindingKind
 from edge.vision.geometry import GEOMETRY_GAIN, PlaceMap
+from edge.vision.inspection.detector import Detector
 from edge.vision.inspection.evidence import finding_of
 from edge.vision.inspection.scanner import KINDS, Mark, proposals_in
 from edge.vision.mask import HubMask
-from tests.vision.inspection.hubs import RED, RedRunner, checking_detector, drawn_hub, red_detector
+from tests.vision.inspection.hubs import (
+    RED,
+    JudgeRunner,
+    RedRunner,
+    checking_detector,
+    drawn_hub,
+    format_2_detector,
+    red_detector,
+)
 
 ROOT = Box(455, 130, 70, 100)
 """15 px from the hub's edge."""
@@ -21,10 +31,11 @@ def raised(detector, picture, hub):
     return [mark for mark in detector.marks(picture, hub) if detector.is_convincing(mark)]
 
 
-def test_the_second_look_turns_down_what_the_first_was_sure_of():
+@pytest.mark.parametrize("detector", [checking_detector, format_2_detector])
+def test_the_second_look_turns_down_what_the_first_was_sure_of(detector):
     picture, hub = drawn_hub(spots=[(0.2, 0.1, 0.06)])
     cv2.rectangle(picture.pixels, (260, 190), (290, 220), RED, -1)
-    (mark,) = raised(checking_detector(), picture, hub)
+    (mark,) = raised(detector(), picture, hub)
     assert math.dist(mark.box.centre, (368, 204)) < 5
     assert len(raised(red_detector(), picture, hub)) == 2
 
@@ -79,20 +90,41 @@ def test_a_faint_hairline_keeps_a_tile_from_counting_as_blank():
     assert cracked.runner.calls > blank.runner.calls
 
 
-def test_a_network_of_five_classes_still_finds_its_kinds():
-    class FiveClasses(RedRunner):
+@pytest.mark.parametrize("order", [[0, 1, 2, 3, 4], [0, 4, 2], [0, 2, 5, 1]])
+def test_a_bundle_s_own_list_says_which_output_is_which_kind(order):
+    class Reordered(RedRunner):
         def infer(self):
-            return super().infer()[:5]
+            return super().infer()[order]
 
-    (mark,) = raised(replace(red_detector(), runner=FiveClasses()), *drawn_hub(spots=[(0, 0.1, 0.06)]))
+    classes = np.array(["sound", "crack", "corrosion", "paint_loss", "stain", "lightning"])[order].tolist()
+    detector = Detector.running({"inspect": Reordered()}, {"inspect": classes}, {})
+    (mark,) = raised(detector, *drawn_hub(spots=[(0, 0.1, 0.06)]))
     assert mark.kind is FindingKind.CORROSION
+
+
+def test_a_kind_from_a_later_release_is_refused_by_name():
+    with pytest.raises(HubwatchError, match=r"ice.*Upgrade"):
+        Detector.running({"inspect": RedRunner()}, {"inspect": ["sound", "ice"]}, {})
+
+
+def test_only_a_mark_near_its_threshold_gets_further_looks():
+    drawing, plain, close = drawn_hub(spots=[(0, 0.1, 0.06)]), JudgeRunner(), JudgeRunner()
+    checking_detector(judge=plain).marks(*drawing)
+    checking_detector(judge=close, check_weight=0.02, proposal_weight=0).marks(*drawing)
+    assert (plain.calls, close.calls) == (1, 4)
+
+
+@pytest.mark.parametrize("grave", [FindingKind.CRACK, FindingKind.BROKEN_SHELL])
+def test_a_grave_mark_is_never_merged_into_a_milder_one_that_scores_higher(grave):
+    marks = [Mark(FindingKind.STAIN, 0.99, Box(0, 0, 60, 60)), Mark(grave, 0.8, Box(10, 10, 50, 50))]
+    assert [mark.kind for mark in red_detector().merged(marks)] == [grave]
 
 
 def test_a_faint_seam_does_not_join_two_marks_into_one():
     chances, window = np.zeros((len(KINDS), 32, 32), np.float32), Box(0, 0, 256, 256)
     chances[0, 10, 6:20] = 0.28
     chances[2, 9:12, 3:6] = chances[2, 9:12, 20:23] = 0.7
-    boxes = [proposal.box for proposal in proposals_in(chances, window, window, 0.2)]
+    boxes = [proposal.box for proposal in proposals_in(chances, KINDS, window, window, 0.2)]
     assert boxes == [Box(24, 72, 24, 24), Box(160, 72, 24, 24)]
 
 

@@ -69,11 +69,11 @@ def watch(*drawings):
     return [judge.judge(Frame(n, picture, 0), hub, n / 30) for n, (picture, hub) in enumerate(drawings)]
 
 
-def test_only_frames_that_show_the_hub_count_as_inspected():
+def test_a_frame_counts_as_inspected_only_once_the_hub_has_stayed_in_view():
     picture, hub = drawn_hub()
-    masks = [hub, *[None] * 7] * 10
-    views = watch(*((picture, mask) for mask in masks))
-    assert [view.smallest_defect_px is not None for view in views] == [mask is hub for mask in masks]
+    views = watch(*((picture, mask) for mask in [hub, *[None] * 7] * 10 + [hub] * 12))
+    inspected = [number for number, view in enumerate(views) if view.smallest_defect_px]
+    assert inspected == [0, 89, 90, 91] and views[8].flags == (ViewFlag.UNSTEADY,)
 
 
 def test_a_hub_hovering_at_the_limit_does_not_flicker():

@@ -4,11 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from edge.imaging.picture import PackedPicture
-from edge.vision.inspection.scanner import KINDS, Mark
-from edge.vision.pipeline import Pipeline
-from train.defects.scores import DefectScores, match, share
-from train.defects.trials.cases import (
+import numpy as np
+
+from benchmarks.trials.cases import (
     HOST_HUB_PX,
     Case,
     blade_defects,
@@ -17,8 +15,15 @@ from train.defects.trials.cases import (
     painted_defects,
     thin_cracks,
 )
+from benchmarks.trials.gross import sharp_renders
+from edge.imaging.picture import PackedPicture
+from edge.vision.inspection.scanner import KINDS, Mark
+from edge.vision.pipeline import Pipeline
+from train.defects.scores import DefectScores, match, share
 
-FALSE_A_HUB = 0.15
+CLOSE_HUB_PX = 300
+SECOND_HALF = "0600"
+SHIFTS_PX = (3, 2), (-5, 7)
 SCORE_BANDS = (0.1, 0.35, 0.7, 1.0)
 
 
@@ -42,21 +47,6 @@ def host_hubs(data: Path) -> list[Case]:
 
 
 def real_trials(data: Path, pipeline: Pipeline) -> Iterator[str]:
-    results = [pipeline.photo(PackedPicture(case.bgr)) for case in sound_hubs(data)]
-    inspected = [result for result in results if result.view.smallest_defect_px]
-    false = sum(len(result.findings) for result in results)
-    yield f"tune's sound hubs inspected: {share(len(inspected), len(results))}"
-    yield f"  false findings: {false}, {false / max(len(inspected), 1):.2f} a hub"
-    false_scores = [[mark.score for mark in result.marks] for result in inspected]
-    crossed = 0
-    for index, own in enumerate(false_scores):
-        others = sorted(
-            (score for n, scores in enumerate(false_scores) if n != index for score in scores), reverse=True
-        )
-        threshold = [*others[int(FALSE_A_HUB * (len(inspected) - 1)) :], 0][0]
-        crossed += sum(score > threshold for score in own)
-    yield f"  with each hub's threshold chosen on the others, for {FALSE_A_HUB} a hub: {crossed}"
-
     scores, outcomes = DefectScores(), []
     for case in labelled(data / "hubs" / "val"):
         result = pipeline.photo(PackedPicture(case.bgr))
@@ -69,6 +59,44 @@ def real_trials(data: Path, pipeline: Pipeline) -> Iterator[str]:
         band = [is_real for score, is_real in outcomes if low < score <= high]
         yield f"  scored {low} to {high}, and on a labelled mark: {share(sum(band), len(band))}"
     yield f"tune's root close-ups: {scores_on(labelled(data / 'hubs' / 'tune', ('root_',)), pipeline)}"
+
+
+def false_trials(data: Path, footage: Path, pipeline: Pipeline) -> Iterator[str]:
+    for name, cases in (
+        ("tune's sound hubs", sound_hubs(data)),
+        ("sharp renders", sharp_renders(data, footage)),
+    ):
+        results = [pipeline.photo(PackedPicture(case.bgr)) for case in cases]
+        inspected, false = sum(one.inspected for one in results), sum(len(one.findings) for one in results)
+        yield f"{name}: {false} findings on {inspected} inspected, {false / max(inspected, 1):.2f} a hub"
+    # DTU's roots carry stains and rust that were never labelled, so only the hub itself counts.
+    halves: dict[bool, list[DefectScores]] = {
+        half: [DefectScores(), DefectScores()] for half in (False, True)
+    }
+    for case in labelled(data / "hubs" / "train", ("dtu",)):
+        on_hub = [mark for mark in raised_in(case, pipeline) if _is_labelled_for(mark, case)]
+        halves[case.name[-4:] >= SECOND_HALF][case.hub_px >= CLOSE_HUB_PX].add(case.truths, on_hub)
+    for is_second, (far, close) in halves.items():
+        yield f"DTU {'from' if is_second else 'before'} {SECOND_HALF}, close views: {close}"
+        yield f"  other views: {far}"
+
+
+def _is_labelled_for(mark: Mark, case: Case) -> bool:
+    x, y = map(int, mark.box.centre)
+    return bool(case.mask[y, x]) or any(mark.box.overlap(box) for _, box in case.truths)
+
+
+def shift_trials(data: Path, pipeline: Pipeline) -> Iterator[str]:
+    scores = DefectScores()
+    for case in labelled(data / "hubs" / "val"):
+        raised = raised_in(case, pipeline)
+        hits = [
+            raised[n] for n in match([box for _, box in case.truths], [mark.box for mark in raised]).values()
+        ]
+        for x, y in SHIFTS_PX if hits else ():
+            moved = [(mark.kind, mark.box._replace(x=mark.box.x + x, y=mark.box.y + y)) for mark in hits]
+            scores.add(moved, raised_in(case._replace(bgr=np.roll(case.bgr, (y, x), (0, 1))), pipeline))
+    yield f"val's findings that are kept after a shift of a few pixels: {share(scores.hits, scores.marks)}"
 
 
 def leak_trials(data: Path, pipeline: Pipeline) -> Iterator[str]:

@@ -7,14 +7,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from benchmarks.trials.cases import Case, labelled
+from benchmarks.trials.photos import scores_on, sound_hubs
 from edge.imaging.box import Box
 from edge.imaging.picture import Pixels
 from edge.vision.finding import FindingKind
 from edge.vision.pipeline import Pipeline
 from train.defects.scores import share
 from train.defects.training import THRESHOLDS
-from train.defects.trials.cases import Case, labelled
-from train.defects.trials.photos import scores_on, sound_hubs
 from train.scenes.scene import render_scene
 
 REAL_BOLTS = {

@@ -1,0 +1,63 @@
+"""Looks at the whole centre of one followed rotor, whenever the view of it has changed much."""
+
+from __future__ import annotations
+
+import math
+
+from edge.vision.finding import Finding, FindingKind
+from edge.vision.inspection.detector import Detector
+from edge.vision.inspection.looking import HubInView
+from edge.vision.inspection.rotor import RotorLook
+from edge.vision.inspection.tracks import Tracker
+
+MUCH_LARGER = 1.4
+MUCH_TURNED = 20
+"""Degrees. Under half of what one side of a hub spans."""
+OTHER_CHANGE = 1.5, 6
+"""(seconds, cells). After so long, anything counts that a drift of so many of 48 cells can't explain."""
+
+
+class RotorWatch:
+    def __init__(self, detector: Detector) -> None:
+        self._detector, self.breaks = detector, Tracker(detector)
+        self._last: tuple[HubInView, float] | None = None
+        self._saw_damage = False
+        self.is_hub: bool | None = None
+        """None until it has been looked at. Once a hub, it stays one, however close the camera comes."""
+
+    def look(
+        self, seen: HubInView, time_s: float, confirming: bool
+    ) -> tuple[RotorLook | None, list[Finding]]:
+        """The look, if one was due, and the breaks that it confirms. `confirming`: a fine mark waits."""
+        if not (
+            self._has_changed(seen, time_s) or (self._saw_damage and (confirming or self.breaks.undecided))
+        ):
+            return None, []
+        if not (rotor := self._detector.rotor(seen.frame.picture, seen.hub)):
+            return None, []
+        if self._last and seen.is_searched > self._last[0].is_searched and not self.breaks.undecided:
+            self.breaks = Tracker(
+                self._detector
+            )  # So that the inspector need not judge it by a poor picture.
+        self._last, self.is_hub = (seen, time_s), self.is_hub or rotor.is_hub
+        marks = rotor.marks if self.is_hub else []
+        self._saw_damage = any(map(self._detector.is_convincing, marks))
+        breaks = [mark for mark in self._detector.merged(marks) if mark.kind is FindingKind.BROKEN_SHELL]
+        return rotor, self.breaks.see(seen, seen.look(conclusive=False), breaks)
+
+    def _has_changed(self, seen: HubInView, time_s: float) -> bool:
+        if not self._last:
+            return True
+        (earlier, earlier_s), (wait_s, drift_cells) = self._last, OTHER_CHANGE
+        now, then = seen.hub.viewpoint, earlier.hub.viewpoint
+        turned = (
+            math.hypot(math.remainder(now.yaw - then.yaw, 360), now.pitch - then.pitch) if now and then else 0
+        )
+        return (
+            seen.is_searched > earlier.is_searched
+            or turned > MUCH_TURNED
+            or seen.hub.box.long_side > MUCH_LARGER * earlier.hub.box.long_side
+            or (
+                time_s - earlier_s >= wait_s and not seen.quality.shows_the_same(earlier.quality, drift_cells)
+            )
+        )

@@ -1,0 +1,122 @@
+"""Fits the judge's heads. The backbone is frozen, so each window's features are worked out once and kept."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from edge.vision.inspection.judge import CELLS_A_TOKEN, TOKEN_PX
+from train.defects.backbone import FEATURES, SIDE, WIDTH, WINDOW_PX, Backbone
+from train.defects.fitting import cell_losses, rate_share, with_hardest
+from train.defects.judge_network import ROTOR_CLASSES, Head
+from train.defects.patches import PatchSampler
+from train.defects.rotors import HUB, NOT_HUB, RotorSampler
+from train.defects.surfaces import BACKGROUND, SOUND, UNKNOWN
+from train.network.hubnet import normalised
+from train.processes import has_fast_bfloat16
+from train.progress import show_progress
+
+BATCH, BACKBONE_BATCH = 32, 4
+LEVELS_A_UNIT = 16
+"""Features are kept as bytes, which is 0.3 MB a window."""
+LEARNING_RATE, WEIGHT_DECAY = 2e-3, 0.05
+PART_WEIGHT = 0.3
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+
+Losses = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
+"""From logits and labels: the loss, and how many sound cells of each window were taken for damaged."""
+
+
+class Windows(NamedTuple):
+    features: Tensor
+    """N x SIDE x SIDE x FEATURES."""
+    labels: Tensor
+    spots: list[Any]
+
+
+def mark_losses(logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+    losses, is_sound = cell_losses(logits, labels), (labels == SOUND) | (labels == BACKGROUND)
+    return with_hardest(losses, labels == SOUND), ((logits.argmax(1) != SOUND) & is_sound).sum((1, 2))
+
+
+def rotor_losses(logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+    damage, parts = logits.tensor_split([len(ROTOR_CLASSES)], 1)
+    losses, parts, truth = (
+        cell_losses(damage, labels[:, 0], ROTOR_CLASSES),
+        parts.log_softmax(1),
+        labels[:, 1],
+    )
+    not_hub = torch.logaddexp(parts[:, HUB - 1], parts[:, HUB + 1])
+    right = torch.where(truth == NOT_HUB, not_hub, parts.gather(1, (truth % NOT_HUB)[:, None])[:, 0])
+    is_sound = labels[:, 0] == SOUND
+    loss = with_hardest(losses, is_sound) - PART_WEIGHT * right.mean()
+    return loss, ((damage.argmax(1) != SOUND) & is_sound).sum((1, 2))
+
+
+@torch.no_grad()
+def draw_windows(backbone: Backbone, sampler: PatchSampler | RotorSampler, count: int) -> Windows:
+    features, labels = torch.empty(count, SIDE, SIDE, FEATURES, dtype=torch.int8), []
+    spots: list[Any] = [sampler.spot() for _ in range(count)]
+    with _fast_precision():
+        for start in range(0, count, BACKBONE_BATCH):
+            batch = np.s_[start : start + BACKBONE_BATCH]
+            patches = [sampler.patch(spot, WINDOW_PX, TOKEN_PX // CELLS_A_TOKEN) for spot in spots[batch]]
+            seen = backbone.to(DEVICE)(
+                normalised(torch.from_numpy(np.stack([bgr for bgr, _ in patches])).to(DEVICE))
+            )
+            features[batch] = (seen.permute(0, 2, 3, 1) * LEVELS_A_UNIT).round().clamp(-127, 127)
+            labels += [cells for _, cells in patches]
+    backbone.cpu()
+    return Windows(features, torch.from_numpy(np.stack(labels)), spots)
+
+
+def fit_head(head: Head, rounds: list[Windows], losses: Losses, steps: int) -> None:
+    def run() -> Iterator[float]:
+        optimizer = torch.optim.AdamW(head.to(DEVICE).train().parameters(), weight_decay=WEIGHT_DECAY)
+        windows = [(each.features[n], each.labels[n]) for each in rounds for n in range(len(each.labels))]
+        for step in range(steps):
+            chosen = [windows[number] for number in torch.randint(len(windows), (BATCH,)).tolist()]
+            features, labels = map(torch.stack, zip(*chosen, strict=True))
+            loss = _losses_of(head, features, labels, losses)[0]
+            optimizer.zero_grad()
+            loss.backward()
+            optimizer.param_groups[0]["lr"] = LEARNING_RATE * rate_share(step, steps)
+            optimizer.step()
+            yield loss.item()
+
+    show_progress(run(), 0, steps)
+    head.cpu().eval()
+
+
+@torch.no_grad()
+def fooling_spots(head: Head, windows: Windows, losses: Losses) -> list[Any]:
+    """Where the head sees damage that is not there, in windows that it has not learnt from."""
+    batches = zip(windows.features.split(BATCH), windows.labels.split(BATCH), strict=True)
+    false = torch.cat(
+        [_losses_of(head.to(DEVICE), features, labels, losses)[1] for features, labels in batches]
+    )
+    head.cpu()
+    return [spot for spot, cells in zip(windows.spots, false.tolist(), strict=True) if cells >= 3]
+
+
+def usual_features(windows: Windows) -> Tensor:
+    """The last block's, on average over the marks."""
+    labels = windows.labels[:, ::CELLS_A_TOKEN, ::CELLS_A_TOKEN]
+    marked = windows.features[..., -WIDTH:][(labels != SOUND) & (labels != BACKGROUND) & (labels != UNKNOWN)]
+    return marked.float().mean(0).view(1, -1, 1, 1) / LEVELS_A_UNIT
+
+
+def _losses_of(head: Head, features: Tensor, labels: Tensor, losses: Losses) -> tuple[Tensor, Tensor]:
+    with _fast_precision():
+        dtype = torch.bfloat16 if has_fast_bfloat16(DEVICE) else torch.float32
+        logits = head(features.to(DEVICE, dtype).permute(0, 3, 1, 2).div_(LEVELS_A_UNIT))
+    return losses(functional.pixel_shuffle(logits.float(), CELLS_A_TOKEN), labels.to(DEVICE).long())
+
+
+def _fast_precision() -> torch.autocast:
+    return torch.autocast(DEVICE, torch.bfloat16, enabled=has_fast_bfloat16(DEVICE))
