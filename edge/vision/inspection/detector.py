@@ -41,6 +41,7 @@ GRAVE_KINDS = FindingKind.CRACK, FindingKind.BROKEN_SHELL
 """The later gives its kind to whatever it is merged with."""
 SAME_MARK_OVERLAP = 0.3
 SAME_MARK_IOU = 0.1
+WITHIN_BREAK = 0.5
 
 Thresholds = dict[FindingKind, float]
 
@@ -195,7 +196,7 @@ class Detector:
 
 def _are_one(first: Mark, second: Mark) -> bool:
     """A chip within a wide stain is a defect of its own. What lies in a break is a part of it."""
-    if first.kind is FindingKind.BROKEN_SHELL and first.box.overlap(second.box) > 0.5:
+    if first.kind is FindingKind.BROKEN_SHELL and first.box.overlap(second.box) > WITHIN_BREAK:
         return True
     if first.kind is not second.kind:
         return first.box.iou(second.box) > SAME_MARK_IOU

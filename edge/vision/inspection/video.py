@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
-from edge.vision.finding import Finding, FindingKind
+from edge.vision.finding import Finding
 from edge.vision.inspection.detector import Detector
 from edge.vision.inspection.looking import HubInView, LookResult
 from edge.vision.inspection.opinions import Opinions
@@ -114,8 +114,7 @@ class VideoInspector:
             return finished
         # After a gap that is not the view's fault, it counts as a photo.
         stands_alone = bool(last and is_same_hub and not is_in_burst and offer.good_since_s <= last.time_s)
-        marks = seen.marks(self._detector, rotor, self._opinions)
-        marks = [mark for mark in marks if mark.kind is not FindingKind.BROKEN_SHELL]
+        marks = self._watch.outside_breaks(seen.marks(self._detector, rotor, self._opinions), seen.hub.box)
         look = seen.look(conclusive=False)
         findings = breaks + self._tracker.see(seen, look, marks)
         self._burst_looks += 1

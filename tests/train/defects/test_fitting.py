@@ -98,7 +98,7 @@ def test_a_head_learns_from_the_frozen_backbone_and_names_the_windows_that_fool_
     torch.manual_seed(0)
     head, windows = Heads().marks.eval(), draw_windows(shipped_backbone(), sampler(), 8)
     before = fooling_spots(head, windows, mark_losses)
-    fit_head(head, [windows], mark_losses, 40)
+    fit_head(head, [windows], mark_losses, 120)
     features = windows.features.permute(0, 3, 1, 2) / LEVELS_A_UNIT
     guesses, is_mark = (
         pixel_shuffle(head(features), 2).argmax(1),
