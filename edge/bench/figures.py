@@ -60,7 +60,10 @@ class Onboard(msgspec.Struct, frozen=True, kw_only=True):
     cpu_ms: Cpu
     passes: dict[str, PassUse]
     stages_ms: dict[str, Spread]
+    """Waiting is for the decoder or the segmenter, and has the check for cuts. Network has the copies to and
+    from a GPU. Publish traces the outline, sends it, and hands it to the record and to inspection."""
     memory_mb: float | None
+    """The peak resident size, which may leave out what CUDA holds."""
     record_bytes: int
 
 

@@ -1,4 +1,9 @@
-"""A folder of cut-outs and backgrounds, rendered once and combined afresh for each training sample."""
+"""A folder of cut-outs and backgrounds, rendered once and combined afresh for each training sample.
+
+near/ has a hub near the centre, close/ a close-up, and wide/ a hub of any size anywhere, or none. Each has
+SEED.png in BGRA, its mask SEED.hub.png, its viewpoint SEED.json, and at half the size SEED.survey.png, whose
+channels are each pixel's Component and its place (components.py). backgrounds/ has SEED.jpg, with no turbine.
+"""
 
 from __future__ import annotations
 
@@ -17,6 +22,7 @@ NEAR_SIZE = (288, 288)
 CLOSE_SIDE_PX = 208
 WIDE_SIZE = (448, 336)
 FOOT_SHARE = 0.05
+"""From above, a tower's foot looks much like a hub round a blade's root."""
 KINDS = (
     "near",
     "wide",
