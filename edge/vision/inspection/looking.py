@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 from edge.imaging.frame import Frame
@@ -22,6 +23,9 @@ from edge.vision.mask import HubMask
 SHARP_PX = 2.5
 """No camera's edges are narrower."""
 FINER = 1.1
+MUCH_LARGER = 1.4
+MUCH_TURNED = 20
+"""Degrees. Under half of what one side of a hub spans."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class HubInView:
     is_good: bool
     """Finding nothing in it would mean something."""
     is_searched: bool
-    """For fine marks. A poorer view can show only a break."""
+    """For fine marks. A poorer view can show only gross damage."""
 
     @classmethod
     def of(cls, frame: Frame, hub: HubMask, view: View) -> HubInView | None:
@@ -67,13 +71,25 @@ class HubInView:
             and self.quality.shows_the_same(earlier.quality, drift_cells)
         )
 
+    def is_far_from(self, earlier: HubInView) -> bool:
+        """So much nearer, better or further round that the judge should be asked again."""
+        now, then = self.hub.viewpoint, earlier.hub.viewpoint
+        turned = (
+            math.hypot(math.remainder(now.yaw - then.yaw, 360), now.pitch - then.pitch) if now and then else 0
+        )
+        return (
+            self.is_searched > earlier.is_searched
+            or turned > MUCH_TURNED
+            or self.hub.box.long_side > MUCH_LARGER * earlier.hub.box.long_side
+        )
+
     def marks(
         self, detector: Detector, rotor: RotorLook | None, opinions: Opinions | None = None
     ) -> list[Mark]:
         """Of both looks, each thing once."""
         gross = rotor.marks if rotor else []
         if not self.is_searched:
-            return detector.merged(mark for mark in gross if mark.kind is FindingKind.BROKEN_SHELL)
+            return detector.merged(gross)
         picture, hub, quality = self.frame.picture, self.hub, self.quality
         allowance = score_allowance(picture.box, hub, quality)
         return detector.merged(

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from edge.imaging.box import Box
@@ -15,9 +13,6 @@ from edge.vision.inspection.rotor import RotorLook
 from edge.vision.inspection.scanner import Mark
 from edge.vision.inspection.tracks import Tracker
 
-MUCH_LARGER = 1.4
-MUCH_TURNED = 20
-"""Degrees. Under half of what one side of a hub spans."""
 OTHER_CHANGE = 1.5, 6
 """(seconds, cells). After so long, anything counts that a drift of so many of 48 cells can't explain."""
 
@@ -63,15 +58,6 @@ class RotorWatch:
         if not self._last:
             return True
         (earlier, earlier_s), (wait_s, drift_cells) = self._last, OTHER_CHANGE
-        now, then = seen.hub.viewpoint, earlier.hub.viewpoint
-        turned = (
-            math.hypot(math.remainder(now.yaw - then.yaw, 360), now.pitch - then.pitch) if now and then else 0
-        )
-        return (
-            seen.is_searched > earlier.is_searched
-            or turned > MUCH_TURNED
-            or seen.hub.box.long_side > MUCH_LARGER * earlier.hub.box.long_side
-            or (
-                time_s - earlier_s >= wait_s and not seen.quality.shows_the_same(earlier.quality, drift_cells)
-            )
+        return seen.is_far_from(earlier) or (
+            time_s - earlier_s >= wait_s and not seen.quality.shows_the_same(earlier.quality, drift_cells)
         )

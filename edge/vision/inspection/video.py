@@ -58,6 +58,8 @@ class VideoInspector:
     def _start_on(self, track_id: int | None) -> None:
         self._track_id, self._tracker = track_id, Tracker(self._detector)
         self._watch, self._opinions = RotorWatch(self._detector), Opinions()
+        self._judged: HubInView | None = None
+        """The view that those opinions date from."""
 
     def offer(self, seen: HubInView, time_s: float, good_since_s: float) -> None:
         """Reads no pixels: the frame is held, and must stay unchanged."""
@@ -106,14 +108,14 @@ class VideoInspector:
         self.refused_track = self._track_id if self._watch.is_hub is False else None
         if seen.is_searched or self._watch.breaks.undecided:
             self._burst_until_s = offer.time_s + BURST_GAP_S
-        if rotor:
-            self._opinions = Opinions()
         if not seen.is_searched or self._watch.is_hub is False:
             return finished + _with_own_looks(breaks)
         if not rotor and is_in_burst and self._is_cleared(offer):
             return finished
         # After a gap that is not the view's fault, it counts as a photo.
         stands_alone = bool(last and is_same_hub and not is_in_burst and offer.good_since_s <= last.time_s)
+        if not self._judged or seen.is_far_from(self._judged):
+            self._opinions, self._judged = Opinions(), seen
         marks = self._watch.outside_breaks(seen.marks(self._detector, rotor, self._opinions), seen.hub.box)
         look = seen.look(conclusive=False)
         findings = breaks + self._tracker.see(seen, look, marks)
