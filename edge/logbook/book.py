@@ -31,6 +31,7 @@ from edge.logbook.refresh import Refresh
 from edge.logbook.storing.database import reading_logbook
 from edge.logbook.storing.schema import (
     CLOCKS,
+    IMPORTED,
     MEMBERS,
     SETTINGS,
     STORED,
@@ -68,6 +69,9 @@ class Logbook(LogbookReader):
             if elsewhere := reviews_elsewhere(paths):
                 logbook.add(elsewhere)
                 logbook._store.offered.clear()
+                IMPORTED.delete(
+                    logbook._database, ""
+                )  # Or a record that it has read would not count as given.
             held = {one.subject for one in MEMBERS.rows(logbook._database)}
             logbook.add(paths, farm)
             logbook._not_given = held - logbook._store.offered

@@ -34,6 +34,7 @@ from edge.logbook.judging.queue import (
     earlier_defects,
     log_of,
     look_alikes,
+    open_after,
     ranked,
     worst_first,
 )
@@ -212,12 +213,8 @@ class LogbookReader:
     def open_defects(self, turbine_id: str, before: Inspection | None = None) -> list[Defect]:
         """After its last inspection, or the last before this one. Each is as it was last seen."""
         earlier = self.inspections(turbine_id)[: before.rank if before else None]
-        if not earlier:
-            return []
-        unseen = (self.defect(one.defect) for one in earlier[-1].unseen if one.state == "not_checked")
-        return worst_first(
-            [*filter(None, unseen), *(one for one in self.defects(earlier[-1].id) if one.is_open)]
-        )
+        with self._reading():
+            return open_after(self._database, earlier[-1]) if earlier else []
 
     def pictures(self, inspection_id: str) -> list[HubPicture]:
         """Every photo, and a frame every few seconds, in order of time."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 from collections import Counter, defaultdict
@@ -156,7 +157,7 @@ class Report:
         heading: ReportHeading | None = None,
         day: date | None = None,
     ) -> Report:
-        wanted = {one.id: one.started_utc_s or 0 for one in logbook.reported(day)}
+        wanted = {one.id: one.started_utc_s or math.inf for one in logbook.reported(day)}
         ended_s = max(wanted.values(), default=0)
         not_flown = {turbine.id for turbine in logbook.not_flown(day)}
         chapters: list[Chapter] = []

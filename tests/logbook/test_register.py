@@ -11,13 +11,16 @@ from benchmarks.made_up.cards import (
     aimed,
     card,
     everything,
+    flying,
     found,
     listed,
+    looks_round,
     orbit,
     photo,
     sign_off,
     spot,
 )
+from benchmarks.made_up.messages import health, mask, preview, record
 from edge.errors import HubwatchError
 from edge.ground.serving import ground_station
 from edge.imaging.box import Box
@@ -288,7 +291,8 @@ def test_a_report_finds_the_review_or_refuses(desk, tmp_path):
 
 def test_a_deleted_visit_is_restored_with_its_refs(desk):
     desk.add("first", flown(0, CRACK, RUST))
-    desk.confirm(desk.kinds()["crack"], 5)
+    desk.confirm(crack := desk.kinds()["crack"], 5)
+    desk.edit.set_state(crack.id, desk.last.id, "repaired")
     before = everything(desk.logbook, with_refs=True)
     desk.edit.delete_inspection(desk.last.id)
     (deleted,) = desk.logbook.deleted()
@@ -399,3 +403,125 @@ def test_the_station_carries_on_with_the_review_above_its_folder(desk):
     with ground_station(desk.root / "june") as station:
         assert station.folder == desk.root.resolve()
     assert desk.report(desk.root / "june")[0]["findings"][0]["severity"] == 5
+
+
+@pytest.mark.parametrize("kind", ["crack", "broken_shell"])
+def test_a_grave_mark_waits_for_a_verdict_however_many_looks_contradict_it(desk, kind):
+    mark = found((0.6, -0.7, -0.5), kind, at=(700, 900), pattern=2, score=0.4)
+    front = [shot(0, mark), *(shot(1 + step, yaw=4 * step - 20) for step in range(10))]
+    sign_off(desk.logbook, desk.add("first", [*front, *flown(20)[2:]]))
+    (row,) = desk.report()
+    assert (row["result"], [one["kind"] for one in row["findings"]]) == ("findings_to_review", [kind])
+    assert row["findings"][0]["defect_score"] < 0.4
+
+
+def test_an_inspection_is_not_deleted_from_under_an_open_confirmed_defect(desk):
+    first = desk.add("first", flown(0, CRACK))
+    deleting = desk.edit.delete_inspection(first.id)
+    desk.edit.undo(deleting.id)
+    desk.confirm(crack := desk.kinds()["crack"], 5)
+    sign_off(desk.logbook, second := desk.add("second", flown(YEAR_S)))
+    for delete in lambda: desk.edit.delete_inspection(first.id), lambda: desk.edit.redo(deleting.id):
+        with pytest.raises(HubwatchError, match=crack.ref):
+            delete()
+        assert desk.report()[-1]["result"] == "findings_confirmed"
+    desk.edit.set_state(crack.id, second.id, "repaired")
+    desk.edit.delete_inspection(first.id)
+    assert desk.last.is_green and len(desk.report()) == 1
+
+
+def test_a_repair_that_the_next_flight_of_the_job_contradicts_is_open_again(desk):
+    sign_off(desk.logbook, desk.add("monday", flown(0, CRACK)))
+    desk.confirm(crack := desk.kinds()["crack"], 5)
+    desk.edit.set_state(crack.id, desk.last.id, "repaired")
+    assert desk.last.is_green
+    desk.add("thursday", flown(3 * DAY_S, CRACK))
+    desk.edit.set_action(crack.id, "Repair it again")
+    assert (desk.kinds()["crack"].ref, desk.report()[-1]["result"]) == (crack.ref, "findings_confirmed")
+    desk.edit.set_state(crack.id, desk.last.id, "repaired")
+    assert desk.last.is_green
+
+
+@pytest.mark.parametrize("is_earlier", [False, True])
+def test_a_merge_with_a_repaired_defect_closes_no_crack(desk, is_earlier):
+    desk.add("first", flown(0, CRACK, RUST, STAIN)[:1] + flown(0, RUST, STAIN)[1:])
+    crack, rust = desk.kinds()["crack"], desk.kinds()["corrosion"]
+    desk.edit.set_verdicts([crack.id, rust.id], "confirmed")
+    desk.edit.set_verdict(desk.kinds()["stain"].id, "dismissed")
+    last = desk.add("second", flown(YEAR_S)) if is_earlier else desk.last
+    desk.edit.set_state(rust.id, last.id, "repaired")
+    desk.edit.merge_defects([crack.id, rust.id])
+    assert (desk.report()[-1]["result"], desk.logbook.defect(rust.id).kind) == ("findings_confirmed", "crack")
+
+
+def test_a_repair_stays_when_an_older_year_is_imported(desk):
+    desk.add("first", flown(0, CRACK))
+    desk.confirm(crack := desk.kinds()["crack"], 5)
+    desk.edit.set_state(crack.id, desk.add("third", flown(2 * YEAR_S)).id, "repaired")
+    desk.add("second", flown(YEAR_S, CRACK))
+    assert [one["result"] for one in desk.report()] == [*["findings_confirmed"] * 2, "nothing_found"]
+
+
+def test_an_open_defect_gets_no_milder_kind_but_from_an_inspector(desk):
+    desk.add("first", flown(0, found((1.2, 0.5, 0.2), "broken_shell", pattern=1)))
+    desk.edit.set_verdict(desk.kinds()["broken_shell"].id, "confirmed")
+    desk.add("second", flown(YEAR_S, found((1.2, 0.5, 0.2), "stain", pattern=1)))
+    (row,) = desk.report()[-1]["findings"]
+    assert (row["ref"], row["kind"], row["severity"]) == ("WTG01-001", "broken_shell", 5)
+    desk.edit.set_kind(row["id"], "stain")
+    assert desk.last.worst_grade == 1
+
+
+@pytest.mark.parametrize(
+    "then, now, verdict",
+    [
+        ("stain", "corrosion", "unreviewed"),
+        ("corrosion", "stain", "dismissed"),
+        ("missing_bolt", "crack", "unreviewed"),
+        ("crack", "missing_bolt", "unreviewed"),
+    ],
+)
+def test_a_dismissal_covers_no_graver_kind(desk, then, now, verdict):
+    desk.add("first", flown(0, found((1.2, 0.5, 0.2), then, pattern=1)))
+    desk.edit.set_verdict(desk.kinds()[then].id, "dismissed")
+    desk.add("second", flown(YEAR_S, found((1.2, 0.5, 0.2), now, pattern=1)))
+    assert desk.kinds()[now].verdict == verdict
+
+
+def test_a_dismissed_mark_that_grows_a_little_each_year_comes_back(desk):
+    verdicts = []
+    for year, size in enumerate([40, 46, 53, 61]):
+        desk.add(str(year), flown(year * YEAR_S, RUST.but(box=Box.around(RUST.box.centre, size, size // 2))))
+        if not year:
+            desk.edit.set_verdict(desk.kinds()["corrosion"].id, "dismissed")
+        verdicts.append(desk.kinds()["corrosion"].verdict)
+    assert (verdicts[1], verdicts[-1], desk.kinds()["corrosion"].ref) == (
+        "dismissed",
+        "unreviewed",
+        "WTG01-001",
+    )
+
+
+def test_undated_results_leave_an_unflown_turbine_its_open_defects(desk):
+    desk.add("first", flown(0, CRACK))
+    desk.add("later", orbit("WTG02/a"))
+    report = write_report([desk.root / "later"], desk.out)
+    assert [one.ref for one in report.defects] == ["WTG01-001"]
+
+
+def test_a_graded_sighting_is_not_covered_by_an_older_dismissal(desk):
+    first = desk.add("first", flown(0, RUST))
+    desk.add("second", flown(YEAR_S, RUST))
+    desk.edit.set_severity(desk.kinds()["corrosion"].id, 4)
+    desk.edit.set_verdict(desk.logbook.defects(first.id)[0].id, "dismissed")
+    assert (desk.last.result, desk.last.worst_grade) == ("findings_to_review", 4)
+
+
+def test_a_report_of_a_flight_record_finds_the_review_above_it(desk):
+    (flights := desk.root / "flights" / "000001_2027-01-01_1200").mkdir(parents=True)
+    messages = [*flying("a", 0, 8), *looks_round("a", 2), preview(mask("a", 3)), health("a", 9, "stopped")]
+    record(flights / "000000", messages)
+    desk.logbook.add([flights])
+    (inspection,) = desk.logbook.inspections()
+    desk.edit.draw_defect(desk.logbook.pictures(inspection.id)[0].id, Box(10, 10, 20, 10), "crack")
+    assert [one["result"] for one in desk.report(flights)] == ["findings_confirmed"]

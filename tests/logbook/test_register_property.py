@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.made_up.cards import NOON, SITE, aimed, card, everything, found, listed, photo, sign_off, spot
+from edge.errors import HubwatchError
 from edge.imaging.box import Box
 from edge.logbook import matching
 from edge.logbook.book import Logbook
@@ -121,7 +122,16 @@ class Years:
 
     def delete_and_restore(self):
         if rows := self.logbook.inspections():
-            self.logbook.edit.undo(self.logbook.edit.delete_inspection(self.chance.choice(rows).id).id)
+            row = self.chance.choice(rows)
+            still_open = {one.history for one in self.logbook.open_defects(row.turbine)}
+            if any(
+                one.verdict == "confirmed" and one.history in still_open
+                for one in self.logbook.defects(row.id)
+            ):
+                with pytest.raises(HubwatchError, match="still open"):
+                    self.logbook.edit.delete_inspection(row.id)
+            else:
+                self.logbook.edit.undo(self.logbook.edit.delete_inspection(row.id).id)
 
     def restart(self):
         before = everything(self.logbook, with_refs=True)

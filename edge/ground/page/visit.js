@@ -1,7 +1,7 @@
 // The review's panel for a whole visit: what is missing, the earlier defects, and renaming, merging or deleting it.
 import { askForDate, askWhereToSplit } from "./checked/inspection.js";
 import { h } from "./dom.js";
-import { nameForm, sentence, shortfalls, ticks } from "./parts.js";
+import { count, nameForm, sentence, shortfalls, ticks } from "./parts.js";
 import { chooseVisit, closeSheet, openSheet } from "./sheet.js";
 import { go, send } from "./store.js";
 
@@ -29,12 +29,13 @@ function howSeen({ state, required, smallest_defect_mm: mm, smallest_defect_shar
   return sentence(state.replace("_", " ")) + more;
 }
 
-function askToDelete({ id, name }) {
+function askToDelete({ id, name, unreviewed }) {
   const onclick = () => {
     closeSheet();
     send("delete-visit", { inspection_id: id });
   };
   openSheet(`Delete this inspection of ${name}?`,
     h("p", null, "Its pictures and findings leave the page and the report. No file is removed, and you can restore it under Turbines."),
+    unreviewed > 0 && h("p.notice", null, `It holds ${count(unreviewed, "defect")} that nobody has reviewed.`),
     h("button.danger", { onclick }, "Delete"));
 }

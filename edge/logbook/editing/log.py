@@ -20,6 +20,7 @@ from edge.logbook.entries import (
     Inspection,
 )
 from edge.logbook.judging.contents import sighting_subject, stretches_of
+from edge.logbook.judging.queue import open_after
 from edge.logbook.locating.visits import visit_id
 from edge.logbook.storing.schema import (
     CLAIMS,
@@ -38,6 +39,7 @@ from edge.logbook.storing.schema import (
     VISITS,
     Claim,
     Edit,
+    Reassignment,
 )
 from edge.logbook.storing.store import LogbookStore
 from edge.logbook.storing.table import Database
@@ -162,6 +164,22 @@ class EditLog:
             store.touch(moved.input if moved else move.subject)
             if move.how == "delete" and move.subject.startswith("visit-"):
                 store.touch_flights()
+            if move.how == "delete" and not edit.turns % 2:
+                self._check_deletable(move)
+
+    def _check_deletable(self, move: Reassignment) -> None:
+        """Deleting would close a confirmed defect unasked, and could turn its turbine green."""
+        clause = """JOIN members USING (inspection) JOIN stretches USING (subject, from_s)
+            WHERE subject = ? AND to_s > ? AND from_s < ? AND verdict = 'confirmed'"""
+        for defect in DEFECTS.select(self._database, clause, move.subject, move.from_s, move.to_s):
+            (last,) = INSPECTIONS.select(
+                self._database, "WHERE turbine = ? AND is_latest = 'true'", defect.turbine
+            )
+            if defect.history in {one.history for one in open_after(self._database, last)}:
+                raise HubwatchError(
+                    f"{defect.ref} was confirmed in this inspection, and is still open. "
+                    "Close, dismiss or move each such defect, and then delete the inspection."
+                )
 
     def _defect(self, sighting_id: str) -> Defect:
         if not (defect := defect_of(self._store, sighting_id)):

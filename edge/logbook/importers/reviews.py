@@ -46,9 +46,9 @@ def reviews_elsewhere(paths: Sequence[Path]) -> list[Path]:
     importables = [find_importables(path) for path in paths]
     given = [file for found in importables for file in found.logbooks]
     folders = [folder for found in importables for folder in found.results]
-    logbooks = dict.fromkeys(
-        [*given, *(file for folder in folders for file in logbooks_above(folder / FILE_NAME))]
-    )
+    flights = [one for found in importables for one in (*found.segments, *found.journals)]
+    evidence = [*(folder / FILE_NAME for folder in folders), *flights]
+    logbooks = dict.fromkeys([*given, *(file for one in evidence for file in logbooks_above(one))])
     notes = [(folder / NOTE_FILE, note) for folder in folders for note in _read(folder / NOTE_FILE)]
     stations = {_station_of(file) for file in logbooks} if notes else set()
     for file, note in notes:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from edge.logbook.entries import Defect, Inspection, Proposal, Sighting, Unseen
 from edge.logbook.judging.records import Records, filed, stations_of
 from edge.logbook.judging.reviews import Review, Reviews, said
+from edge.logbook.matching.group import GRAVE_KINDS
 from edge.logbook.matching.proposals import (
     Comparer,
     Comparison,
@@ -45,7 +46,7 @@ def _describe(
     kinds: defaultdict[str, float] = defaultdict(float)
     for one in sightings:
         kinds[one.kind] += one.score
-    kind = max(kinds, key=kinds.__getitem__)
+    kind = max(kinds, key=lambda one: (one in GRAVE_KINDS, kinds[one]))
     part = Counter(one.part for one in sightings).most_common(1)[0][0]
     place = usual_place(sightings)
     # A box that was drawn on a picture with no hub has nothing to be measured against.
@@ -73,7 +74,8 @@ def _describe(
             kind=kind,
             place=place,
             place_words=place_words(place, part, inspection.rotor_angle),
-            faint=is_faint,
+            # Looks that raised nothing are too weak a reason to keep a crack from the inspector.
+            faint=is_faint and kind not in GRAVE_KINDS,
         ),
     )
 

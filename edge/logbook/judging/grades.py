@@ -1,5 +1,7 @@
 """The grade that is suggested for a defect which no inspector has graded."""
 
+from edge.logbook.matching.group import GRAVE_KINDS
+
 BASE_GRADES = {"broken_shell": 5, "crack": 3, "missing_bolt": 3, "stain": 1}
 LARGE_MM = 300
 LARGE_SHARE = 0.1
@@ -7,6 +9,10 @@ LARGE_SHARE = 0.1
 
 def base_grade(kind: str) -> int:
     return BASE_GRADES.get(kind, 2)
+
+
+def gravity(kind: str) -> tuple[int, bool]:
+    return base_grade(kind), kind in GRAVE_KINDS
 
 
 def suggested_grade(kind: str, part: str, size_mm: float | None, share: float | None) -> int:

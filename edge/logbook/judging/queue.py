@@ -29,6 +29,13 @@ def worst_first(defects: Iterable[Defect]) -> list[Defect]:
     return sorted(defects, key=_urgency)
 
 
+def open_after(database: Database, inspection: Inspection) -> list[Defect]:
+    """The turbine's open defects, each as it was last seen."""
+    unseen = listed(one.defect for one in inspection.unseen if one.state == "not_checked")
+    rows = DEFECTS.rows(database, f"WHERE inspection = ? OR {among('id')}", inspection.id, unseen)
+    return worst_first(one for one in rows if one.is_open)
+
+
 def look_alikes(database: Database) -> LookAlikes:
     query = "SELECT id, turbine, inspection, signature, verdict FROM defects ORDER BY rowid DESC LIMIT ?"
     return LookAlikes(map(Entry._make, database.execute(query, [MOST_LOOK_ALIKES])))

@@ -12,7 +12,7 @@ from typing import Any, get_args
 from msgspec.structs import replace
 
 from edge.logbook.entries import Defect, EarlierState, Inspection, Sighting, Unseen, Verdict
-from edge.logbook.judging.grades import base_grade, suggested_grade
+from edge.logbook.judging.grades import base_grade, gravity, suggested_grade
 from edge.logbook.judging.records import Record, Records
 from edge.logbook.judging.result import result_of
 from edge.logbook.judging.reviews import Reviews, claims_of, said
@@ -24,6 +24,7 @@ from edge.logbook.storing.table import Database, short_id
 VERDICTS: tuple[Verdict, ...] = "confirmed", "unreviewed", "dismissed"
 """Of merged defects' verdicts, the first stays."""
 STATES = get_args(EarlierState)
+CLOSED = "no_longer_seen", "repaired"
 MUCH_MORE_RATIO = 1.5
 """Two boxes round one mark seldom differ so much."""
 
@@ -33,13 +34,17 @@ class _Standing:
     """How a record stands after the inspections so far."""
 
     ref: DefectRef
-    last: Defect | None = None
+    seen: list[Defect] = field(default_factory=list)
     is_open: bool = False
     is_confirmed: bool = False
     verdict: Verdict | None = None
     dismissed: list[Sighting] = field(default_factory=list)
     """Those that a person dismissed."""
     carried: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def last(self) -> Defect | None:
+        return self.seen[-1] if self.seen else None
 
     def see(self, defect: Defect, reviews: Reviews) -> Defect:
         own, proposal, carried = said(reviews, defect.sightings), defect.proposal, self.carried
@@ -49,9 +54,13 @@ class _Standing:
         carried |= {name: "\n".join(filter(None, own[name])) for name in ("note", "action") if name in own}
         carried |= {name: max(own[name]) for name in ("severity", "component", "place") if name in own}
         carried |= {"kind": max(own["kind"], key=base_grade)} if "kind" in own else {}
-        kind, component = carried.get("kind") or proposal.kind, carried.get("component", "hub")
+        # While it is open, only an inspector makes its kind milder.
+        found = (
+            max(proposal.kind, self.last.kind, key=gravity) if self.is_open and self.last else proposal.kind
+        )
+        kind, component = carried.get("kind") or found, carried.get("component", "hub")
         change = next(filter(None, own.get("change", ())), None)
-        verdict, came_back = self._verdict(defect, own.get("verdict", ()), reviews)
+        verdict, came_back = self._verdict(defect, own, reviews)
         return replace(
             defect,
             history=self.ref.record,
@@ -76,13 +85,17 @@ class _Standing:
             change_suggested=bool(proposal.change and not change),
         )
 
-    def _verdict(self, defect: Defect, given: Sequence[Verdict], reviews: Reviews) -> tuple[Verdict, bool]:
+    def _verdict(
+        self, defect: Defect, own: Mapping[str, list[Any]], reviews: Reviews
+    ) -> tuple[Verdict, bool]:
         """A dismissal covers later sightings too, unless one shows much more than the inspector saw."""
         verdicts = {
             one.id: reviews[one.id].fields.get("verdict") for one in defect.sightings if one.id in reviews
         }
         self.dismissed += [one for one in defect.sightings if verdicts.get(one.id) == "dismissed"]
-        is_carried = self.verdict == "dismissed" and not self.is_open
+        given = own.get("verdict", [])
+        is_taken_up = any([*own.get("severity", ()), *own.get("note", ())])
+        is_carried = self.verdict == "dismissed" and not self.is_open and not is_taken_up
         verdict = min(given, key=VERDICTS.index, default="dismissed" if is_carried else "unreviewed")
         if verdict != "dismissed":
             return verdict, False
@@ -95,17 +108,18 @@ class _Standing:
         """Gives whether it counts as seen. To dismiss a sighting does not close what was confirmed before."""
         if defect.faint or (defect.verdict == "dismissed" and self.is_confirmed):
             return False
-        self.last, self.is_open = defect, defect.verdict != "dismissed"
+        self.seen.append(defect)
+        self.is_open = defect.verdict != "dismissed"
         self.is_confirmed |= defect.verdict == "confirmed"
         self.verdict = self.verdict if defect.verdict == "unreviewed" else defect.verdict
         return True
 
 
 def _shows_more(sighting: Sighting, dismissed: Sequence[Sighting]) -> bool:
-    """It is of a graver kind, much surer, much larger on the hub, or seen in much more detail."""
-    surest = max(one.score for one in dismissed)
+    """It is of another kind that is no milder, much surer, much larger, or seen in much more detail."""
+    surest, kinds = max(one.score for one in dismissed), {one.kind for one in dismissed}
     return (
-        base_grade(sighting.kind) > max(base_grade(one.kind) for one in dismissed)
+        (sighting.kind not in kinds and base_grade(sighting.kind) >= max(map(base_grade, kinds)))
         or sighting.score - surest >= max(0.1, (1 - surest) / 2)
         or any(
             size(sighting) >= MUCH_MORE_RATIO * max(map(size, dismissed)) for size in (size_share, _detail)
@@ -118,10 +132,15 @@ def _detail(sighting: Sighting) -> float:
     return sighting.box.long_side / max(1.0, sighting.look.smallest_defect_px if sighting.look else 1.0)
 
 
-def _state(defect: Defect, claims: Sequence[Claim]) -> Any:
-    """A claim is about the sightings that the inspector knew, so one that is seen again is open again."""
-    ids = {one.id for one in defect.sightings}
-    return next((one.claim for one in reversed(claims) if one.claim in STATES and one.about in ids), None)
+def _state(seen: Sequence[Defect], claims: Sequence[Claim], reviews: Reviews) -> Any:
+    """A claim is about the sightings that the inspector knew, so a defect that gains one is open again."""
+    defects = {one.id: defect for defect in seen for one in defect.sightings}
+    claim = next((one for one in reversed(claims) if one.claim in STATES and one.about in defects), None)
+    if claim and all(
+        one.id in reviews and claim.edit in reviews[one.id].edits for one in defects[claim.about].sightings
+    ):
+        return claim.claim
+    return None
 
 
 def registered(
@@ -140,18 +159,15 @@ def registered(
             standing = standings[record := records.of_defect[one.id]]
             if standing.take(defect := standing.see(one, reviews)):
                 seen.add(record)
-                if standing.is_open and (state := _state(defect, claims)) not in (None, "not_checked"):
-                    defect, standing.is_open, standing.is_confirmed = (
-                        replace(defect, state=state),
-                        False,
-                        False,
-                    )
+                if standing.is_open and (state := _state([defect], claims, reviews)) in CLOSED:
+                    defect = replace(defect, state=state)
+                    standing.is_open = standing.is_confirmed = False
             defects.append(defect)
         for record, standing in standings.items():
             if standing.is_open and record not in seen and (last := standing.last):
-                state = _state(last, claims)
+                state = _state(standing.seen, claims, reviews)
                 unseen.append(Unseen(last.id, last.history, state or "not_checked", answered=bool(state)))
-                if state not in (None, "not_checked"):
+                if state in CLOSED:
                     standing.is_open = standing.is_confirmed = False
 
         still_open = [(one.last, one.is_confirmed) for one in standings.values() if one.is_open and one.last]

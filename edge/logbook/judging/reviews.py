@@ -18,6 +18,7 @@ class Review:
     fields: dict[str, Any] = field(default_factory=dict)
     """Those of SightingReview that were ever set."""
     stations: set[str] = field(default_factory=set)
+    edits: set[str] = field(default_factory=set)
 
 
 Reviews = Mapping[str, Review]
@@ -27,11 +28,12 @@ Reviews = Mapping[str, Review]
 def reviews_of(database: Database, sightings: Iterable[Sighting]) -> dict[str, Review]:
     """Field by field the last edit counts, so two stations' work adds up."""
     clause = standing("verdicts", among("sighting"))
-    query = f"SELECT sighting, station, {', '.join(FIELDS)} FROM verdicts {clause}"
+    query = f"SELECT sighting, station, edit, {', '.join(FIELDS)} FROM verdicts {clause}"
     reviews: dict[str, Review] = {}
-    for sighting, station, *values in database.execute(query, [listed(one.id for one in sightings)]):
+    for sighting, station, edit, *values in database.execute(query, [listed(one.id for one in sightings)]):
         review = reviews.get(sighting) or reviews.setdefault(sighting, Review())
         review.stations.add(station)
+        review.edits.add(edit)
         review.fields.update(pair for pair in zip(FIELDS, values, strict=True) if pair[1] is not None)
     return reviews
 
