@@ -128,7 +128,7 @@ def _two_days(logbook: Logbook, names: Names) -> dict[str, int]:
 
 
 @app.command()
-def rendered(work: Path, model: ModelOption = None, first_make: int = 100_400, makes: int = 40) -> None:
+def rendered(work: Path, model: ModelOption = None, first_make: int = 100_500, makes: int = 40) -> None:
     """Pairs of inspections of makes that nothing was trained or chosen on."""
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     errors: defaultdict[str, list[float]] = defaultdict(list)

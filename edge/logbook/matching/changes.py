@@ -31,7 +31,7 @@ REGISTERED = 0.05
 FOUND, PLAIN = 0.45, 0.55
 AS_LARGE, LARGER = 1.2, 1.3
 """Smaller growth cannot be told from the looseness of the boxes."""
-SHOWN_LARGER = 1.1
+SHOWN_LARGER = 1.05
 """Less, since blur and a seam through the mark add as much to both pictures."""
 
 
@@ -76,7 +76,7 @@ def _shown_growth(pair: Pair, comparer: Comparer) -> float | None:
     if not (before and now and are_like) or is_clipped(old):
         return None
     scale = new.mm_per_px / old.mm_per_px if new.mm_per_px and old.mm_per_px else hub_px(old) / hub_px(new)
-    of_mark = spread(now, new.box, before, old.box.centre, scale * slant(new, old.viewpoint, -turn))
+    of_mark = spread(now, new.box, before, old.box, scale * slant(new, old.viewpoint, -turn))
     return min(of_mark, scale * new.box.long_side / old.box.long_side)
 
 

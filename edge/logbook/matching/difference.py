@@ -25,7 +25,7 @@ GEOMETRY_WEIGHT = 0.15
 MISFIT_WEIGHT = 4.0
 """What a worse fit of the surroundings takes from the mark's."""
 MARK_PX = 28
-MARKED_SHARES = 0.2, 0.53
+MARKED_SHARES = 0.35, 0.7
 """Between these shares of its strength, a pixel comes to count as part of the mark."""
 
 
@@ -73,20 +73,24 @@ def presence(own: Crop, box: Box, radius_px: float, other: Crop, guess: Floats, 
     return Presence(float(correlations[registered]), float(likenesses.max()), float(marking), (x, y))
 
 
-def spread(own: Crop, box: Box, other: Crop, centre: tuple[float, float], carry: Floats) -> float:
-    """How many times as far the mark spreads as in the other picture, where its middle is near `centre`."""
+def spread(own: Crop, box: Box, other: Crop, other_box: Box, carry: Floats) -> float:
+    """How many times as far the mark spreads as in the other picture, within the same window of both."""
     step, side = box.long_side / MARK_PX, 64
-    mark = Box.around((side / 2,) * 2, box.width / step + 4, box.height / step + 4)
-    middle = Box.around(mark.centre, mark.width / 2, mark.height / 2)
+    middle = side / 2, side / 2
+    window = Box.around(middle, box.width / step + 4, box.height / step + 4)
+    width, height = np.sqrt(np.linalg.pinv(step * carry) ** 2 @ np.square(other_box[2:])).clip(0, side - 2)
 
-    def area(patch: Patch) -> float:
-        """Against the strength of the mark's own middle, which other light changes."""
-        strength = np.linalg.norm(_contrast(patch, mark), axis=2)
-        shares = strength[mark.slices] / (np.percentile(strength[middle.slices], 90) + 1e-6)
+    def area(patch: Patch, mark: Box) -> float:
+        """Against the strength of the mark itself, which other light changes."""
+        strength = np.linalg.norm(_contrast(patch, window), axis=2)
+        shares = strength[window.slices] / (np.percentile(strength[mark.slices], 98) + 1e-6)
         return float(np.interp(shares, MARKED_SHARES, (0, 1)).sum()) + 1e-6
 
-    now, before = own.patch(box.centre, step * np.eye(2), side), other.patch(centre, step * carry, side)
-    return math.sqrt(area(now) / area(before))
+    now = area(own.patch(box.centre, step * np.eye(2), side), window)
+    before = area(
+        other.patch(other_box.centre, step * carry, side), Box.around(middle, width + 2, height + 2)
+    )
+    return math.sqrt(now / before)
 
 
 def _sums(template: Patch, image: Patch, weights: Patch) -> tuple[Patch, float, Patch]:
