@@ -131,7 +131,7 @@ class Health:
         faults = {
             "NOT RECORDING": self._recorder.problem,
             "FINDINGS NOT SAVED": self._journal.fault,
-            "INSPECTION SLOWED": self._stages.shedder.level is Shed.SLOWED,
+            "INSPECTION SLOWED": health.state == State.RUNNING and self._stages.shedder.level is Shed.SLOWED,
             "NO POSITION": health.model and self._telemetry and self._telemetry.problem,
         }
         line = self._stages.guidance.line(health, list(filter(faults.get, faults)), time.monotonic())
