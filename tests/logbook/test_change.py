@@ -63,6 +63,10 @@ def test_nothing_is_new_without_an_earlier_like_view(tmp_path, poorly):
     assert changes(before, year(tmp_path, 1, KEPT)) == {0.9: (None, False)}
 
 
+def test_a_mark_seen_only_on_a_cut_off_hub_is_not_new(tmp_path):
+    assert changes(year(tmp_path, 0), year(tmp_path, 1, KEPT, flags=("cut_off",))) == {0.9: (None, False)}
+
+
 def test_a_crack_does_not_take_the_record_of_an_earlier_stain(tmp_path):
     years = year(tmp_path, 0, Blot(0, kind="stain")), year(tmp_path, 1, Blot(0, kind="crack"))
     assert changes(*years) == {0.9: (None, False)}

@@ -18,6 +18,7 @@ from edge.logbook.matching.projection import slant
 from edge.logbook.matching.sameness import Pair, like_views
 from edge.logbook.matching.sightings import hub_px, is_clipped, sides, size_share, upper
 from edge.logbook.matching.surface import WELL_FACED
+from edge.vision.finding import ViewFlag
 from edge.vision.sides import defect_share, hub_diameter_px, sure
 
 LIKE_VIEW_DEGREES = 60
@@ -39,6 +40,8 @@ def is_new(
     group: Group, earlier: InspectionEvidence, turns: Sequence[float], comparer: Comparer
 ) -> bool | None:
     """Whether its place was plain, however the rotor has turned since. None if no like view shows it."""
+    if all(one.look and ViewFlag.CUT_OFF in one.look.flags for one in group.sightings):
+        return None  # A place on a hub that the frame cuts is too unsure to search by.
     for turn in turns:
         views = [
             (picture, view)
