@@ -58,6 +58,30 @@ def scan_footage(sources: list[Path], pipeline: Pipeline) -> tuple[int, list[Fal
     return inspected, false_marks
 
 
+def keep_to_rate(
+    sources: list[Path], pipeline: Pipeline, kinds: list[FindingKind], rate: float
+) -> tuple[Thresholds, int, list[FalseMark]]:
+    """A mark near its threshold gets further looks, which move its score. So each choice is tried in turn."""
+    assert pipeline.detector
+    chosen = dict.fromkeys(kinds, LOWEST_THRESHOLD)
+    while True:
+        detector = replace(pipeline.detector, thresholds=pipeline.detector.thresholds | chosen)
+        inspected, false_marks = scan_footage(sources, replace(pipeline, detector=detector))
+        allowed = math.floor(round(rate * inspected, 6))
+        if not allowed:
+            raise HubwatchError(
+                f"Only {inspected} pictures show a hub that can be inspected, and a rate of {rate:g} needs "
+                f"{math.ceil(1 / rate)}. Give more footage (video yields two a second), or raise --rate."
+            )
+        raised = [false.mark for false in false_marks if detector.is_convincing(false.mark)]
+        if len(raised) <= allowed:
+            return chosen, inspected, false_marks
+        chosen = {
+            kind: max(chosen[kind], needed)
+            for kind, needed in choose_thresholds(raised, allowed, kinds).items()
+        }
+
+
 def thresholds(
     sources: Annotated[list[Path], typer.Argument(help="Photos, folders and videos of hubs with no defect.")],
     out: Annotated[Path, typer.Option(help="A new folder, or a bundle to replace.")],
@@ -79,17 +103,7 @@ def thresholds(
         kinds = [
             kind for kind, threshold in pipeline.detector.thresholds.items() if kind in KINDS or threshold < 1
         ]
-        lowest = pipeline.detector.thresholds | dict.fromkeys(kinds, LOWEST_THRESHOLD)
-        pipeline = replace(pipeline, detector=replace(pipeline.detector, thresholds=lowest))
-        inspected, false_marks = scan_footage(sources, pipeline)
-    allowed = math.floor(round(rate * inspected, 6))
-    if not allowed:
-        raise HubwatchError(
-            f"Only {inspected} pictures show a hub that can be inspected, and a rate of {rate:g} needs "
-            f"{math.ceil(1 / rate)}. Give more footage (video yields two pictures a second), or raise --rate."
-        )
-
-    chosen = choose_thresholds((false.mark for false in false_marks), allowed, kinds)
+        chosen, inspected, false_marks = keep_to_rate(sources, pipeline, kinds, rate)
     network = bundle.manifest.networks[INSPECT]
     network = msgspec.structs.replace(network, settings=network.settings | as_settings(chosen))
     write_bundle(out, bundle.manifest.name, {INSPECT: network}, {}, bundle)

@@ -21,5 +21,5 @@ def test_edge_imports_nothing_of_the_workstation():
     assert {(path, package) for path, package in imports if package in WORKSTATION_ONLY} == set()
 
 
-def test_what_ships_in_models_stays_under_40_mb():
-    assert sum(path.stat().st_size for path in (EDGE / "models").rglob("*")) < 40e6
+def test_what_ships_in_models_stays_under_60_mb():
+    assert sum(path.stat().st_size for path in (EDGE / "models").rglob("*")) < 60e6

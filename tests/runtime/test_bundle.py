@@ -60,7 +60,7 @@ def test_a_path_that_is_no_bundle_is_refused(bundle_copy, name):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda manifest: manifest.update(format_version=3, networks=7), "format 3.*upgrade"),
+        (lambda manifest: manifest.update(format_version=4, networks=7), "format 4.*upgrade"),
         (lambda manifest: manifest.update(networks={}), "has no hub network"),
         (lambda manifest: manifest["networks"]["hub"]["checksums"].pop("hub.weights"), "damaged"),
         (lambda manifest: manifest["networks"]["hub"]["checksums"].update({"../a": ""}), "lacks"),

@@ -118,7 +118,8 @@ def test_only_the_pass_that_fails_falls_back(gpu, two_passes):
 
 
 def test_a_pass_exported_without_int8_runs_in_fp16_and_that_is_no_fault(gpu, two_passes):
-    del two_passes.manifest.networks["hub"].checksums["other.int8.onnx"]
+    checksums = two_passes.manifest.networks["hub"].checksums
+    checksums["other.cpu.onnx"] = checksums.pop("other.int8.onnx")
     with ExitStack() as owner:
         assert engines.open_engines(two_passes, Precision.INT8, Event(), owner)[1:] == (Precision.INT8, None)
     assert gpu.builds() == ["whole.int8.onnx", "other.fp32.onnx"]

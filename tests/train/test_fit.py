@@ -126,6 +126,6 @@ def test_a_file_that_is_no_checkpoint_is_refused(content, tmp_path):
 
 
 def test_a_newer_checkpoint_asks_for_an_upgrade(tmp_path):
-    write_checkpoint(tmp_path / "new.safetensors", {}, format_version=3)
+    write_checkpoint(tmp_path / "new.safetensors", {}, format_version=4)
     with pytest.raises(HubwatchError, match="upgrade"):
         load_network(tmp_path / "new.safetensors")

@@ -17,7 +17,7 @@ from train.network.geometry import GeometryHead
 from train.network.mobilenet import MobileNetV4Small
 from train.network.resnet import ResNet18
 from train.network.semantic import SemanticBranch, Trunk
-from train.scenes.components import Component
+from train.scenes.components import SURVEYED
 
 MEAN_RGB = (123.675, 116.28, 103.53)
 STD_RGB = (58.395, 57.12, 57.375)
@@ -68,7 +68,7 @@ class HubNet(nn.Module):
         self.geometry_head = None
         if design.geometry:
             self.geometry_head = GeometryHead(size.pyramid_channels, fused, 4 // size.last_detail_stride)
-            self.component_head = nn.Conv2d(fused, len(Component) - 1, 1)
+            self.component_head = nn.Conv2d(fused, len(SURVEYED) - 1, 1)
             for stem in cast(ConvNorm, self.detail[0]), self.semantic.trunk.stem:
                 stem.conv = FirstConv(stem.conv)
 

@@ -17,5 +17,7 @@ class Component(IntEnum):
     """What hangs from a break. A survey calls it blade."""
 
 
+SURVEYED = tuple(Component)[: Component.INSIDE]
+"""Those that a survey can name."""
 PLACE_LEVELS = 50
 """A place is stored in bytes, as 128 + PLACE_LEVELS for each hub radius."""

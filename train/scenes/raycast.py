@@ -11,7 +11,7 @@ import numpy as np
 from edge.vision.geometry import Viewpoint
 from edge.vision.inspection.scanner import PAINT_LEVEL
 from train.scenes.camera import Camera
-from train.scenes.components import PLACE_LEVELS, Component
+from train.scenes.components import PLACE_LEVELS, SURVEYED, Component
 from train.scenes.light import Light
 from train.scenes.mesh import unit
 from train.scenes.rays import Hits, RayScene
@@ -22,7 +22,7 @@ _EDGE_CONTRAST = 28
 _SHADOW_LIFT = 0.02  # smooth normals lean away from their flat triangles, which would shadow themselves
 _STUMP = 0.3  # so much of a snapped blade counts as part of the break
 _HOLLOW_RADIUS = 1.0
-_SURVEYED = np.array([*list(Component)[: Component.INSIDE], Component.HUB, Component.BLADE])
+_AS_SURVEYED = np.array([*SURVEYED, Component.HUB, Component.BLADE])
 _BATCH = 16_384  # rays shaded at once: their arrays stay in cache, and cv2.remap takes under 32,768 rows
 
 
@@ -111,7 +111,7 @@ class LitTurbine:
         width, height = camera.size
         rays = camera.rays(np.indices((height, width), np.float32)[::-1].reshape(2, -1).T)
         struck, triangles, _, _, points, _ = self._scene.cast(np.tile(camera.position, (len(rays), 1)), rays)
-        components = _SURVEYED[self.mesh.components[triangles]]
+        components = _AS_SURVEYED[self.mesh.components[triangles]]
         components[(components == Component.BLADE) & self.turbine.is_root(points)] = Component.ROOT
         survey = np.zeros((height * width, 4), np.uint8)
         survey[struck, 0] = components
@@ -170,7 +170,7 @@ class LitTurbine:
         paint = cv2.remap(self.mesh.atlas, surface[3:4], surface[4:5], cv2.INTER_LINEAR)[0].T.astype(
             np.float32, order="C"
         )
-        is_hub = _SURVEYED[self.mesh.components[triangle]] == Component.HUB
+        is_hub = _AS_SURVEYED[self.mesh.components[triangle]] == Component.HUB
         openness = np.ones(len(struck), np.float32)
         if self._scene.cuts:
             samples[5, struck] = 255 * self._lay_open(hits, paint, openness, normals, rays)
