@@ -117,8 +117,8 @@ def test_a_faint_mark_is_drawn_and_listed_but_no_entry_until_it_is_promoted(page
 
 
 def test_a_verdict_ranks_the_look_alikes_that_still_wait(page, tmp_path):
-    rust = Blot(190, score=0.85, colour=(30, 80, 170), pattern=5)
-    shots = [{"blots": [Blot(10, score=0.95), Blot(80), rust], "pose": aimed(spot(500), utc_s=NOON)}]
+    rust = Blot(190, score=0.7, colour=(30, 80, 170), pattern=5)
+    shots = [{"blots": [Blot(10, score=0.95), Blot(130), rust], "pose": aimed(spot(500), utc_s=NOON)}]
     with ground_station(drawn_card(tmp_path / "results", shots), farm=FARM) as station:
         page.goto(station.url)
         click(page, "3 to review")
