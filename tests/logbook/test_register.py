@@ -525,3 +525,22 @@ def test_a_report_of_a_flight_record_finds_the_review_above_it(desk):
     (inspection,) = desk.logbook.inspections()
     desk.edit.draw_defect(desk.logbook.pictures(inspection.id)[0].id, Box(10, 10, 20, 10), "crack")
     assert [one["result"] for one in desk.report(flights)] == ["findings_confirmed"]
+
+
+def test_a_repair_stays_when_a_picture_is_moved_away(desk):
+    desk.add("first", flown(0, CRACK))
+    crack, second = desk.kinds()["crack"], desk.add("second", flown(YEAR_S))
+    desk.edit.set_state(crack.id, second.id, "repaired")
+    desk.edit.move_pictures([desk.logbook.pictures(second.id)[0].id], name="WTG02")
+    assert [one.state for one in desk.last.unseen] == ["repaired"]
+
+
+def test_a_listed_turbine_is_not_green_while_an_earlier_year_has_another_name(desk):
+    desk.logbook.set_farm([])
+    desk.logbook.add([card(desk.root / "first", flown(0, CRACK))])
+    desk.edit.rename((first := desk.logbook.inspections()[0]).id, "North 7")
+    desk.logbook.set_farm(FARM)
+    sign_off(desk.logbook, desk.add("second", flown(YEAR_S)))
+    assert not desk.last.is_green and "North 7" in desk.last.doubts[0]
+    desk.edit.rename(first.id, "WTG01")
+    assert (desk.last.result, desk.last.doubts) == ("findings_to_review", ())

@@ -19,8 +19,10 @@ from edge.logbook.entries import (
 )
 from edge.logbook.judging.reviews import reviews_of, said
 from edge.logbook.storing.schema import (
+    CLAIMS,
     REFS,
     VERDICTS,
+    Claim,
     Edit,
     SightingReview,
     standing,
@@ -109,7 +111,12 @@ class DefectEdits(EditLog):
         if defect.turbine != inspection.turbine or self._inspection(defect.inspection).rank > inspection.rank:
             raise HubwatchError("Choose a defect from this or an earlier inspection of the same turbine.")
         self._review(defect_id)
-        self._claim(inspection.id, state, about=defect.best.id)
+        # At its start, middle and end, so that it outlasts a split, or pictures that are moved away.
+        spans = self._spans(inspection.id)
+        for span in spans[0], spans[len(spans) // 2], spans[-1]:
+            CLAIMS.put(
+                self._database, Claim(self._edit.id, *self._moment_in(span), state, True, defect.best.id)
+            )
         return STATE_WORDS[state]
 
     @makes_edit

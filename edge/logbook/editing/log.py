@@ -117,13 +117,6 @@ class EditLog:
         finally:
             self._chosen.id = None
 
-    def last_edit(self) -> Edit | None:
-        """The newest that is not undone."""
-        with self._writing():
-            return next(
-                iter(EDITS.select(self._database, "WHERE turns % 2 = 0 ORDER BY utc_s DESC LIMIT 1")), None
-            )
-
     def undo(self, edit_id: str) -> Edit:
         """Any edit, not only the last. Undoing it twice does no more than once."""
         return self._turn(edit_id, undone=True)
@@ -196,8 +189,8 @@ class EditLog:
             raise gone("picture")
         return picture
 
-    def _claim(self, inspection_id: str, claim: str, holds: bool = True, about: str = "") -> None:
-        CLAIMS.put(self._database, Claim(self._edit.id, *self._anchor(inspection_id), claim, holds, about))
+    def _claim(self, inspection_id: str, claim: str, holds: bool) -> None:
+        CLAIMS.put(self._database, Claim(self._edit.id, *self._anchor(inspection_id), claim, holds))
 
     def _spans(self, inspection_id: str) -> list[Span]:
         """Its visits, and then its inputs as far as they have come."""
@@ -213,7 +206,10 @@ class EditLog:
         return spans
 
     def _anchor(self, inspection_id: str) -> tuple[str, float]:
-        subject, from_s, to_s = self._spans(inspection_id)[0]
+        return self._moment_in(self._spans(inspection_id)[0])
+
+    def _moment_in(self, span: Span) -> tuple[str, float]:
+        subject, from_s, to_s = span
         source = INPUTS.get(self._database, subject)
         if source and source.captured and from_s <= source.last_s:
             return subject, (max(from_s, source.first_s) + min(to_s, source.last_s)) / 2

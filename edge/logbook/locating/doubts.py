@@ -70,7 +70,30 @@ def doubts_of(
         for index in by_turbine[rival_id]:
             if any(_is_same_job(one, each) for each in (inspections[index][0], inspections[index][-1])):
                 found[index].add(Doubt(text, NEIGHBOUR))
+    for listed, one in _named_otherwise(inspections, turbines, where):
+        text = (
+            f"Another inspection of this place is listed under {turbines[one.turbine].name}. "
+            "If they are one turbine, rename that one."
+        )
+        for index in by_turbine[listed.id]:
+            if any(not each.move and not _is_same_job(one, each) for each in inspections[index]):
+                found[index].add(Doubt(text, IN_DOUBT))
     return [tuple(sorted(doubts, key=lambda doubt: doubt.text)) for doubts in found]
+
+
+def _named_otherwise(
+    inspections: Sequence[Sequence[Member]], turbines: dict[str, Turbine], where: Whereabouts
+) -> Iterable[tuple[Turbine, Member]]:
+    """Listed turbines that an inspector gave another name, which their open defects now stand under."""
+    for members in inspections:
+        if not turbines[members[0].turbine].listed:
+            renamed = {
+                listed: one
+                for one in members
+                if one.move and one.move.how == "rename" and one.stretch.at_hub and one.stretch.spot
+                if (listed := where.of_spot(one.stretch.spot)) and listed.listed
+            }
+            yield from renamed.items()
 
 
 def _others(own: Turbine, turbines: Iterable[Turbine | None]) -> list[Turbine]:
