@@ -45,7 +45,8 @@ def test_each_fault_is_reported_as_such_and_masks_resume(tmp_path, camera):
     # The disc is round and whole in every mask: none came from a damaged or stretched picture.
     assert all(map(shows_disc, flight.heard(MaskMessage)))
     assert all(one.frame < later.frame for one, later in pairwise(flight.heard(MaskMessage)))
-    assert (flight.heard(HealthMessage)[-1].state, flight.notices[-1]) == ("stopped", "STOPPING=1")
+    states = [notice for notice in flight.notices if not notice.startswith("STATUS=")]
+    assert (flight.heard(HealthMessage)[-1].state, states[-1]) == ("stopped", "STOPPING=1")
 
 
 def test_a_change_of_lens_restarts_following_and_thermal_cannot_be_inspected(tmp_path, camera):
