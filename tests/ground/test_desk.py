@@ -167,6 +167,7 @@ def test_a_deleted_inspection_is_restored_and_a_rename_that_would_merge_asks(pag
     row = page.locator("button.line", has_text="T2")
     row.click()
     click(page, "Delete")
+    expect(page.locator("#sheet")).to_contain_text("2 defects that nobody has reviewed")
     page.locator("#sheet").get_by_role("button", name="Delete").click()
     expect(row).to_contain_text("Not flown")
     page.evaluate("sessionStorage.clear()")  # On another day, Undo has nothing.
