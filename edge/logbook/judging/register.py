@@ -93,7 +93,7 @@ class _Standing:
             one.id: reviews[one.id].fields.get("verdict") for one in defect.sightings if one.id in reviews
         }
         self.dismissed += [one for one in defect.sightings if verdicts.get(one.id) == "dismissed"]
-        given = own.get("verdict", [])
+        given: list[Verdict] = own.get("verdict", [])
         is_taken_up = any([*own.get("severity", ()), *own.get("note", ())])
         is_carried = self.verdict == "dismissed" and not self.is_open and not is_taken_up
         verdict = min(given, key=VERDICTS.index, default="dismissed" if is_carried else "unreviewed")
