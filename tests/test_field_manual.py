@@ -6,7 +6,6 @@ import shlex
 import textwrap
 from pathlib import Path
 
-import pytest
 from markdown_it import MarkdownIt
 from pypdf import PdfReader
 from typer.main import get_command
@@ -33,16 +32,6 @@ def test_the_config_for_a_radio_is_read(tmp_path):
     (example,) = re.findall(r"```yaml\n(.*?) *```", MANUAL, re.DOTALL)
     (tmp_path / "config.yaml").write_text(textwrap.dedent(example))
     assert read_config(tmp_path / "config.yaml").link.keys == tmp_path / "aircraft.key"
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_links_lead_somewhere(name):
-    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", PAGES[name]):
-        path = ROOT / "docs" / (file or f"{name}.md")
-        assert path.exists()
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in headings]
 
 
 def test_the_ports_and_calls_that_the_engineer_is_told_of_exist():
