@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.vision.inspection.memory import Floats, VerdictMemory, likeness, unit
+from edge.vision.inspection.scanner import sigmoid
 
 STRENGTHS = (300.0, 30.0, 3.0)
 """The prior's variance, in squared log odds. The weaker ones are tried where a stronger would lose a hit."""
@@ -94,7 +95,7 @@ class Teacher:
         step = 1 / (counts * alike.sum(axis=1) / 4 + 1 / strength)
         own, weights = np.zeros(len(alike)), np.zeros(len(taught))
         for _ in range(STEPS):
-            chances = (1 + np.tanh((margins + alike @ own.astype(np.float32)) / 2)) / 2
+            chances = sigmoid(margins + alike @ own.astype(np.float32))
             own += step * (counts * (is_real - chances) - own / strength)
         weights[taught] = own
         return weights

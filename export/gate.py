@@ -15,8 +15,8 @@ from edge.runtime.runner import Logits, Runner
 from edge.scoring.labels import Sample
 from edge.scoring.metrics import Scores, evaluate
 from edge.video.photo import read_photo
-from edge.vision.inspection.judge import MARK, ROTOR, Judge, sigmoid
-from edge.vision.inspection.scanner import chances_of
+from edge.vision.inspection.judge import MARK, ROTOR, Judge
+from edge.vision.inspection.scanner import chances_of, sigmoid
 from edge.vision.mask import HubMask, union
 from edge.vision.segmenter import Segmenter
 

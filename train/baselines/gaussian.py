@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from edge.vision.inspection.scanner import sigmoid
 from train.baselines.features import Floats
 
 ROUNDS = 20
@@ -45,5 +46,5 @@ class GaussianModel:
     def hub_chances(self, features: Floats) -> Floats:
         points = features.reshape(-1, features.shape[2])
         lead = self._hub.log_density(points) - self._background.log_density(points)
-        chances = (1 + np.tanh(lead / 2)) / 2
+        chances = sigmoid(lead)
         return cv2.blur(chances.reshape(features.shape[:2]), (3, 3)).astype(np.float32)

@@ -13,7 +13,7 @@ from edge.imaging.box import Box
 from edge.imaging.picture import Picture, place
 from edge.runtime.runner import Logits
 from edge.vision.finding import FindingKind
-from edge.vision.inspection.judge import MARK, TOKEN_PX, Judge
+from edge.vision.inspection.judge import CELLS_A_TOKEN, MARK, TOKEN_PX, Judge
 from edge.vision.inspection.memory import VerdictMemory
 from edge.vision.inspection.scanner import Mark, Proposal, chance_of, log_odds_of
 
@@ -58,7 +58,7 @@ def window_look(
     """The window is placed by the mark itself, so the first look's tiles have no say in it."""
     side, box, centre = judge.side_px / proposal.scale, proposal.box, proposal.box.centre
     if box.long_side > LARGEST_MARK_OF_WINDOW * side:
-        if max(proposal.kinds, key=proposal.kinds.__getitem__) is FindingKind.CRACK:
+        if proposal.likeliest_kind is FindingKind.CRACK:
             centre = proposal.peak  # Seen whole, a long crack would be too thin.
         else:
             side = box.long_side / LARGEST_MARK_OF_WINDOW
@@ -77,11 +77,10 @@ def window_look(
         FindingKind(name): np.exp(plane[rows, columns].mean())
         for name, plane in list(seen.logits[MARK].items())[1:]
     }
-    cells_a_token = len(damaged) // seen.features.shape[1]
     return Opinion(
         float(damaged[rows, columns].mean()),
         {kind: float(value / sum(odds.values())) for kind, value in odds.items()},
-        seen.features[:, rows // cells_a_token, columns // cells_a_token].mean(axis=1),
+        seen.features[:, rows // CELLS_A_TOKEN, columns // CELLS_A_TOKEN].mean(axis=1),
     )
 
 

@@ -140,7 +140,7 @@ class Detector:
                 opinions.carry_to(picture, hub)
             marks = [self._checked(picture, one, paint_bgr, allowance, opinions) for one in proposals]
         else:
-            marks = [Mark(max(one.kinds, key=one.kinds.__getitem__), one.score, one.box) for one in proposals]
+            marks = [Mark(one.likeliest_kind, one.score, one.box) for one in proposals]
         if self.thresholds[FindingKind.MISSING_BOLT] < 1:
             marks += missing_bolts(picture, area)
         return self.merged(marks)

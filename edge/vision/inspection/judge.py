@@ -39,10 +39,6 @@ class Judgement:
         return np.logaddexp.reduce(given) - np.logaddexp.reduce(rest)
 
 
-def sigmoid(log_odds: Logits) -> Logits:
-    return (1 + np.tanh(log_odds / 2)) / 2
-
-
 def highlights_of(bgr: Pixels) -> tuple[float, ...]:
     """A grey, since they may be the sky's and not the paint's."""
     return (float(np.percentile(bgr[::8, ::8], 80)),) * 3

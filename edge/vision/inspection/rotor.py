@@ -13,8 +13,8 @@ from edge.imaging.box import Box
 from edge.imaging.picture import Picture, Pixels, place
 from edge.runtime.runner import Logits
 from edge.vision.finding import FindingKind
-from edge.vision.inspection.judge import PART, ROTOR, Judge, sigmoid
-from edge.vision.inspection.scanner import Mark, chance_of, extent_of, log_odds_of
+from edge.vision.inspection.judge import PART, ROTOR, Judge
+from edge.vision.inspection.scanner import Mark, chance_of, extent_of, log_odds_of, sigmoid
 from edge.vision.inspection.size import diameter_px
 from edge.vision.mask import HubMask
 from edge.vision.patches import draw_in_window
@@ -60,13 +60,14 @@ def look_at_rotor(judge: Judge, picture: Picture, hub: HubMask, settings: Mappin
     within = _joined_to(on_hub | (rotor > 0.5), on_hub)
     marks = []
     for answer in list(wide.logits[ROTOR])[1:]:
-        reach = OFF_ROTOR_CELLS * (answer == FindingKind.BROKEN_SHELL)
+        is_break = answer == FindingKind.BROKEN_SHELL
+        reach = OFF_ROTOR_CELLS * is_break
         inside = cv2.dilate(within, np.ones((2 * reach + 1,) * 2, np.uint8))
         gain, offset = settings.get(f"{answer}_gain", 1.0), settings.get(f"{answer}_offset", 0.0)
         for box, strength in _patches(log_odds(ROTOR, answer), inside, wide.window):
             if (shown := box.intersect(picture.box)).area:
-                where = hub.surface and hub.surface.place(shown)
-                if answer == FindingKind.BROKEN_SHELL and where and where.forward < OPEN_BACK[0]:
+                where = is_break and hub.surface and hub.surface.place(shown)
+                if where and where.forward < OPEN_BACK[0]:
                     strength -= OPEN_BACK[1]
                 marks.append(Mark(FindingKind(answer), chance_of(gain * strength + offset), shown))
     return RotorLook(float(rotor[on_hub].mean()) if on_hub.any() else 0.0, marks)

@@ -35,9 +35,8 @@ class RotorWatch:
         if not (rotor := self._detector.rotor(seen.frame.picture, seen.hub)):
             return None, []
         if self._last and seen.is_searched > self._last[0].is_searched and not self.breaks.undecided:
-            self.breaks = Tracker(
-                self._detector
-            )  # So that the inspector need not judge it by a poor picture.
+            # So that the inspector need not judge it by a poor picture.
+            self.breaks = Tracker(self._detector)
         self._last, self.is_hub = (seen, time_s), self.is_hub or rotor.is_hub
         marks = rotor.marks if self.is_hub else []
         self._damage = list(filter(self._detector.is_convincing, marks))

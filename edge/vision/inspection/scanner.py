@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.imaging.box import Box
 from edge.imaging.picture import Picture, Pixels, place
@@ -55,6 +57,10 @@ class Proposal:
     scale: float
     """The magnification at which it was seen."""
 
+    @property
+    def likeliest_kind(self) -> FindingKind:
+        return max(self.kinds, key=self.kinds.__getitem__)
+
 
 def level_scales(hub_px: int) -> list[float]:
     """The magnifications at which a hub is looked at: full detail for cracks, coarser for wide stains."""
@@ -69,6 +75,10 @@ def balance(pixels: Pixels, paint_bgr: tuple[float, ...]) -> None:
     paint = np.maximum(paint_bgr, 1.0)
     tint = np.clip(paint.mean() / paint, 0.8, 1.25)
     cv2.transform(pixels, np.diag(tint * min(4.0, PAINT_LEVEL / paint.max())), dst=pixels)
+
+
+def sigmoid(log_odds: NDArray[Any]) -> NDArray[Any]:
+    return (1 + np.tanh(log_odds / 2)) / 2
 
 
 def chance_of(log_odds: float) -> float:
