@@ -7,8 +7,8 @@ from msgspec.structs import asdict
 
 from edge.ground.descriptions import PageDefect
 from edge.ground.listing import InspectionRow, Listing, PageInspection, age, by_name
+from edge.logbook.assessing.diagram import hub_diagram
 from edge.logbook.entries import Defect
-from edge.logbook.judging.diagram import hub_diagram
 from edge.logbook.wording import in_words
 
 VISITS_IN_FLIGHT = 8

@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 
 from edge.ground.descriptions import PageDefect, describe_defect
 from edge.ground.station import Flying
+from edge.logbook.assessing.diagram import hub_diagram
 from edge.logbook.book import Logbook
 from edge.logbook.entries import (
     Defect,
@@ -20,7 +21,6 @@ from edge.logbook.entries import (
     SideCoverage,
     SidePicture,
 )
-from edge.logbook.judging.diagram import hub_diagram
 from edge.logbook.locating.farm import natural_order
 from edge.report.contents import status_of
 

@@ -10,8 +10,8 @@ import msgspec
 
 from edge.link.messages import HealthMessage, LookMessage, MaskMessage, Message, PreviewMessage, State
 from edge.link.subscriber import FRESH_S
+from edge.logbook.assessing.coverage import is_too_coarse
 from edge.logbook.entries import Requirements
-from edge.logbook.judging.coverage import is_too_coarse
 from edge.logbook.matching.scale import mm_per_px
 from edge.logbook.svg import svg_path
 from edge.logbook.wording import in_words, remedy

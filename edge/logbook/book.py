@@ -116,7 +116,7 @@ class Logbook(LogbookReader):
             self._set("farm", list(turbines))
 
     def set_requirements(self, requirements: Requirements) -> None:
-        """They are kept too, so that a report judges as the station did."""
+        """They are kept too, so that a report gives the results that the station did."""
         with self._writing():
             self._set("requirements", requirements)
 

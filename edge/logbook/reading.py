@@ -15,6 +15,16 @@ import msgspec
 from edge.errors import HubwatchError
 from edge.link.messages import FindingMessage
 from edge.link.outline import Outline
+from edge.logbook.assessing.queue import (
+    deleted_visits,
+    earlier_defects,
+    log_of,
+    look_alikes,
+    open_after,
+    ranked,
+    worst_first,
+)
+from edge.logbook.assessing.reviews import reviews_of, said
 from edge.logbook.editing.log import defect_of, history_of, inspection_of
 from edge.logbook.entries import (
     Defect,
@@ -29,16 +39,6 @@ from edge.logbook.entries import (
     Turbine,
 )
 from edge.logbook.importers.messages import MessageTally
-from edge.logbook.judging.queue import (
-    deleted_visits,
-    earlier_defects,
-    log_of,
-    look_alikes,
-    open_after,
-    ranked,
-    worst_first,
-)
-from edge.logbook.judging.reviews import reviews_of, said
 from edge.logbook.locating.farm import natural_order
 from edge.logbook.locating.gaps import unfinished_files, unfinished_words
 from edge.logbook.locating.visits import (

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from edge.logbook.assessing.contents import InspectionContents, sighting_subject
+from edge.logbook.assessing.defects import Matcher, proposed_defects
+from edge.logbook.assessing.inspections import describe_inspection
+from edge.logbook.assessing.refs import Refs
+from edge.logbook.assessing.register import registered
+from edge.logbook.assessing.reviews import reviews_of
 from edge.logbook.entries import Defect, Inspection, Turbine
-from edge.logbook.judging.contents import InspectionContents, sighting_subject
-from edge.logbook.judging.defects import Matcher, proposed_defects
-from edge.logbook.judging.inspections import describe_inspection
-from edge.logbook.judging.refs import Refs
-from edge.logbook.judging.register import registered
-from edge.logbook.judging.reviews import reviews_of
 from edge.logbook.locating.farm import Farm
 from edge.logbook.locating.farm_check import check_farm_list
 from edge.logbook.locating.gaps import unfinished_files
@@ -221,10 +221,10 @@ class Refresh:
 
     def _register(self, work: _TurbineWork, refs: Refs) -> None:
         database, matcher = self._database, work.matcher
-        judged = registered(
+        assessed = registered(
             database, matcher.inspections, matcher.records, refs.of(work.turbine), matcher.reviews
         )
-        for (inspection, defects), (held, held_defects) in zip(judged, work.held, strict=True):
+        for (inspection, defects), (held, held_defects) in zip(assessed, work.held, strict=True):
             if inspection != held:
                 INSPECTIONS.put(database, inspection)
                 self.changed_listing |= not held or _listed(held) != _listed(inspection)

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from edge.atomic import PARTIAL_SUFFIX
-from edge.logbook import judging, locating, matching
+from edge.logbook import assessing, locating, matching
 from edge.logbook.importers.format_1 import add_looks
 from edge.logbook.importers.format_1_logbook import import_format_1
 from edge.logbook.storing.database import format_of, open_to_write
@@ -67,7 +67,7 @@ def forget_derived(store: LogbookStore) -> None:
 
 def _rule_versions() -> list[RuleVersion]:
     versions = {
-        "judging": judging.RULE_VERSION,
+        "assessing": assessing.RULE_VERSION,
         "layout": _derived_layout(),
         "locating": locating.RULE_VERSION,
         "matching": matching.RULE_VERSION,

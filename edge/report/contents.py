@@ -1,4 +1,4 @@
-"""What a report says: each turbine as the logbook has judged it, worst first, and the farm's totals."""
+"""What a report says: each turbine as the logbook has assessed it, worst first, and the farm's totals."""
 
 from __future__ import annotations
 
@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edge.imaging.pose import Position
+from edge.logbook.assessing.coverage import SIDE_WORDS
 from edge.logbook.book import Logbook
 from edge.logbook.entries import Defect, EarlierDefect, InputProblem, Inspection, InspectionResult, Turbine
 from edge.logbook.importers.results import path_text
-from edge.logbook.judging.coverage import SIDE_WORDS
 from edge.logbook.wording import RESULT_WORDS, UNCHECKED_WORDS
 
 URGENT_GRADE = 4

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import jinja2
 
 from edge.logbook import wording
+from edge.logbook.assessing.diagram import hub_diagram
 from edge.logbook.book import Logbook
-from edge.logbook.judging.diagram import hub_diagram
 from edge.report.contents import STATUS_WORDS, Report
 from edge.report.farm_map import farm_map
 from edge.report.tiles import tiles

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from edge.imaging.box import Box
 from edge.imaging.picture import PackedPicture, Pixels
+from edge.logbook.assessing.coverage import SIDES, sides_in_view
+from edge.logbook.assessing.diagram import Point, markers
 from edge.logbook.book import Logbook
 from edge.logbook.entries import Defect, HubPicture, HubSide, Inspection, Sighting
-from edge.logbook.judging.coverage import SIDES, sides_in_view
-from edge.logbook.judging.diagram import Point, markers
 from edge.logbook.matching.projection import marker_in
 from edge.logbook.storing.picture_files import decoded
 from edge.logbook.svg import svg_path

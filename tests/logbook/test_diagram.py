@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 from msgspec.structs import replace
 
 from benchmarks.made_up.cards import card, found, photo
+from edge.logbook.assessing.diagram import CENTRE_X, HEIGHT, MARKER_RADIUS, MIDDLE_Y, WIDTH, hub_diagram
 from edge.logbook.book import Logbook
-from edge.logbook.judging.diagram import CENTRE_X, HEIGHT, MARKER_RADIUS, MIDDLE_Y, WIDTH, hub_diagram
 
 
 def inspected(tmp_path, *photos):

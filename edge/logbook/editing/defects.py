@@ -7,6 +7,7 @@ from typing import Any
 
 from edge.errors import HubwatchError
 from edge.imaging.box import Box
+from edge.logbook.assessing.reviews import reviews_of, said
 from edge.logbook.editing.drawing import add_drawn
 from edge.logbook.editing.log import EditLog, history_of, makes_edit
 from edge.logbook.entries import (
@@ -17,7 +18,6 @@ from edge.logbook.entries import (
     Sighting,
     Verdict,
 )
-from edge.logbook.judging.reviews import reviews_of, said
 from edge.logbook.storing.schema import (
     CLAIMS,
     REFS,
@@ -154,7 +154,7 @@ class DefectEdits(EditLog):
             self._file(_sightings(before), defect.history)
             self._file(_sightings(onwards), self._file_history(earlier), is_first=0)
         else:
-            was_first = not before or self._judged_first(defect, _sightings(history)) in _sightings(onwards)
+            was_first = not before or self._reviewed_first(defect, _sightings(history)) in _sightings(onwards)
             self._file(_sightings(before), self._edit.id if was_first else defect.history)
             self._file(_sightings(onwards), record := defect.history if was_first else self._edit.id)
             self._file(defect.sightings, record, is_first=1)
@@ -177,13 +177,13 @@ class DefectEdits(EditLog):
 
     @makes_edit
     def split_defect(self, sighting_ids: Sequence[str]) -> str:
-        """These sightings part from the rest. The ref and the review go with the sighting that was judged."""
+        """These sightings part from the rest. The ref and the review go with the one first reviewed."""
         defect = self._defect(sighting_ids[0] if sighting_ids else "")
         leaving = [one for one in defect.sightings if one.id in sighting_ids]
         staying = [one for one in defect.sightings if one.id not in sighting_ids]
         if not staying or len(leaving) < len(set(sighting_ids)):
             raise HubwatchError("Choose some, but not all, of one defect's sightings to split off.")
-        if self._judged_first(defect, defect.sightings) in leaving:
+        if self._reviewed_first(defect, defect.sightings) in leaving:
             leaving, staying = staying, leaving
         self._file_history(defect)
         self._file(leaving, self._edit.id, **({} if self._shown(leaving) else CLEARED))
@@ -193,7 +193,7 @@ class DefectEdits(EditLog):
         clause = standing("verdicts", f"was_shown = 'true' AND {among('sighting')}")
         return VERDICTS.select(self._database, clause, listed(one.id for one in sightings))
 
-    def _judged_first(self, defect: Defect, sightings: Sequence[Sighting]) -> Sighting | None:
+    def _reviewed_first(self, defect: Defect, sightings: Sequence[Sighting]) -> Sighting | None:
         """Failing that, the one that the ref was given for."""
         ids = [row.sighting for row in self._shown(sightings) if row.record == defect.history]
         ids += [row.sighting for row in REFS.select(self._database, "WHERE record = ?", defect.history)]

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from edge.errors import HubwatchError
+from edge.logbook.assessing.contents import sighting_subject, stretches_of
+from edge.logbook.assessing.coverage import SIDES
 from edge.logbook.editing.log import EditLog, Span, gone, makes_edit
 from edge.logbook.entries import (
     HubSide,
     Inspection,
 )
-from edge.logbook.judging.contents import sighting_subject, stretches_of
-from edge.logbook.judging.coverage import SIDES
 from edge.logbook.locating.farm import turbine_id
 from edge.logbook.locating.jobs import SAME_JOB_S
 from edge.logbook.locating.time_zones import EARLIEST_UTC_S

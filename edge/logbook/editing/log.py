@@ -14,13 +14,13 @@ from typing import Concatenate, ParamSpec, TypeVar
 from msgspec.structs import replace
 
 from edge.errors import HubwatchError
+from edge.logbook.assessing.contents import sighting_subject, stretches_of
+from edge.logbook.assessing.queue import open_after
 from edge.logbook.entries import (
     Defect,
     HubPicture,
     Inspection,
 )
-from edge.logbook.judging.contents import sighting_subject, stretches_of
-from edge.logbook.judging.queue import open_after
 from edge.logbook.locating.visits import visit_id
 from edge.logbook.storing.schema import (
     CLAIMS,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from contextlib import closing
 from pathlib import Path
 
+from edge.logbook.assessing.refs import take_refs
 from edge.logbook.importers.messages import add_sighting
-from edge.logbook.judging.refs import take_refs
 from edge.logbook.storing.database import format_of, open_to_write, reading_logbook
 from edge.logbook.storing.migrations import FORMAT
 from edge.logbook.storing.schema import (

@@ -437,7 +437,7 @@ class Membership(Struct, frozen=True):
 
 
 class InspectionDraft(Struct, frozen=True):
-    """An inspection before it is judged."""
+    """An inspection before it is assessed."""
 
     id: str
     turbine: str

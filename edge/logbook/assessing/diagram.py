@@ -8,8 +8,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 
+from edge.logbook.assessing.coverage import SIDES
 from edge.logbook.entries import Defect, HubSide, SideCoverage
-from edge.logbook.judging.coverage import SIDES
 from edge.logbook.matching.surface import BLADE_STEP
 from edge.vision.geometry import NOSE_FORWARD, Place
 

@@ -11,12 +11,12 @@ from typing import Any, get_args
 
 from msgspec.structs import replace
 
+from edge.logbook.assessing.grades import base_grade, gravity, suggested_grade
+from edge.logbook.assessing.records import Record, Records
+from edge.logbook.assessing.result import result_of
+from edge.logbook.assessing.reviews import Reviews, claims_of, said
+from edge.logbook.assessing.sign_off import checked
 from edge.logbook.entries import Defect, EarlierState, Inspection, Sighting, Unseen, Verdict
-from edge.logbook.judging.grades import base_grade, gravity, suggested_grade
-from edge.logbook.judging.records import Record, Records
-from edge.logbook.judging.result import result_of
-from edge.logbook.judging.reviews import Reviews, claims_of, said
-from edge.logbook.judging.sign_off import checked
 from edge.logbook.matching.sightings import size_share
 from edge.logbook.storing.schema import Claim, DefectRef
 from edge.logbook.storing.table import Database, short_id

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from edge.logbook.assessing.reviews import Reviews, said
 from edge.logbook.entries import Defect, Sighting
-from edge.logbook.judging.reviews import Reviews, said
 
 
 @dataclass(eq=False)

@@ -10,8 +10,8 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from edge.logbook.assessing.reviews import claims_of
 from edge.logbook.entries import HubPicture, Sighting, Turbine, Unit
-from edge.logbook.judging.reviews import claims_of
 from edge.logbook.locating.gaps import undelivered_spans
 from edge.logbook.locating.gimbal import steadied
 from edge.logbook.locating.timeline import (

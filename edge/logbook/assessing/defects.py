@@ -9,9 +9,9 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from edge.logbook.assessing.records import Records, filed, stations_of
+from edge.logbook.assessing.reviews import Review, Reviews, said
 from edge.logbook.entries import Defect, Inspection, Proposal, Sighting, Unseen
-from edge.logbook.judging.records import Records, filed, stations_of
-from edge.logbook.judging.reviews import Review, Reviews, said
 from edge.logbook.matching.group import GRAVE_KINDS
 from edge.logbook.matching.proposals import (
     Comparer,

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from edge.logbook.assessing.contents import InspectionContents
+from edge.logbook.assessing.coverage import coverage_of, needs_tick
+from edge.logbook.assessing.result import shortfalls_of
+from edge.logbook.assessing.sign_off import side_pictures
 from edge.logbook.entries import HubPicture, Inspection, Requirements, Turbine, Unit
-from edge.logbook.judging.contents import InspectionContents
-from edge.logbook.judging.coverage import coverage_of, needs_tick
-from edge.logbook.judging.result import shortfalls_of
-from edge.logbook.judging.sign_off import side_pictures
 from edge.logbook.matching.scale import mm_per_px
 from edge.logbook.matching.surface import mean_rotor_angle
 from edge.logbook.storing.schema import (

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from edge.logbook.assessing.contents import InspectionContents
+from edge.logbook.assessing.coverage import coverage_of
 from edge.logbook.entries import InspectionResult, Requirements, Shortfall, SideCoverage
-from edge.logbook.judging.contents import InspectionContents
-from edge.logbook.judging.coverage import coverage_of
 from edge.logbook.locating.gaps import unfinished_words
 from edge.logbook.locating.timeline import NO_VIDEO, NOT_RECORDED, PART, WHOLE
 from edge.logbook.storing.schema import Input

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
+from edge.logbook.assessing.records import Record, Records
 from edge.logbook.entries import Turbine
-from edge.logbook.judging.records import Record, Records
 from edge.logbook.storing.schema import REFS, DefectRef
 from edge.logbook.storing.store import LogbookStore
 from edge.logbook.storing.table import Database, among, listed, short_id
