@@ -56,7 +56,7 @@ def decode(
     A `live` feed is read as it comes, in another thread, and what the decoder cannot keep up with is shed.
     """
     with closing(StreamDecoder(choice or DecoderChoice())) as decoder:
-        items = _split(feed, decoder, tap)
+        items = _split(feed, decoder, tap, live)
         with closing(iter(Backlog(items, lambda: decoder.damaged)) if live else items) as waiting:
             for item in waiting:
                 if not isinstance(item, CodedFrame):
@@ -68,28 +68,23 @@ def decode(
         yield from decoder.drain()
 
 
-def _split(feed: Feed, decoder: StreamDecoder, tap: Tap | None) -> Items:
-    splitter, silent_s = FrameSplitter(), 0.0
+def _split(feed: Feed, decoder: StreamDecoder, tap: Tap | None, live: bool) -> Items:
+    splitter, last_slice_s = FrameSplitter(), time.monotonic()
     with closing(feed):
         for chunk in feed:
             if not isinstance(chunk, Chunk):
-                silent_s += POLL_S
                 yield chunk
                 continue
             if tap and chunk.data:
                 tap(chunk.data)
-            if chunk.after_loss or decoder.could_miss_loss(silent_s):
+            now_s, slices_before = time.monotonic(), splitter.slices_seen
+            if chunk.after_loss or (live and decoder.could_miss_loss(now_s - last_slice_s)):
                 splitter.note_loss()
-            silent_s = 0.0
-            slices_before = splitter.slices_seen
-            if frames := splitter.feed(chunk.data, time.monotonic(), chunk.ends_frame):
-                yield from frames
-            else:
-                yield (
-                    NoPicture.JOINING
-                    if splitter.is_joining and splitter.slices_seen > slices_before
-                    else NoPicture.NOISE
-                )
+            frames = splitter.feed(chunk.data, now_s, chunk.ends_frame)
+            has_slice = splitter.slices_seen > slices_before
+            yield from frames or [NoPicture.JOINING if has_slice and splitter.is_joining else NoPicture.NOISE]
+            if has_slice:  # After the frames were taken, since that time is not the sender's pause.
+                last_slice_s = time.monotonic()
 
 
 class StreamDecoder:
@@ -99,7 +94,7 @@ class StreamDecoder:
         self._healing: HealingCheck | None = None
         self._sequence: Sequence | None = None
         self.damaged = True
-        self._heals_itself = False
+        self._heals_itself = self._had_keyframe = False
         self._lost = self._shed = 0
         self._position_s = 0.0
         self._quantisers = QuantiserMeter()
@@ -107,6 +102,7 @@ class StreamDecoder:
     def decode(self, frame: CodedFrame) -> list[Decoded]:
         started_s = time.monotonic()
         fresh_start = frame.head.is_keyframe and not frame.partial
+        self._had_keyframe |= frame.head.is_keyframe
         held_back = []
         if frame.sequence != self._sequence or (self.damaged and fresh_start):
             held_back = self.drain()
@@ -146,14 +142,15 @@ class StreamDecoder:
         self._replace_if_failed(decoder)
         return held_back + decoded
 
-    def could_miss_loss(self, silent_s: float) -> bool:
-        """Whether a silence was long enough for the frame number to come full circle.
+    def could_miss_loss(self, pause_s: float) -> bool:
+        """Whether a time with no frames, be it silence or rubbish, let the frame number come full circle.
 
-        Only for streams that renew themselves within seconds; a keyframe may be long in coming.
+        Not for streams that only a keyframe has ever renewed, since the next may be long in coming.
         """
-        if not (self._heals_itself and self._sequence):
+        if not self._sequence or (self._had_keyframe and not self._heals_itself):
             return False
-        return (silent_s + POLL_S) * (self._sequence.fps or DEFAULT_FPS) > 2**self._sequence.frame_number_bits
+        # The last frame before the pause may have been read late.
+        return (pause_s + POLL_S) * (self._sequence.fps or DEFAULT_FPS) > 2**self._sequence.frame_number_bits
 
     def doubt(self) -> None:
         """Count pictures as damaged until the stream has renewed all of the picture."""

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import time
 
 import cv2
 import pytest
@@ -11,6 +12,7 @@ from edge.video.h264.stream import decode
 from edge.video.reading import Chunk, Decoded, NoPicture
 from tests.video.clips import START_CODE, encode, need_gstreamer, panning, refreshing, split_frames
 from tests.video.servers import pieces
+from tests.waiting import wait_for
 
 need_gstreamer()
 
@@ -66,8 +68,21 @@ def test_lost_frames(frames, at, lost):
     assert_whole_ones_are_right(readings, frames)
 
 
-def test_a_loss_that_the_numbering_misses_is_told_by_the_silence(frames):
-    readings = decoded(*frames[10:25], *[NoPicture.SILENCE] * 5, *frames[41:])
+@pytest.mark.parametrize("filler", [NoPicture.SILENCE, Chunk(b"\x55" * 2000)], ids=["silence", "rubbish"])
+@pytest.mark.parametrize("at", [25, 17], ids=["whole", "still healing"])
+def test_a_loss_that_the_numbering_misses_is_told_by_the_pause(frames, filler, at):
+    def camera():
+        yield from map(Chunk, frames[10:at])
+        wait_for(lambda: len(readings) >= at - 11)
+        for _ in range(16):
+            time.sleep(1 / 30)
+            yield filler
+        yield from map(Chunk, frames[at + 16 :])
+
+    readings = []
+    for reading in decode(camera(), live=True):
+        if isinstance(reading, Decoded):
+            readings.append(reading)
     assert runs(readings)[-1] > 0
     assert_whole_ones_are_right(readings, frames)
 
