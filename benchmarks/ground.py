@@ -133,7 +133,7 @@ def report(minutes: int = 10) -> None:
         folder = Path(name)
         with closing(Logbook(folder / FILE_NAME)) as logbook:
             for boot in map(str, range(12)):
-                logbook.start_visit_at(f"T{boot}", boot, 0)
+                logbook.start_inspection_at(f"T{boot}", boot, 0)
                 for minute in range(minutes):
                     masks = [mask(boot, minute * 60 + frame / 30) for frame in range(1800)]
                     previews = [preview(one, jpeg.tobytes()) for one in masks[::6]]

@@ -105,8 +105,8 @@ def years(turbines: int = 200) -> None:
                 logbook.defects(inspection.id)
             with timed("undo it"):
                 logbook.edit.undo(edit.id)
-        with timed("start a visit"):
-            logbook.start_visit("T0", NOON + 11 * 365 * 86_400)
+        with timed("start an inspection"):
+            logbook.start_inspection("T0", NOON + 11 * 365 * 86_400)
         with timed("open it for a report"):
             Logbook.of([path]).close()
         print(f"{path.stat().st_size / 1e6:.0f} MB")

@@ -17,7 +17,7 @@ from edge.imaging.pose import FILM_DIAGONAL_MM, Pose, Position
 from edge.logbook.entries import Turbine
 from edge.logbook.locating.farm import Farm, turbine_id
 from edge.logbook.locating.grouping import Grouping
-from edge.logbook.locating.visits import Visits
+from edge.logbook.locating.namings import Visits
 from edge.logbook.locating.weighing import AimedPicture, locate
 from edge.logbook.storing.database import open_to_write
 from edge.logbook.storing.schema import STORED, Stretch

@@ -64,7 +64,7 @@ def fly_demo(
             assert isinstance(flight, Station)
             flight.when_landed = LANDED
             _add_reviewed(logbook, folder / LAST_YEAR)
-            flight.start_visit(TURBINE)
+            flight.start_inspection(TURBINE)
             typer.echo(
                 f"Today's flight starts when the page is opened, or in {wait_s:g} s. Open {station.url}"
             )
@@ -85,7 +85,7 @@ def fly_demo(
                 with suppress(KeyboardInterrupt):
                     typer.echo("The page stays up. Ctrl-C ends, and adds your verdicts to the report.")
                     _wait(threading.Event(), math.inf)
-                with suppress(HubwatchError):  # With every visit deleted, the earlier report stays.
+                with suppress(HubwatchError):  # With every inspection deleted, the earlier report stays.
                     write_report([station.folder], report)
 
 

@@ -34,7 +34,7 @@ from edge.vision.pipeline import Pipeline
 from tests.vision.inspection.hubs import SKY, drawn_hub, drawn_pipeline
 
 SEEDS = *range(10), 23, 50, 86, 116
-"""The last four have a finding just before a visit starts, or a second turbine in one visit."""
+"""The last four have a finding just before an inspection starts, or a second turbine in one visit."""
 NOON = 1_800_000_000
 SIZE, YAWS = (320, 180), (-90, 0, 90)
 SIDE_S, BETWEEN_TURBINES_S = 2.5, 25
@@ -161,7 +161,7 @@ def test_green_is_earned(seed, tmp_path, monkeypatch):
         for number in range(3):
             if not visits or rng.random() < 0.7:  # Otherwise the pilot forgets to name the next turbine.
                 name = f"T{number}"
-                mission.logbook.start_visit(name, NOON + mission.now_s)
+                mission.logbook.start_inspection(name, NOON + mission.now_s)
             sides = visits.setdefault(name, [])
             sides += (flown := random_sides(rng))
             mission.circle(flown, link_returns)
@@ -169,7 +169,7 @@ def test_green_is_earned(seed, tmp_path, monkeypatch):
             if sides == flown and mission.is_linked and not any(side.trouble for side in sides):
                 well_seen.add(name)
         if mission.is_linked:
-            mission.logbook.start_visit("", NOON + mission.now_s)
+            mission.logbook.start_inspection("", NOON + mission.now_s)
             mission.fly(2, lambda *_: picture_of("no hub"), fps=1)
         mission.logbook.save()
         inspections = {one.name: one for one in mission.logbook.inspections()}
@@ -237,7 +237,7 @@ def test_along_a_row_no_finding_lands_on_another_turbine_unsaid(seed, tmp_path, 
             damaged |= {name} if damaged_yaw is not None else set()
             for yaw in YAWS:
                 if yaw == named_at:
-                    logbook.start_visit(name, NOON + mission.now_s)
+                    logbook.start_inspection(name, NOON + mission.now_s)
                 # Upside down, the network takes one side for the other. The pilot has not gone round.
                 roll = 180.0 if rng.random() < 0.1 + 0.3 * (yaw == damaged_yaw) else 0.0
                 true_yaw = -yaw if roll else yaw
@@ -250,7 +250,7 @@ def test_along_a_row_no_finding_lands_on_another_turbine_unsaid(seed, tmp_path, 
                     heard.append((name, (mission.publisher.boot, mission.now_s - 1)))
             mission.pose_at, mission.is_linked = lambda: None, True
             mission.fly(apart_m / 15, lambda *_: picture_of("no hub"), fps=1)
-        logbook.start_visit("", NOON + mission.now_s)
+        logbook.start_inspection("", NOON + mission.now_s)
         mission.fly(2, lambda *_: picture_of("no hub"), fps=1)
         logbook.save()
         inspections = [(name, logbook.inspection_at(*moment)) for name, moment in heard]

@@ -11,7 +11,7 @@ from edge.logbook.assessing.diagram import hub_diagram
 from edge.logbook.entries import Defect
 from edge.logbook.wording import in_words
 
-VISITS_IN_FLIGHT = 8
+INSPECTIONS_IN_FLIGHT = 8
 """The pilot's view lists this many, and the others are under Turbines."""
 
 
@@ -47,7 +47,7 @@ def flight_view(listing: Listing) -> FlightView:
         ),
     )
     shown = sorted(
-        urgent[:VISITS_IN_FLIGHT],
+        urgent[:INSPECTIONS_IN_FLIGHT],
         key=lambda one: (
             one.id != listing.current_id,
             one.id not in news or bool(one.started_utc_s),

@@ -14,7 +14,7 @@ from edge.logbook.assessing.diagram import hub_diagram
 from edge.logbook.book import Logbook
 from edge.logbook.entries import (
     Defect,
-    DeletedVisit,
+    DeletedInspection,
     InputProblem,
     Inspection,
     Shortfall,
@@ -67,7 +67,7 @@ class FarmView(Struct, kw_only=True):
     visits: list[InspectionRow]
     not_flown: list[str]
     problems: list[InputProblem]
-    deleted: list[DeletedVisit]
+    deleted: list[DeletedInspection]
 
 
 class Tally(Struct, kw_only=True):

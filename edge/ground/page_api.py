@@ -58,7 +58,7 @@ class PageView(msgspec.Struct):
     logbook: LogbookName
 
 
-class StartVisit(msgspec.Struct, forbid_unknown_fields=True):
+class StartInspection(msgspec.Struct, forbid_unknown_fields=True):
     name: Name
 
 
@@ -68,7 +68,9 @@ class ControlReplay(msgspec.Struct, forbid_unknown_fields=True):
     paused: bool | None = None
 
 
-REQUESTS = {"visit": StartVisit, "replay": ControlReplay} | {name: edit[1] for name, edit in EDITS.items()}
+REQUESTS = {"visit": StartInspection, "replay": ControlReplay} | {
+    name: edit[1] for name, edit in EDITS.items()
+}
 """What the page may post. Its scripts are checked against types that .ci/page_types.py makes of these."""
 
 
@@ -124,10 +126,10 @@ class PageApi:
 
     def act(self, name: str, body: bytes, edit_id: str | None = None) -> dict[str, Any] | None:
         if name == "visit":
-            visit = msgspec.json.decode(body, type=StartVisit)
+            start = msgspec.json.decode(body, type=StartInspection)
             if not self.flight:
                 raise HubwatchError("Nothing is being flown. Rename an inspection instead.")
-            edit = self.flight.start_visit(visit.name.strip())
+            edit = self.flight.start_inspection(start.name.strip())
             return {"id": edit.id, "words": edit.words} if edit else {}
         if name == "replay" and isinstance(self.flight, Replay):
             self.flight.control(**msgspec.structs.asdict(msgspec.json.decode(body, type=ControlReplay)))

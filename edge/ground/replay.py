@@ -25,7 +25,7 @@ RUN_UP_S = 3.0
 """This much is played unseen before a sought moment, so that it has its picture and health."""
 LONGEST_STEP_S = 0.5
 """With no page open to ask, the replay waits."""
-FINISHED = Banner("done", "Replay finished", "Findings can still be reviewed, and visits renamed.")
+FINISHED = Banner("done", "Replay finished", "Findings can still be reviewed, and inspections renamed.")
 
 
 class Playback(msgspec.Struct, kw_only=True):
@@ -72,12 +72,12 @@ class Replay:
             playback.speed = speed or playback.speed
             playback.paused = playback.paused if paused is None else paused
 
-    def start_visit(self, name: str) -> Edit | None:
+    def start_inspection(self, name: str) -> Edit | None:
         """From the moment on show, and through the changes of battery that follow."""
         with self._lock:
             if not (now := self._shown):
-                raise HubwatchError("Nothing has been replayed yet. Rename a visit instead.")
-            if name and (visit := self.flying().inspection) and visit.named and visit.name == name:
+                raise HubwatchError("Nothing has been replayed yet. Rename an inspection instead.")
+            if name and (flown := self.flying().inspection) and flown.named and flown.name == name:
                 return None
             later = {
                 boot: first.message.sent_s - _seconds_between(now, first)
@@ -85,7 +85,7 @@ class Replay:
                 if first.position_s > self._boots[now.message.boot].position_s
                 and _seconds_between(now, first) >= 0
             }
-            return self._logbook.start_visit_at(name, now.message.boot, now.message.sent_s, later)
+            return self._logbook.start_inspection_at(name, now.message.boot, now.message.sent_s, later)
 
     def flying(self) -> Flying:
         with self._lock:
@@ -150,7 +150,7 @@ def _timed(segment: Path, position_s: float) -> Iterator[tuple[float, Message]]:
 
 
 def _seconds_between(earlier: _Moment, later: _Moment) -> float:
-    """By UTC if the aircraft knew it, so that a visit does not last into another day's flight."""
+    """By UTC if the aircraft knew it, so that an inspection does not last into another day's flight."""
     if earlier.message.utc_s and later.message.utc_s:
         return later.message.utc_s - earlier.message.utc_s
     return later.position_s - earlier.position_s

@@ -16,7 +16,7 @@ from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Messa
 from edge.logbook.book import Logbook
 from edge.logbook.entries import Inspection
 from edge.logbook.locating.farm import Farm
-from edge.logbook.locating.visits import VISIT_LAPSES_S
+from edge.logbook.locating.namings import NAMING_LAPSES_S
 from edge.logbook.storing.schema import Edit
 
 RECENT_FINDINGS = 100
@@ -87,31 +87,31 @@ class Station:
     def all_saved(self) -> bool:
         return self.logbook.problem is None
 
-    def start_visit(self, name: str) -> Edit | None:
-        """An empty name ends the visit: what follows is nobody's until it is named."""
+    def start_inspection(self, name: str) -> Edit | None:
+        """An empty name ends it: what follows is nobody's until it is named."""
         with self._lock:
-            edit, self._newest = self.logbook.start_visit(name, time.time()), None
+            edit, self._newest = self.logbook.start_inspection(name, time.time()), None
             return edit
 
     def flying(self) -> Flying:
-        """What was last heard comes before the open visit, since telemetry moves on from a forgotten one."""
+        """What was last heard comes first, since telemetry moves on from an inspection that was left open."""
         with self._lock:
             now_s, newest, flown = time.monotonic(), self._newest, None
-            if newest and now_s - (self._live.heard_s or 0) < VISIT_LAPSES_S:
+            if newest and now_s - (self._live.heard_s or 0) < NAMING_LAPSES_S:
                 flown = self.logbook.inspection_at(newest.boot, newest.sent_s)
             is_heard = not (self.ending or self._live.link_fault(now_s, None))
             return Flying(
-                flown or self.logbook.open_visit(time.time()), is_heard, tuple(self._recent_findings)
+                flown or self.logbook.open_inspection(time.time()), is_heard, tuple(self._recent_findings)
             )
 
     def state(self) -> FlightState:
         with self._lock:
-            now_s, live, link, visit = time.monotonic(), self._live, self.link, self.flying().inspection
+            now_s, live, link, inspection = time.monotonic(), self._live, self.link, self.flying().inspection
             ending = self.ending or (self.when_landed if live.has_ended else None)
             link_fault = ending or live.link_fault(now_s, link.problem)
             fault = link_fault or live.video_fault(now_s)
             health = None if link_fault else live.health(now_s)
-            banner = fault or live.view_banner(self.logbook.requirements(), self._hub_diameter_m(visit))
+            banner = fault or live.view_banner(self.logbook.requirements(), self._hub_diameter_m(inspection))
             if link.problem and not link_fault:
                 banner = _with_link_problem(banner, link)
             problem = self.logbook.problem or self.record_problem
@@ -122,7 +122,7 @@ class Station:
                 video_check(live, fault, now_s),
                 *aircraft_checks(health),
                 Check("Logbook", not problem, problem or "Saved"),
-                self._turbine_check(visit),
+                self._turbine_check(inspection),
             ]
             return FlightState(
                 banner=banner,
@@ -133,12 +133,12 @@ class Station:
                 findings_heard=self._findings_heard,
             )
 
-    def _turbine_check(self, visit: Inspection | None) -> Check:
-        if visit and visit.named:
-            return Check("Turbine", True, visit.name)
+    def _turbine_check(self, inspection: Inspection | None) -> Check:
+        if inspection and inspection.named:
+            return Check("Turbine", True, inspection.name)
         pose = self._live.mask.message.pose if self._live.mask else None
         # A hub that has been reached and is still unnamed is not on the list.
-        is_on_the_way = not (visit and visit.hub_px)
+        is_on_the_way = not (inspection and inspection.hub_px)
         if pose and pose.position and is_on_the_way and self._farm().near([pose.position], WHOLE_FARM_M):
             return Check("Turbine", True, "By telemetry")
         return Check("Turbine", False, "Name it")
@@ -148,8 +148,8 @@ class Station:
             self._known = self.logbook.revision, Farm([one for one in self.logbook.turbines() if one.named])
         return self._known[1]
 
-    def _hub_diameter_m(self, visit: Inspection | None) -> float | None:
-        turbine = self._farm().by_id.get(visit.turbine) if visit else None
+    def _hub_diameter_m(self, inspection: Inspection | None) -> float | None:
+        turbine = self._farm().by_id.get(inspection.turbine) if inspection else None
         return turbine.hub_diameter_m if turbine else None
 
 

@@ -20,9 +20,9 @@ from edge.logbook.entries import (
 from edge.logbook.importers.files import find_importables, import_all
 from edge.logbook.importers.messages import MessageTally
 from edge.logbook.importers.reviews import note_review, reviews_elsewhere
-from edge.logbook.locating.visits import (
+from edge.logbook.locating.namings import (
     CLOCK_STEP_S,
-    Visits,
+    Namings,
     flight_id,
     hear_clock,
 )
@@ -156,15 +156,18 @@ class Logbook(LogbookReader):
                     None,
                 )
 
-    def start_visit(self, name: str, utc_s: float) -> Edit | None:
-        """An empty name ends the visit. The open visit's own name does nothing, as after a double tap."""
+    def start_inspection(self, name: str, utc_s: float) -> Edit | None:
+        """An empty name ends the naming. The open naming's own name does nothing, as after a double tap."""
         with self._reading():
             self.save()
-            visit, current = Visits(self._database).open_now(self.station, utc_s), self.open_visit(utc_s)
-            is_open = visit and current and name == visit.name == current.name
-            return None if is_open else self.edit.start_visit(name, utc_s)
+            naming, current = (
+                Namings(self._database).open_now(self.station, utc_s),
+                self.open_inspection(utc_s),
+            )
+            is_open = naming and current and name == naming.name == current.name
+            return None if is_open else self.edit.start_inspection(name, utc_s)
 
-    def start_visit_at(
+    def start_inspection_at(
         self, name: str, boot: str, at_s: float, later: Mapping[str, float] | None = None
     ) -> Edit:
         """The same at a moment of a replay. `later` has that moment on each following boot's clock."""
@@ -174,7 +177,7 @@ class Logbook(LogbookReader):
                 for one, moment_s in (later or {}).items()
                 if not CLOCKS.select(self._database, "WHERE input = ?", flight_id(one))
             }
-            return self.edit.start_visit(name, starts_s)
+            return self.edit.start_inspection(name, starts_s)
 
     def cursors(self) -> dict[str, int]:
         """For each boot, how many findings are held without a gap, with their evidence."""

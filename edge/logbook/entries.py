@@ -370,9 +370,9 @@ class LoggedEdit(Struct, frozen=True):
     action: str | None = None
 
 
-class DeletedVisit(Struct, frozen=True):
+class DeletedInspection(Struct, frozen=True):
     edit: str
-    """Undo it to restore the visit."""
+    """Undo it to restore the inspection."""
     name: str
     utc_s: float | None
 

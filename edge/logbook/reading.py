@@ -16,7 +16,7 @@ from edge.errors import HubwatchError
 from edge.link.messages import FindingMessage
 from edge.link.outline import Outline
 from edge.logbook.assessing.queue import (
-    deleted_visits,
+    deleted_inspections,
     earlier_defects,
     log_of,
     look_alikes,
@@ -28,7 +28,7 @@ from edge.logbook.assessing.reviews import reviews_of, said
 from edge.logbook.editing.log import defect_of, history_of, inspection_of
 from edge.logbook.entries import (
     Defect,
-    DeletedVisit,
+    DeletedInspection,
     EarlierDefect,
     HubPicture,
     InputProblem,
@@ -41,8 +41,8 @@ from edge.logbook.entries import (
 from edge.logbook.importers.messages import MessageTally
 from edge.logbook.locating.farm import natural_order
 from edge.logbook.locating.gaps import unfinished_files, unfinished_words
-from edge.logbook.locating.visits import (
-    Visits,
+from edge.logbook.locating.namings import (
+    Namings,
     flight_id,
 )
 from edge.logbook.matching.proposals import LookAlikes, View
@@ -128,9 +128,9 @@ class LogbookReader:
         flown = {one.turbine for one in reported if (one.started_utc_s or began_s) >= began_s}
         return [turbine for turbine in self.turbines() if turbine.listed and turbine.id not in flown]
 
-    def deleted(self) -> list[DeletedVisit]:
+    def deleted(self) -> list[DeletedInspection]:
         with self._reading():
-            return deleted_visits(self._database)
+            return deleted_inspections(self._database)
 
     def inspection(self, inspection_id: str) -> Inspection | None:
         with self._reading():
@@ -148,12 +148,12 @@ class LogbookReader:
         with self._reading():
             return next(iter(INSPECTIONS.select(self._database, clause, flight_id(boot), at_s)), None)
 
-    def open_visit(self, utc_s: float) -> Inspection | None:
-        """That of the visit which was last started at this station, unless it has ended or lapsed."""
+    def open_inspection(self, utc_s: float) -> Inspection | None:
+        """That of the naming which was last started at this station, unless it has ended or lapsed."""
         with self._reading():
-            visit = Visits(self._database).open_now(self.station, utc_s)
+            naming = Namings(self._database).open_now(self.station, utc_s)
             found = (
-                INSPECTIONS.select(self._database, f"{MEMBER} WHERE subject = ?", visit.id) if visit else []
+                INSPECTIONS.select(self._database, f"{MEMBER} WHERE subject = ?", naming.id) if naming else []
             )
             return found[0] if found else None
 

@@ -17,8 +17,8 @@ from edge.logbook.locating.farm import Farm
 from edge.logbook.locating.farm_check import check_farm_list
 from edge.logbook.locating.gaps import unfinished_files
 from edge.logbook.locating.grouping import Grouping
+from edge.logbook.locating.namings import Namings
 from edge.logbook.locating.stretches import cut, cut_photos
-from edge.logbook.locating.visits import Visits
 from edge.logbook.matching.proposals import Comparer, View
 from edge.logbook.storing.schema import (
     DEFECT_SIGHTINGS,
@@ -64,8 +64,8 @@ class Refresh:
         """Whether anything changed beyond the time spent and the pictures."""
 
     @cached_property
-    def _visits(self) -> Visits:
-        return Visits(self._database)
+    def _namings(self) -> Namings:
+        return Namings(self._database)
 
     @cached_property
     def _farm(self) -> Farm:
@@ -134,7 +134,7 @@ class Refresh:
             if (source := INPUTS.get(database, input_id)) and source.kind == "photo":
                 folders.add(source.folder)
             else:
-                yield input_id, cut(database, source, self._visits, self._farm) if source else []
+                yield input_id, cut(database, source, self._namings, self._farm) if source else []
         for folder in folders:
             yield from cut_photos(database, folder, self._farm).items()
 
@@ -150,7 +150,7 @@ class Refresh:
         database = self._database
         moves = MOVES.select(database, standing("moves"))
         self._place_moved_sightings({move.subject for move in moves})
-        grouping = Grouping(STRETCHES.rows(database), moves, self._visits, self._farm)
+        grouping = Grouping(STRETCHES.rows(database), moves, self._namings, self._farm)
         self.changed_listing = True
         TURBINES.delete(database, "")
         for turbine in grouping.turbines.values():
@@ -187,7 +187,7 @@ class Refresh:
                 SIGHTINGS.get(database, subject.removeprefix(prefix)) if subject.startswith(prefix) else None
             )
             if sighting and (source := INPUTS.get(database, sighting.input)):
-                zero_utc_s = self._visits.zero_utc_s(source)
+                zero_utc_s = self._namings.zero_utc_s(source)
                 utc_s = None if zero_utc_s is None else zero_utc_s + sighting.at_s
                 moved = Stretch(
                     subject=subject, kind="sighting", folder=source.folder, hub=subject, utc_s=utc_s
@@ -195,7 +195,7 @@ class Refresh:
                 STRETCHES.put(database, moved)
 
     def _read_contents(self, turbine: Turbine, inspection_id: str) -> InspectionContents:
-        return InspectionContents(self._database, inspection_id, turbine, self._visits)
+        return InspectionContents(self._database, inspection_id, turbine, self._namings)
 
     def _propose(self, turbine: Turbine) -> _TurbineWork:
         """Each inspection is compared with those before it, so all that follow a stale one are stale."""

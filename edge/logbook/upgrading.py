@@ -14,7 +14,7 @@ from edge.logbook import assessing, locating, matching
 from edge.logbook.importers.format_1 import add_looks
 from edge.logbook.importers.format_1_logbook import import_format_1
 from edge.logbook.storing.database import format_of, open_to_write
-from edge.logbook.storing.migrations import FORMAT, MIGRATIONS
+from edge.logbook.storing.migrations import FORMAT, MIGRATIONS, migrate
 from edge.logbook.storing.schema import DERIVED, RULES, STORED, RuleVersion
 from edge.logbook.storing.store import LogbookStore
 from edge.logbook.storing.table import Database, short_id
@@ -39,7 +39,7 @@ def upgrade(store: LogbookStore, path: Path | None) -> None:
         return
     if version >= 2:
         for number in range(version + 1, FORMAT + 1):
-            MIGRATIONS[number](database)
+            migrate(database, MIGRATIONS[number])
         for (input_id,) in database.execute("SELECT id FROM inputs WHERE has_no_looks = 'true'").fetchall():
             add_looks(store, input_id)
     else:

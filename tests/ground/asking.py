@@ -13,7 +13,7 @@ def page_state(url, name="state"):
         return json.load(response)
 
 
-def listed_visits(url):
+def listed_inspections(url):
     return page_state(url, "flight")["content"]["visits"]
 
 
@@ -22,8 +22,8 @@ def act(url, action, **body):
     _direct.open(request, timeout=20).close()
 
 
-def findings_by_visit(url):
-    visits = [visit for visit in listed_visits(url) if visit["findings"]]
+def findings_by_inspection(url):
+    visits = [visit for visit in listed_inspections(url) if visit["findings"]]
     return {visit["name"]: [one["id"] for one in visit["findings"]] for visit in visits}
 
 

@@ -15,7 +15,7 @@ from edge.ground.serving import ground_station
 from edge.link.keys import add_station
 from edge.logbook.book import Logbook
 from edge.vision.finding import View, ViewFlag
-from tests.ground.asking import act, findings_by_visit, listed_visits, page_state, until
+from tests.ground.asking import act, findings_by_inspection, listed_inspections, page_state, until
 from tests.link.rig import free_address
 from tests.link.tunnel import REQUESTS, Tunnel
 from tests.needs import need
@@ -46,7 +46,7 @@ def test_a_killed_station_keeps_its_verdicts_and_gets_each_finding_once(address,
             act(url, "visit", name="T1")
             wait_for_video(url)
             ids = [aircraft.publisher.finding(crack()).id]
-            until(lambda: findings_by_visit(url))
+            until(lambda: findings_by_inspection(url))
             act(url, "verdict", defect_id=ids[0], verdict="confirmed")
             ids += [aircraft.publisher.finding(crack()).id for _ in range(20)]
         ids += [aircraft.publisher.finding(crack()).id for _ in range(5)]
@@ -57,8 +57,8 @@ def test_a_killed_station_keeps_its_verdicts_and_gets_each_finding_once(address,
             wait_for_video(url)
             later = aircraft.publisher.finding(crack())
             until(lambda: not journal.undelivered)
-        assert findings_by_visit(url) == {"T2": [later.id], "T1": ids[::-1]}
-        assert listed_visits(url)[1]["findings"][-1]["verdict"] == "confirmed"
+        assert findings_by_inspection(url) == {"T2": [later.id], "T1": ids[::-1]}
+        assert listed_inspections(url)[1]["findings"][-1]["verdict"] == "confirmed"
         process.terminate()
         assert process.wait(30) == 0
 
@@ -73,7 +73,7 @@ def test_a_record_replays_and_adds_its_findings_once(tmp_path):
     for _ in range(2):
         with ground_station(tmp_path / "run", tmp_path / "ground") as (url, *_):
             until(lambda: page_state(url)["banner"]["title"] == "Replay finished")
-            assert findings_by_visit(url) == {"Unnamed 1": ["a-1"]}
+            assert findings_by_inspection(url) == {"Unnamed 1": ["a-1"]}
             assert page_state(url)["picture"]["outline"] == "M0 0 59 0 59 59 0 59Z"
 
 

@@ -14,7 +14,7 @@ from edge.ground.serving import ground_station
 from edge.imaging.pose import Pose
 from edge.link.messages import State
 from edge.vision.finding import View, ViewFlag
-from tests.ground.asking import listed_visits, until
+from tests.ground.asking import listed_inspections, until
 
 NOSE = 1.6, 0, 0
 LISTEN_TO_TONES = """
@@ -31,9 +31,9 @@ BRIGHTNESS_UNDER_OUTLINE = """() => {
 }"""
 
 
-def start_visit(page, name):
+def start_inspection(page, name):
     page.get_by_label("Turbine's name").fill(name)
-    page.get_by_role("button", name="Start visit").click()
+    page.get_by_role("button", name="Start inspection").click()
     expect(page.locator("#current")).to_have_text(name)
 
 
@@ -55,7 +55,7 @@ def test_a_pilot_from_not_ready_to_each_loss(page, address, aircraft, tmp_path):
         page.goto(url)
         expect(page.locator("#title")).to_have_text("Inspecting the hub")
         expect(page.locator("#ready")).to_contain_text("Not ready: turbine")
-        start_visit(page, "WTG 7")
+        start_inspection(page, "WTG 7")
         expect(page.locator("#ready")).to_have_text("All ready")
         expect(page.locator("#known")).to_contain_text("Spinner, at the tip of the nose")
         expect(page.locator("#next-step b")).to_have_text("Front not seen")
@@ -115,7 +115,7 @@ def test_notes_and_evidence_outlast_another_screen_and_an_outage(page, address, 
         page.goto(url)
         expect(page.locator("#title")).to_have_text("Inspecting the hub")
         page.get_by_label("Turbine's name").fill("WTG 1")
-        page.get_by_role("button", name="Start visit").dblclick()
+        page.get_by_role("button", name="Start inspection").dblclick()
         expect(page.locator("#current")).to_have_text("WTG 1")
         key = aircraft.publisher.finding(crack()).id
         field.click()
@@ -166,7 +166,7 @@ def other_site(tmp_path):
 
 def test_another_page_can_neither_act_nor_look(page, url, aircraft, other_site):
     finding = aircraft.publisher.finding(crack())
-    until(lambda: any(visit["findings"] for visit in listed_visits(url)))
+    until(lambda: any(visit["findings"] for visit in listed_inspections(url)))
     page.goto(other_site)
     reached = page.evaluate(
         """async ([url, id]) => {
@@ -183,4 +183,4 @@ def test_another_page_can_neither_act_nor_look(page, url, aircraft, other_site):
     )
     assert reached == ["rejected", "rejected"]
     assert page.frames[1].url != url
-    assert listed_visits(url)[0]["findings"][0]["verdict"] == "unreviewed"
+    assert listed_inspections(url)[0]["findings"][0]["verdict"] == "unreviewed"

@@ -134,7 +134,7 @@ def test_a_doubt_about_the_turbine_is_on_the_finding_until_it_is_settled(page, t
     (folder := tmp_path / "ground").mkdir()
     with Logbook(folder / FILE_NAME) as logbook:
         logbook.set_farm(FARM)
-        logbook.start_visit("T1", NOON)
+        logbook.start_inspection("T1", NOON)
         at_t2 = [*at_hub("a", 0, spot(1000), findings=1), raised("a", 5, spot(1000), 1)]
         hear(logbook, [*at_t2, health("a", 26, "stopped", findings=1)])
     write_report([folder], tmp_path / "r.html")

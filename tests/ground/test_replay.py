@@ -43,25 +43,25 @@ def test_pause_speed_and_seek(logbook, tmp_path, monkeypatch):
     assert after(1) == (11, "Replay: Picture blurred", 0)
 
 
-def test_a_visit_starts_at_the_moment_shown_and_outlasts_a_battery_but_not_a_night(logbook, tmp_path):
+def test_an_inspection_starts_at_the_moment_shown_and_outlasts_a_battery_but_not_a_night(logbook, tmp_path):
     for number, (boot, utc_s) in enumerate([("a", NOON), ("b", NOON + 600), ("c", NOON + 86_400)]):
         findings = [finding(boot, seq, at_s) for seq, at_s in enumerate((4, 16), 1)]
         record(tmp_path / str(number), [*flying(boot, 0, 20, utc_s=utc_s), *findings])
     replay = Replay(logbook, tmp_path)
     for position_s, name in (30.1, "T2"), (10.1, "T1"), (10.1, "T1"):
         replay.control(position_s, None, None)
-        replay.start_visit(name)
+        replay.start_inspection(name)
     visits = [
         logbook.inspection(logbook.defect(key).inspection) for key in ("a-1", "a-2", "b-1", "b-2", "c-1")
     ]
     assert [one.name if one.named else "" for one in visits] == ["", "T1", "T1", "T2", ""]
 
 
-def test_a_visit_that_was_started_by_mistake_can_be_undone(logbook, tmp_path):
+def test_an_inspection_that_was_started_by_mistake_can_be_undone(logbook, tmp_path):
     record(tmp_path / "0", [*flying("a", 0, 20), finding("a", 1, 16)])
     replay = Replay(logbook, tmp_path)
     replay.control(3, None, None)
-    before, edit = everything(logbook), replay.start_visit("T1")
+    before, edit = everything(logbook), replay.start_inspection("T1")
     assert [one.name for one in logbook.inspections()] == ["T1"]
     logbook.edit.undo(edit.id)
     assert [one.name for one in logbook.inspections()] == [one.name for one, _ in before[1]] == ["Unnamed 1"]

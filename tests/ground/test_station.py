@@ -127,7 +127,7 @@ def test_only_a_fresh_good_view_is_green(start, message, age_s, level, words):
 )
 def test_each_fault_fails_its_check(start, fields, check):
     station = start()
-    station.start_visit("T1")
+    station.start_inspection("T1")
     station.hear(health("a", 1, **fields), 0.0)
     station.hear(mask("a", 1), 0.0)
     assert failing(station) == [check]
@@ -135,7 +135,7 @@ def test_each_fault_fails_its_check(start, fields, check):
 
 def test_a_thermal_picture_is_not_ready(start):
     station = start()
-    station.start_visit("T1")
+    station.start_inspection("T1")
     station.hear(health("a", 1), 0.0)
     station.hear(mask("a", 1, ("no_hub",)), 0.0)
     assert failing(station) == []
@@ -159,9 +159,9 @@ def fly(station, clocks, messages):
         station.hear(message, 0.0)
 
 
-def test_a_link_that_drops_for_good_leaves_the_visit_short_of_green(start, clocks):
+def test_a_link_that_drops_for_good_leaves_the_inspection_short_of_green(start, clocks):
     station = start()
-    station.start_visit("T1")
+    station.start_inspection("T1")
     fly(station, clocks, [*flying("a", 1, 3), *looks_round("a", 3), *flying("a", 6, 8)])
     assert [(one["result"], one["shortfalls"]) for one in visits(station)] == [("being_flown", [])]
     clocks.now_s += 60
@@ -169,7 +169,7 @@ def test_a_link_that_drops_for_good_leaves_the_visit_short_of_green(start, clock
     assert (visit["result"], visit["shortfalls"][0]["cause"]) == ("partly_inspected", "unheard_end")
 
 
-def test_telemetry_names_each_visit_and_one_left_half_seen_is_to_be_flown_again(start, clocks):
+def test_telemetry_names_each_inspection_and_one_left_half_seen_is_to_be_flown_again(start, clocks):
     station = start()
     station.logbook.set_farm([listed("T1", spot(0), 4.0), listed("T2", spot(500), 4.0)])
     for name, east_m, from_s in ("T1", 0, 0), ("T2", 500, 20):
@@ -188,19 +188,19 @@ def test_a_preview_keeps_its_own_outline(start):
     assert station.state().picture.outline == "M0 0 10 0 10 10 0 10Z"
 
 
-def test_late_findings_go_to_the_visit_of_their_capture(start, clocks):
+def test_late_findings_go_to_the_inspection_of_their_capture(start, clocks):
     station = start()
-    station.start_visit("T1")  # before the aircraft is switched on
+    station.start_inspection("T1")  # before the aircraft is switched on
     clocks.now_s = 100
     station.hear(health("a", 20), 0.0)
     clocks.now_s = 200
     station = start()  # restarted, with the link down
-    station.start_visit("T2")
+    station.start_inspection("T2")
     clocks.now_s = 500  # The battery was changed at 400, out of earshot.
-    station.start_visit("T3")
+    station.start_inspection("T3")
     clocks.now_s = 600
     station.hear(health("b", 198), 2.0)
-    station.start_visit("")
+    station.start_inspection("")
     late = [("a", 119), ("a", 121), ("b", 99), ("b", 101), ("b", 201)]
     names = [turbine_of(station, finding(boot, seq, at_s)) for seq, (boot, at_s) in enumerate(late)]
     assert names == ["T1", "T2", "T2", "T3", ""]
@@ -210,19 +210,19 @@ def test_late_findings_go_to_the_visit_of_their_capture(start, clocks):
 def test_a_step_of_the_laptops_clock_moves_no_finding(start, clocks, step_s):
     station = start()
     station.hear(health("a", 0), 0.0)
-    station.start_visit("T1")
+    station.start_inspection("T1")
     clocks.now_s, clocks.wall_lead_s = 50, NOON + step_s
     station.hear(health("a", 50), 0.0)
     assert station.state().checks[-1].text == "T1"
-    station.start_visit("T2")
+    station.start_inspection("T2")
     assert [turbine_of(station, finding("a", at_s, at_s)) for at_s in (49, 51)] == ["T1", "T2"]
 
 
 def test_a_flight_never_heard_goes_by_utc_or_waits_for_a_name(start, clocks):
     station = start()
-    station.start_visit("T1")
+    station.start_inspection("T1")
     clocks.now_s = 100
-    station.start_visit("T2")
+    station.start_inspection("T2")
     assert turbine_of(station, finding("a", 1, 7, utc_s=NOON + 50)) == "T1"
     assert turbine_of(station, finding("b", 1, 7)) == ""
     assert [visit["name"] for visit in visits(station)] == ["T2", "Unnamed 1", "T1"]
@@ -231,8 +231,8 @@ def test_a_flight_never_heard_goes_by_utc_or_waits_for_a_name(start, clocks):
     assert turbine_of(start(), finding("b", 2, 8)) == "T9"
 
 
-def test_yesterdays_visit_takes_none_of_todays_findings(start, clocks):
-    start().start_visit("T1")
+def test_yesterdays_inspection_takes_none_of_todays_findings(start, clocks):
+    start().start_inspection("T1")
     clocks.now_s = 15 * 3600
     station = start()
     station.hear(health("a", 30), 0.0)

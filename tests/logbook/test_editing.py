@@ -165,14 +165,14 @@ def test_a_model_can_learn_from_verdicts(logbook):
     assert cv2.imdecode(np.frombuffer(lessons[2].evidence_jpeg, np.uint8), 1).size
 
 
-def test_a_visit_that_goes_on_keeps_its_new_name_and_a_deleted_one_swallows_nothing():
+def test_an_inspection_that_goes_on_keeps_its_new_name_and_a_deleted_one_swallows_nothing():
     with Logbook() as logbook:
         for _ in range(2):
-            logbook.start_visit("T1", NOON)
+            logbook.start_inspection("T1", NOON)
         hear(logbook, flying("a", 0, 5))
-        logbook.edit.rename(logbook.open_visit(NOON + 5).id, "T2")
+        logbook.edit.rename(logbook.open_inspection(NOON + 5).id, "T2")
         hear(logbook, [*flying("a", 5, 9), finding("a", 1, 8)])
         assert results(logbook) == {"T2": "findings_to_review"}
-        logbook.edit.delete_inspection(logbook.open_visit(NOON + 9).id)
+        logbook.edit.delete_inspection(logbook.open_inspection(NOON + 9).id)
         hear(logbook, [*flying("a", 9, 12), finding("a", 2, 11)])
         assert [[one.id for one in logbook.defects(row.id)] for row in logbook.inspections()] == [["a-2"]]

@@ -128,11 +128,11 @@ def visit(from_s, place, findings=0, yaws=(0, 90, -90)):
 
 
 @pytest.mark.parametrize("typed", [None, "t1", "the first"])
-def test_telemetry_names_and_starts_live_visits_even_if_one_was_left_open(typed):
+def test_telemetry_names_and_starts_live_inspections_even_if_one_was_left_open(typed):
     with Logbook() as logbook:
         logbook.set_farm(FARM)
         if typed:
-            logbook.start_visit(typed, NOON)
+            logbook.start_inspection(typed, NOON)
         hear(logbook, visit(0, SITE))
         assert logbook.inspection_at("a", 40).name == "T1"
         hear(
@@ -149,7 +149,7 @@ def test_telemetry_names_and_starts_live_visits_even_if_one_was_left_open(typed)
 
 def test_telemetry_ties_a_hub_that_was_left_to_the_one_that_came_back():
     with Logbook() as logbook:
-        logbook.start_visit("T1", NOON)
+        logbook.start_inspection("T1", NOON)
         hear(
             logbook, [*visit(0, SITE, yaws=[0]), *visit(40, SITE, yaws=[90, -90]), health("a", 80, "stopped")]
         )

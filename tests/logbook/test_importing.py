@@ -61,9 +61,9 @@ def inputs(tmp_path_factory):
     for boot in "ab":
         (root / boot).mkdir()
         with Logbook(root / boot / "logbook.sqlite") as station:
-            station.start_visit(f"{boot}1", NOON)
+            station.start_inspection(f"{boot}1", NOON)
             hear(station, flight(boot, boot)[:10])
-            station.start_visit(f"{boot}2", NOON + 10)
+            station.start_inspection(f"{boot}2", NOON + 10)
             station.hear(raised(boot, aircraft=boot))
             shutil.copytree(root / boot, root / f"{boot} before")
             station.edit.set_verdict(f"{boot}-1", "confirmed")
@@ -239,7 +239,7 @@ def test_a_station_upgrades_its_logbook_and_carries_on(tmp_path):
     path = shutil.copy(FORMAT_1 / "ground" / "logbook.sqlite", tmp_path / "logbook.sqlite")
     with Logbook(path) as logbook:
         last = logbook.inspections()[-1]
-        assert logbook.open_visit(last.started_utc_s + 60).name == "WTG 3"
+        assert logbook.open_inspection(last.started_utc_s + 60).name == "WTG 3"
         assert list(logbook.cursors().values()) == [1]
         before = everything(logbook)
         logbook.add([FORMAT_1 / "ground"])

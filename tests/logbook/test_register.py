@@ -289,7 +289,7 @@ def test_a_report_finds_the_review_or_refuses(desk, tmp_path):
                 desk.report(folder)
 
 
-def test_a_deleted_visit_is_restored_with_its_refs(desk):
+def test_a_deleted_inspection_is_restored_with_its_refs(desk):
     desk.add("first", flown(0, CRACK, RUST))
     desk.confirm(crack := desk.kinds()["crack"], 5)
     desk.edit.set_state(crack.id, desk.last.id, "repaired")

@@ -66,7 +66,7 @@ def test_a_flights_result(logbook, messages, result, cause):
     "ending",
     [
         lambda logbook, _: hear(logbook, flying("a", 10, 75, ("no_hub",))),
-        lambda logbook, _: (logbook.start_visit("", NOON + 10), hear(logbook, flying("a", 10, 12))),
+        lambda logbook, _: (logbook.start_inspection("", NOON + 10), hear(logbook, flying("a", 10, 12))),
         lambda logbook, _: hear(logbook, [health("b", 1)], NOON + 500),
         lambda logbook, folder: (
             (folder / "findings").mkdir(),
@@ -76,7 +76,7 @@ def test_a_flights_result(logbook, messages, result, cause):
     ids=["flies home", "visit ended", "next battery", "own record"],
 )
 def test_a_link_that_drops_for_good_is_not_green_until_the_end_is_known(logbook, tmp_path, ending):
-    logbook.start_visit("T1", NOON)
+    logbook.start_inspection("T1", NOON)
     hear(logbook, SOUND)
     assert causes(logbook.inspections()[0]) == ["unheard_end"]
     ending(logbook, tmp_path)
@@ -87,7 +87,7 @@ def test_one_hubs_looks_do_not_answer_for_anothers(logbook):
     messages = [*flying("a", 0, 10), *looks_round("a", 2, [0]), *flying("a", 10, 30, ("no_hub",))]
     hear(logbook, [*messages, *flying("a", 30, 40), *looks_round("a", 32), *stopped("a", 40)])
     assert results(logbook) == {"Unnamed 1": "partly_inspected", "Unnamed 2": "nothing_found"}
-    logbook.start_visit_at("T1", "a", 0)
+    logbook.start_inspection_at("T1", "a", 0)
     (inspection,) = logbook.inspections()
     assert causes(inspection) == ["other_hub"]
     logbook.edit.confirm_one_hub(inspection.id)
@@ -96,11 +96,11 @@ def test_one_hubs_looks_do_not_answer_for_anothers(logbook):
 
 @pytest.mark.parametrize("is_delivered", [True, False])
 @pytest.mark.parametrize("named_s, earlier", [(34, None), (34, "T0"), (80, "T0")])
-def test_a_defect_raised_before_the_visit_was_named_keeps_it_from_green(
+def test_a_defect_raised_before_the_inspection_was_named_keeps_it_from_green(
     logbook, named_s, earlier, is_delivered
 ):
     if earlier:
-        logbook.start_visit(earlier, NOON)
+        logbook.start_inspection(earlier, NOON)
     hear(
         logbook,
         [
@@ -110,7 +110,7 @@ def test_a_defect_raised_before_the_visit_was_named_keeps_it_from_green(
         ],
     )
     hear(logbook, [finding("a", 1, 31)] * is_delivered + flying("a", 32, named_s, findings=1))
-    logbook.start_visit("T1", NOON + named_s)
+    logbook.start_inspection("T1", NOON + named_s)
     hear(
         logbook,
         [*flying("a", named_s, 90, findings=1), *looks_round("a", 85, findings=1), *stopped("a", 90, 1)],
@@ -119,9 +119,9 @@ def test_a_defect_raised_before_the_visit_was_named_keeps_it_from_green(
 
 
 def test_the_last_turbine_still_in_view_neither_helps_nor_hinders(logbook):
-    logbook.start_visit("T1", NOON)
+    logbook.start_inspection("T1", NOON)
     hear(logbook, [*SOUND, finding("a", 1, 5)])
-    logbook.start_visit("T2", NOON + 10)
+    logbook.start_inspection("T2", NOON + 10)
     hear(logbook, [*flying("a", 10, 18, findings=1), *flying("a", 18, 40, ("no_hub",), 1, track_id=None)])
     hear(
         logbook, [*flying("a", 40, 50, findings=1, track_id=2), *looks_round("a", 42, findings=1, track_id=2)]
@@ -211,7 +211,7 @@ def test_whatever_the_link_loses_a_damaged_hub_is_never_green(logbook, tmp_path,
     back_s, has_fetch = outage_s + chance.choice([3, 30, 999]), chance.random() < 0.7
     for at_s, event in sent:
         if isinstance(event, str):
-            logbook.start_visit(event, NOON + at_s)
+            logbook.start_inspection(event, NOON + at_s)
         elif not outage_s <= at_s < back_s and (has_fetch or not isinstance(event, FindingMessage)):
             logbook.hear(event, NOON + at_s)
     logbook.save()

@@ -58,7 +58,7 @@ def test_an_upgrade_gives_todays_tables_and_keeps_a_copy(tmp_path, version):
 
 def test_a_failed_upgrade_changes_nothing(tmp_path, monkeypatch):
     before = dump(path := released(tmp_path, 2))
-    monkeypatch.setitem(MIGRATIONS, FORMAT, lambda database: database.execute("DROP TABLE verdicts"))
+    monkeypatch.setitem(MIGRATIONS, FORMAT, "DROP TABLE verdicts")
     with pytest.raises(HubwatchError):
         Logbook(path)
     assert dump(path) == before

@@ -145,7 +145,7 @@ def test_a_turbine_flown_while_the_link_is_down_gets_its_own_findings(typed, has
     with Logbook() as logbook:
         logbook.set_farm(FARM)
         if typed:
-            logbook.start_visit(typed, NOON)
+            logbook.start_inspection(typed, NOON)
         hear(logbook, at_hub("a", 0, SITE))
         fetched = [one for one in at_hub("a", 32, NEXT, 2) if has_looks and hasattr(one, "look")]
         hear(
@@ -162,10 +162,10 @@ def test_a_turbine_flown_while_the_link_is_down_gets_its_own_findings(typed, has
 
 
 @pytest.mark.parametrize("farm, second", [(FARM, "T2"), ([], "Unnamed 1")])
-def test_a_visit_does_not_swallow_the_turbine_after_a_battery_swap(farm, second):
+def test_an_inspection_does_not_swallow_the_turbine_after_a_battery_swap(farm, second):
     with Logbook() as logbook:
         logbook.set_farm(farm)
-        logbook.start_visit("T1", NOON)
+        logbook.start_inspection("T1", NOON)
         hear(logbook, [*at_hub("a", 0, SITE), health("a", 26, "stopped")])
         hear(logbook, [*at_hub("b", 0, NEXT), raised("b", 24, NEXT, 1)], NOON + 300)
         assert findings(logbook) == {"T1": 0, second: 1}
@@ -173,7 +173,7 @@ def test_a_visit_does_not_swallow_the_turbine_after_a_battery_swap(farm, second)
 
 def test_with_no_telemetry_the_hub_after_a_battery_swap_may_be_another():
     with Logbook() as logbook:
-        logbook.start_visit("T1", NOON)
+        logbook.start_inspection("T1", NOON)
         hear(logbook, [*flying("a", 0, 9), *looks_round("a", 2, [0]), health("a", 9, "stopped")])
         hear(logbook, [*at_hub("b", 0, None), health("b", 26, "stopped")], NOON + 300)
         assert [one.cause for one in named(logbook, "T1").shortfalls] == ["other_hub"]
@@ -182,7 +182,7 @@ def test_with_no_telemetry_the_hub_after_a_battery_swap_may_be_another():
 def test_a_typed_name_that_telemetry_contradicts_is_in_doubt():
     with Logbook() as logbook:
         logbook.set_farm(FARM)
-        logbook.start_visit("T1", NOON)
+        logbook.start_inspection("T1", NOON)
         hear(logbook, [*at_hub("a", 0, NEXT), health("a", 26, "stopped")])
         assert results(logbook) == {"T1": "partly_inspected"} and "T2" in named(logbook, "T1").doubts[0]
 
@@ -190,22 +190,24 @@ def test_a_typed_name_that_telemetry_contradicts_is_in_doubt():
 @pytest.mark.parametrize("farm, places", [(FARM, (SITE, NEXT)), ([], (SITE, NEXT)), ([], (None, None))])
 @pytest.mark.parametrize("named_s", [3, 45])
 @pytest.mark.parametrize("boot, arrival_s", [("a", 50), ("a", 30), ("b", 50)], ids=["far", "near", "swapped"])
-def test_a_visit_that_is_named_late_gets_its_first_finding(farm, places, named_s, boot, arrival_s):
+def test_an_inspection_that_is_named_late_gets_its_first_finding(farm, places, named_s, boot, arrival_s):
     with Logbook() as logbook:
         logbook.set_farm(farm)
-        logbook.start_visit("T1", NOON)
+        logbook.start_inspection("T1", NOON)
         hear(logbook, [*at_hub("a", 0, places[0]), *sky("a", 25, 30)])
         zero_s = NOON + 300 * (boot == "b")
         second = at_hub(boot, arrival_s, places[1], 2, 1, named_s + 8)
         hear(logbook, [*sky(boot, 30, arrival_s), raised(boot, arrival_s + 1, places[1], 2)], zero_s)
         hear(logbook, [one for one in second if one.sent_s < arrival_s + named_s], zero_s)
-        logbook.start_visit("T2", zero_s + arrival_s + named_s)
+        logbook.start_inspection("T2", zero_s + arrival_s + named_s)
         hear(logbook, [one for one in second if one.sent_s >= arrival_s + named_s], zero_s)
         assert findings(logbook) == {"T1": 0, "T2": 1}
 
 
 @pytest.mark.parametrize("farm, names", [(FARM, ["T1", "T2"]), ([], ["Unnamed 1", "Unnamed 2"])])
-def test_the_record_of_a_flight_that_was_partly_heard_gives_each_visit_once_in_order(tmp_path, farm, names):
+def test_the_record_of_a_flight_that_was_partly_heard_gives_each_inspection_once_in_order(
+    tmp_path, farm, names
+):
     flights = {"z": at_hub("z", 0, SITE), "m": at_hub("m", 0, NEXT), "a": at_hub("a", 0, NEXT)}
     for number, messages in enumerate(flights.values()):
         record(tmp_path / str(number), messages)

@@ -62,7 +62,7 @@ def test_views_are_added_until_every_defect_has_a_marker(tmp_path):
 def test_a_live_finding_is_marked_on_the_best_preview_of_that_moment():
     seen = look(None, track_id=1, hub_box=Box(0, 0, 30, 30))
     with Logbook() as logbook:
-        logbook.start_visit("T1", NOON)
+        logbook.start_inspection("T1", NOON)
         previews = [preview(mask("a", 4.9, ("too_small",), 20)), preview(mask("a", 7))]
         hear(logbook, [*flying("a", 0, 9), *previews, finding("a", 1, 5, look=seen)])
         (view,) = views_of(logbook)

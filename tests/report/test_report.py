@@ -41,7 +41,7 @@ def day(tmp_path):
             messages = []
             for stop in range(3):
                 at_s, name = 10 * stop, f"T{3 * battery + stop + 1}"
-                logbook.start_visit(name, NOON + 1000 * battery + at_s)
+                logbook.start_inspection(name, NOON + 1000 * battery + at_s)
                 messages += looks_round(boot, at_s + 6, findings=stop + 1, track_id=stop + 1)
                 flown = masks(boot, at_s, at_s + 2, ("too_small",)) + masks(boot, at_s + 2, at_s + 10)
                 messages += [replace(one, track_id=stop + 1) for one in flown]
@@ -103,9 +103,9 @@ def test_an_outage_is_not_counted_as_inspected(day):
     assert turbines["T1"]["outcomes"] == {"inspected": 2.5, "too_small": 2, "not_recorded": 5.5}
 
 
-def test_a_day_keeps_only_its_own_visits(day):
+def test_a_day_keeps_only_its_own_inspections(day):
     with Logbook(day / "ground" / "logbook.sqlite") as logbook:
-        logbook.start_visit("T3", NOON + 8 * 86_400)
+        logbook.start_inspection("T3", NOON + 8 * 86_400)
     assert len(report(day, day, day=date.fromtimestamp(NOON))) == 12
     next_week = report(day, day, day=date.fromtimestamp(NOON + 8 * 86_400))
     assert [(one["findings"], len(one["earlier_defects"])) for one in next_week.values()] == [([], 1)]
@@ -129,9 +129,9 @@ def test_two_stations_join_in_one_report(tmp_path):
     for station, own, yaws in ("north", "T1", (0, 90)), ("south", "T3", (-90,)):
         (tmp_path / station).mkdir()
         with Logbook(tmp_path / station / FILE_NAME) as logbook:
-            logbook.start_visit(own, NOON)
+            logbook.start_inspection(own, NOON)
             hear(logbook, [*flying(station, 0, 10, findings=1), finding(station, 1, 5)])
-            logbook.start_visit("T2", NOON + 20)
+            logbook.start_inspection("T2", NOON + 20)
             hear(logbook, flying(station, 20, 30, findings=1, track_id=2))
             hear(logbook, looks_round(station, 22, yaws, findings=1, track_id=2))
             logbook.edit.set_verdict(f"{station}-1", "confirmed")

@@ -23,7 +23,7 @@ export function drawFlight({ current, diagram, visits, unsaved, fly_again }) {
       fly_again.length > FLY_AGAIN_NAMED && ` and ${fly_again.length - FLY_AGAIN_NAMED} more, under Turbines`),
     h("div#next-visit", null,
       h("p", null, "Turbine: ", h("strong#current", null, current?.named ? current.name : "not named")),
-      nameForm("Turbine's name", "Start visit", (name) => send("visit", { name }), end)),
+      nameForm("Turbine's name", "Start inspection", (name) => send("visit", { name }), end)),
     h("div#coverage", null,
       h("div", { svg: current?.diagram ?? diagram }),
       current && ticks(current)),

@@ -14,6 +14,7 @@ from edge.logbook.assessing.reviews import claims_of
 from edge.logbook.entries import HubPicture, Sighting, Turbine, Unit
 from edge.logbook.locating.gaps import undelivered_spans
 from edge.logbook.locating.gimbal import steadied
+from edge.logbook.locating.namings import Namings
 from edge.logbook.locating.timeline import (
     NOT_AT_HUB,
     NOT_RECORDED,
@@ -22,7 +23,6 @@ from edge.logbook.locating.timeline import (
     read_frames,
     spent,
 )
-from edge.logbook.locating.visits import Visits
 from edge.logbook.matching.proposals import InspectionEvidence
 from edge.logbook.matching.scale import measured_diameter_m, mm_per_px
 from edge.logbook.storing.schema import (
@@ -53,7 +53,7 @@ def sighting_subject(sighting_id: str) -> str:
 
 
 def stretches_of(database: Database, inspection_id: str) -> list[Stretch]:
-    """In order of time, and without its visits'."""
+    """In order of time, and without its namings'."""
     clause = "JOIN members USING (subject, from_s) WHERE inspection = ? ORDER BY utc_s, name, subject, from_s"
     return STRETCHES.select(database, clause, inspection_id)
 
@@ -64,8 +64,8 @@ def is_undone(database: Database, sighting: Sighting) -> bool:
 
 
 class InspectionContents:
-    def __init__(self, database: Database, inspection_id: str, turbine: Turbine, visits: Visits) -> None:
-        self._database, self._visits = database, visits
+    def __init__(self, database: Database, inspection_id: str, turbine: Turbine, namings: Namings) -> None:
+        self._database, self._namings = database, namings
         self.inputs: dict[str, Input] = {}
         self.pictures: list[HubPicture] = []
         self.sightings: list[Sighting] = []
@@ -77,7 +77,7 @@ class InspectionContents:
         self.has_undelivered = self.has_unheard_end = self.has_unlooked_hub = self.has_strayed = False
         self.unplaced_folders: set[str] = set()
         self._hub = 0
-        self._flight_of_visit: dict[str | None, str] = {}
+        self._flight_of_naming: dict[str | None, str] = {}
         self._looks: list[tuple[int, StoredLook]] = []
         self._counted: list[StoredLook] = []
         stretches = stretches_of(database, inspection_id)
@@ -135,7 +135,7 @@ class InspectionContents:
 
     def _add_sighting(self, source: Input, sighting: Sighting, hub: int) -> None:
         if not is_undone(self._database, sighting):
-            zero_utc_s = self._visits.zero_utc_s(source)
+            zero_utc_s = self._namings.zero_utc_s(source)
             utc_s = None if zero_utc_s is None else zero_utc_s + sighting.at_s
             self.sightings.append(replace(sighting, utc_s=utc_s))
             self.hub_of_sighting[sighting.id] = hub
@@ -173,15 +173,15 @@ class InspectionContents:
                 [one for one in frames if one.at_s >= left_s],
             )
         if spells and source.kind == "flight":
-            # The batteries were swapped, and the visit left open.
-            self._hub += self._flight_of_visit.get(stretch.visit, source.id) != source.id
-            self._flight_of_visit[stretch.visit] = source.id
+            # The batteries were swapped, and the naming left open.
+            self._hub += self._flight_of_naming.get(stretch.naming, source.id) != source.id
+            self._flight_of_naming[stretch.naming] = source.id
         arrivals, first_hub = [first_s for first_s, _ in spells[1:]], 0 if is_tied else self._hub
         self._hub += len(arrivals)
         for hub, (first_s, last_s) in enumerate(spells, first_hub):
             if last_s - first_s >= GLIMPSE_S:
                 self.looks_by_hub.setdefault(hub, [])
-        if not is_tied and not source.has_no_looks:
+        if not is_tied:
             self.has_unlooked_hub |= _has_unlooked_hub(frames, looks)
 
         sightings = SIGHTINGS.rows(database, WITHIN, *span)
@@ -200,7 +200,7 @@ class InspectionContents:
         self, flight: Input, stretch: Stretch, frames: Sequence[FrameBits], looks: Sequence[StoredLook]
     ) -> None:
         if spans := undelivered_spans(self._database, flight):
-            # The hub may have been followed, and its defects raised, since before the visit.
+            # The hub may have been followed, and its defects raised, since before the naming.
             query = "SELECT min(at_s) FROM frames WHERE input = ? AND track_id = ?"
             first = min(looks, key=lambda row: row.at_s).look.track_id if looks else 0
             (followed_s,) = self._database.execute(query, [flight.id, first or None]).fetchone()
@@ -221,10 +221,10 @@ def _joined(stretches: Sequence[Stretch]) -> list[Stretch]:
     runs: list[Stretch] = []
     for one in stretches:
         last = runs[-1] if runs else one
-        if (last.subject, last.to_s, last.visit, not last.spot) == (
+        if (last.subject, last.to_s, last.naming, not last.spot) == (
             one.subject,
             one.from_s,
-            one.visit,
+            one.naming,
             not one.spot,
         ):
             runs[-1] = replace(last, to_s=one.to_s)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from edge.logbook.entries import Defect, DeletedVisit, EarlierDefect, Inspection, LoggedEdit
+from edge.logbook.entries import Defect, DeletedInspection, EarlierDefect, Inspection, LoggedEdit
 from edge.logbook.matching.proposals import Entry, LookAlikes, View
 from edge.logbook.storing.schema import (
     DEFECTS,
@@ -88,7 +88,7 @@ def log_of(database: Database, history: Sequence[Defect]) -> list[LoggedEdit]:
     return sorted(steps, key=lambda one: one.utc_s)
 
 
-def deleted_visits(database: Database) -> list[DeletedVisit]:
+def deleted_inspections(database: Database) -> list[DeletedInspection]:
     """The last deleted first."""
     moves = {one.edit: one for one in MOVES.rows(database, standing("moves", "how = 'delete'"))}
-    return [DeletedVisit(one.edit, one.name or "Unnamed", one.utc_s) for one in reversed(moves.values())]
+    return [DeletedInspection(one.edit, one.name or "Unnamed", one.utc_s) for one in reversed(moves.values())]

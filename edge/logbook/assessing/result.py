@@ -18,7 +18,7 @@ UNDELIVERED = (
 )
 UNHEARD_END = (
     "The aircraft was last heard at this turbine, so it may hold findings that are missing here. "
-    "End the visit while the link is up, or add the aircraft's own record."
+    "End the inspection while the link is up, or add the aircraft's own record."
 )
 OTHER_HUB = (
     "The hub was lost from view, and nothing shows that the one seen next was the same. "

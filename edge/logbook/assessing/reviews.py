@@ -49,7 +49,7 @@ def said(reviews: Reviews, sightings: Iterable[Sighting]) -> dict[str, list[Any]
 
 
 def claims_of(database: Database, inspection_id: str) -> list[Claim]:
-    """Oldest first. A visit has no stretch, so a claim on one holds at any moment."""
+    """Oldest first. A naming has no stretch, so a claim on one holds at any moment."""
     within = "inspection = ? AND (to_s IS NULL OR (from_s <= at_s AND at_s < to_s))"
     join = "JOIN members USING (subject) LEFT JOIN stretches USING (subject, from_s)"
     return CLAIMS.select(database, f"{join} {standing('claims', within)}", inspection_id)

@@ -15,8 +15,8 @@ from edge.logbook.entries import (
 )
 from edge.logbook.locating.farm import turbine_id
 from edge.logbook.locating.jobs import SAME_JOB_S
+from edge.logbook.locating.namings import add_naming
 from edge.logbook.locating.time_zones import EARLIEST_UTC_S
-from edge.logbook.locating.visits import start_visit
 from edge.logbook.storing.schema import (
     CLAIMS,
     EVER_S,
@@ -44,10 +44,10 @@ def _side(side: HubSide) -> HubSide:
 
 class InspectionEdits(EditLog):
     @makes_edit
-    def start_visit(self, name: str, start: float | Mapping[str, float]) -> str:
-        """For `Logbook.start_visit` and `start_visit_at`."""
-        start_visit(self._store, self._edit.id, name, start)
-        return f"Started a visit to {name}" if name else "Ended a visit"
+    def start_inspection(self, name: str, start: float | Mapping[str, float]) -> str:
+        """For `Logbook.start_inspection` and `start_inspection_at`."""
+        add_naming(self._store, self._edit.id, name, start)
+        return f"Started inspecting {name}" if name else "Ended an inspection"
 
     @makes_edit
     def check_side(self, inspection_id: str, side: HubSide, picture_id: str, checked: bool = True) -> str:

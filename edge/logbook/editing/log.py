@@ -21,7 +21,7 @@ from edge.logbook.entries import (
     HubPicture,
     Inspection,
 )
-from edge.logbook.locating.visits import visit_id
+from edge.logbook.locating.namings import naming_id
 from edge.logbook.storing.schema import (
     CLAIMS,
     DEFECT_SIGHTINGS,
@@ -33,10 +33,10 @@ from edge.logbook.storing.schema import (
     INSPECTIONS,
     MEMBERS,
     MOVES,
+    NAMINGS,
     PICTURES,
     SIGHTINGS,
     VERDICTS,
-    VISITS,
     Claim,
     Edit,
     Reassignment,
@@ -149,7 +149,7 @@ class EditLog:
                 one.inspection for one in MEMBERS.rows(database, "WHERE subject = ?", claim.subject)
             }
             store.touch(claim.subject)
-        if edit.turns and VISITS.get(database, visit_id(edit.id)):
+        if edit.turns and NAMINGS.get(database, naming_id(edit.id)):
             store.touch_flights()
         for move in MOVES.select(database, "WHERE edit = ?", edit.id):
             store.regroup = True
@@ -193,7 +193,7 @@ class EditLog:
         CLAIMS.put(self._database, Claim(self._edit.id, *self._anchor(inspection_id), claim, holds))
 
     def _spans(self, inspection_id: str) -> list[Span]:
-        """Its visits, and then its inputs as far as they have come."""
+        """Its namings, and then its inputs as far as they have come."""
         inspection_id = self._inspection(inspection_id).id
         clause = "WHERE inspection = ? AND subject LIKE 'visit-%' ORDER BY subject"
         spans = [

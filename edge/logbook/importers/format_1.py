@@ -32,20 +32,22 @@ def add_looks(store: LogbookStore, input_id: str, from_s: float = -EVER_S) -> No
     near = "WHERE input = ? AND outcome = ? AND at_s BETWEEN ? AND ?"
     for picture in PICTURES.select(database, "WHERE input = ? AND at_s >= ?", input_id, from_s - AROUND_S):
         if picture.hub_box and picture.smallest_defect_px:
-            frames = FRAMES.rows(
+            frames = FRAMES.select(
                 database, near, input_id, WHOLE, picture.at_s - AROUND_S, picture.at_s + AROUND_S
             )
+            nearest = min(frames, key=lambda row: abs(row.at_s + 0.5 - picture.at_s), default=None)
+            track_id = nearest.track_id if nearest else 0
+            followed = sum(row.bits.bit_count() for row in frames if row.track_id == track_id)
             look = Look(
-                track_id=0,
+                track_id=track_id,
                 hub_box=picture.hub_box,
                 flags=picture.flags,
                 smallest_defect_px=picture.smallest_defect_px,
-                conclusive=source.kind == "photo"
-                or sum(row.bits.bit_count() for row in frames) >= FRAMES_TO_A_LOOK,
+                conclusive=source.kind == "photo" or followed >= FRAMES_TO_A_LOOK,
             )
             store.add(
                 LOOKS,
-                StoredLook(input_id, picture.at_s, f"{picture.id} {look.conclusive}", look),
+                StoredLook(input_id, picture.at_s, f"{picture.id} {track_id} {look.conclusive}", look),
                 picture.at_s,
             )
 

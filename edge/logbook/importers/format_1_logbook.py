@@ -8,18 +8,20 @@ from msgspec import Struct
 from edge.link.messages import FindingMessage
 from edge.logbook.entries import Verdict
 from edge.logbook.importers.messages import MessageTally
-from edge.logbook.locating.visits import flight_id
+from edge.logbook.locating.namings import flight_id
+from edge.logbook.storing.migrations import migrate
+from edge.logbook.storing.migrations.m005_kinds import NAMED_FLIGHTS
 from edge.logbook.storing.schema import (
     CLOCKS,
     EDITS,
+    NAMINGS,
     STARTS,
     VERDICTS,
-    VISITS,
     Edit,
     FlightClock,
+    Naming,
+    NamingStart,
     SightingReview,
-    Visit,
-    VisitStart,
 )
 from edge.logbook.storing.store import LogbookStore
 from edge.logbook.storing.table import short_id
@@ -65,11 +67,13 @@ def import_format_1(store: LogbookStore) -> str | None:
         if isinstance(entry, _OldVisit):
             key = entry.id if entry.id.startswith(flight_id("")) else f"visit-{entry.id}"
             first = numbers.setdefault(key, number)
-            VISITS.merge(
-                database, Visit(key, station, entry.name, entry.started_utc_s, first, revision=number)
+            NAMINGS.merge(
+                database, Naming(key, station, entry.name, entry.started_utc_s, first, revision=number)
             )
         elif isinstance(entry, _OldMark):
-            STARTS.merge(database, VisitStart(flight_id(entry.boot), entry.from_s, f"visit-{entry.visit_id}"))
+            STARTS.merge(
+                database, NamingStart(flight_id(entry.boot), entry.from_s, f"visit-{entry.visit_id}")
+            )
         elif isinstance(entry, _OldClock):
             CLOCKS.merge(
                 database,
@@ -92,5 +96,6 @@ def import_format_1(store: LogbookStore) -> str | None:
         else:
             (tally := MessageTally()).add(msgspec.structs.replace(entry.finding, evidence_jpeg=jpeg or b""))
             tally.write(store)
+    migrate(database, NAMED_FLIGHTS)
     database.execute("ALTER TABLE entries RENAME TO format_1")
     return station

@@ -23,9 +23,9 @@ from edge.logbook.evidence import mark_in, region_by_shape
 from edge.logbook.importers.format_1 import add_looks
 from edge.logbook.importers.frames import FrameTally
 from edge.logbook.importers.plausible import plausible, plausible_sighting
+from edge.logbook.locating.namings import flight_id
 from edge.logbook.locating.time_zones import EARLIEST_UTC_S
 from edge.logbook.locating.timeline import NO_VIDEO, outcome_of
-from edge.logbook.locating.visits import flight_id
 from edge.logbook.storing.schema import COUNTS, EVER_S, JPEGS, PICTURES, SIGHTINGS, FindingCount, Input
 from edge.logbook.storing.store import LogbookStore
 

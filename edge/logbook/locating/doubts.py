@@ -32,7 +32,7 @@ class Whereabouts(NamedTuple):
     """Each gives None where there is no turbine."""
 
     of_spot: Callable[[Spot], Turbine | None]
-    of_visit: Callable[[str], Turbine | None]
+    of_naming: Callable[[str], Turbine | None]
     has_list: bool
 
 
@@ -60,8 +60,8 @@ def doubts_of(
                 found[at].add(Doubt(f"The rangefinder struck {other.name}, but all else shows this turbine."))
             if stretch.has_findings:
                 rivals = [*map(where.of_spot, (*spots, *stretch.rivals_behind))]
-                if not stretch.spot and stretch.rival_visit:
-                    rivals.append(where.of_visit(stretch.rival_visit))
+                if not stretch.spot and stretch.rival_naming:
+                    rivals.append(where.of_naming(stretch.rival_naming))
                 warnings |= {(at, rival.id, one) for rival in _others(own, rivals)}
     for at, rival_id, one in warnings:
         own, rival = turbines[one.turbine], turbines[rival_id]
@@ -115,7 +115,7 @@ def _remarks(members: Sequence[Member], has_list: bool) -> Iterable[str]:
         yield BEHIND
     first_hubs: dict[str, str] = {}
     for stretch in (one.stretch for one in members):
-        if stretch.visit and stretch.at_hub:
-            is_later_hub = first_hubs.setdefault(stretch.visit, stretch.hub) != stretch.hub
+        if stretch.naming and stretch.at_hub:
+            is_later_hub = first_hubs.setdefault(stretch.naming, stretch.hub) != stretch.hub
             if is_later_hub and stretch.has_findings and not stretch.spot:
                 yield LOST_FROM_VIEW

@@ -16,8 +16,8 @@ from edge.logbook.locating.doubts import Whereabouts, doubts_of
 from edge.logbook.locating.farm import Farm, turbine_id
 from edge.logbook.locating.jobs import gather_jobs, in_order, times_beside
 from edge.logbook.locating.members import Member, Site, edited, sites_of, with_shots_together
+from edge.logbook.locating.namings import Namings
 from edge.logbook.locating.spots import MeetingPlace, Spot
-from edge.logbook.locating.visits import Visits
 from edge.logbook.storing.schema import InspectionDraft, Reassignment, Stretch
 from edge.logbook.storing.table import short_id
 
@@ -26,19 +26,19 @@ CAMERA_FOLDER = re.compile(r"DCIM|DJI_\d+_\d+|\d{3}MEDIA", re.IGNORECASE)
 
 class Grouping:
     def __init__(
-        self, stretches: Iterable[Stretch], moves: list[Reassignment], visits: Visits, farm: Farm
+        self, stretches: Iterable[Stretch], moves: list[Reassignment], namings: Namings, farm: Farm
     ) -> None:
-        self._farm, self._visits = farm, visits
+        self._farm, self._namings = farm, namings
         self.turbines = dict(farm.by_id)
         stretches = list(with_shots_together(stretches))
         stretches += (
-            Stretch(subject=visit.id, kind="visit", visit=visit.id, utc_s=visit.started_utc_s)
-            for visit in visits.by_id.values()
-            if visit.name and not visit.id.startswith("flight-")
+            Stretch(subject=naming.id, kind="naming", naming=naming.id, utc_s=naming.started_utc_s)
+            for naming in namings.by_id.values()
+            if naming.name
         )
         self._sites = sites_of(stretches)
         members = in_order([Member(one, self._sites[one.spot] if one.spot else None) for one in stretches])
-        self._visited = self._keep_visits_to_one_site(members)
+        self._named_sites = self._keep_namings_to_one_site(members)
         members = list(edited(members, moves))
         if any(move.how == "date" for move in moves):
             members = in_order(members)
@@ -54,16 +54,16 @@ class Grouping:
         flown = {draft.turbine for draft, _ in self.drafts}
         self.turbines = {key: one for key, one in self.turbines.items() if one.listed or key in flown}
 
-    def _keep_visits_to_one_site(self, members: list[Member]) -> dict[str, Site]:
-        """A visit names one turbine, whatever the batteries. Once the camera moves on, telemetry speaks."""
-        by_visit: defaultdict[str, list[Member]] = defaultdict(list)
+    def _keep_namings_to_one_site(self, members: list[Member]) -> dict[str, Site]:
+        """A naming is of one turbine, whatever the batteries. Once the camera moves on, telemetry speaks."""
+        by_naming: defaultdict[str, list[Member]] = defaultdict(list)
         for one in members:
-            if one.stretch.visit and one.stretch.kind == "flight":
-                by_visit[one.stretch.visit].append(one)
-        visited: dict[str, Site] = {}
+            if one.stretch.naming and one.stretch.kind == "flight":
+                by_naming[one.stretch.naming].append(one)
+        named_sites: dict[str, Site] = {}
         last_site: Site | None = None
-        for visit, group in by_visit.items():
-            named = turbine_id(self._visits.by_id[visit].name)
+        for naming, group in by_naming.items():
+            named = turbine_id(self._namings.by_id[naming].name)
             at_hubs = [(one.site, one) for one in group if one.site and one.stretch.at_hub]
             if not at_hubs:
                 continue
@@ -72,14 +72,14 @@ class Grouping:
             later = (one.stretch.spot for other, one in at_hubs if other not in (site, last_site))
             if first.stretch.is_leaving and site != named and (rival := next(later, None)):
                 first.stretch = replace(first.stretch, rivals=(*first.stretch.rivals, rival))
-            visited[visit] = last_site = site
+            named_sites[naming] = last_site = site
             has_come = is_away = False
             for one in group:
                 if one.site and one.stretch.at_hub:
                     has_come, is_away = has_come or one.site == site, has_come and one.site != site
                 if one.site != site and (one.site or is_away):
-                    one.stretch = replace(one.stretch, visit=None)
-        return visited
+                    one.stretch = replace(one.stretch, naming=None)
+        return named_sites
 
     def _name(self, members: list[Member]) -> None:
         """By the inspector, else the pilot, else the list. An unlisted place keeps the name that it gets."""
@@ -89,8 +89,11 @@ class Grouping:
             stretch, move = one.stretch, one.move
             if move and move.name:
                 one.name = move.name
-            elif stretch.visit:
-                one.name, site = self._visits.by_id[stretch.visit].name, self._visited.get(stretch.visit)
+            elif stretch.naming:
+                one.name, site = (
+                    self._namings.by_id[stretch.naming].name,
+                    self._named_sites.get(stretch.naming),
+                )
                 if isinstance(site, str) and turbine_id(one.name) not in listed:
                     one.name = listed[site].name  # The pilot only called it otherwise than the list does.
             elif isinstance(one.site, str):
@@ -174,22 +177,22 @@ class Grouping:
         self, members: list[Member], inspections: list[list[Member]]
     ) -> list[tuple[InspectionDraft, list[Stretch]]]:
         of_site = {one.site: one.turbine for one in members if not (one.move and one.move.how == "move")}
-        of_visit = {one.stretch.visit: one.turbine for one in members}
+        of_naming = {one.stretch.naming: one.turbine for one in members}
 
         def of_spot(spot: Spot) -> Turbine | None:
             site = self._sites.get(spot)
             return self.turbines.get(spot.listed or (of_site.get(site, "") if site else ""))
 
         where = Whereabouts(
-            of_spot, lambda visit: self.turbines.get(of_visit.get(visit, "")), bool(self._farm.by_id)
+            of_spot, lambda naming: self.turbines.get(of_naming.get(naming, "")), bool(self._farm.by_id)
         )
         drafts = []
         for group, doubts in zip(inspections, doubts_of(inspections, self.turbines, where), strict=True):
             natives = [one for one in group if not (one.move and one.move.beside)] or group
-            first = min(natives, key=lambda one: one.stretch.kind != "visit").stretch
+            first = min(natives, key=lambda one: one.stretch.kind != "naming").stretch
             times_s = [one.stretch.utc_s for one in natives if one.stretch.utc_s]
             started_utc_s = min(times_s, default=None)
-            earliest = next((one for one in natives if one.stretch.kind != "visit"), natives[0])
+            earliest = next((one for one in natives if one.stretch.kind != "naming"), natives[0])
             turbine, stretches = self.turbines[group[0].turbine], [one.stretch for one in group]
             draft = InspectionDraft(
                 id=short_id(first.subject, first.from_s),

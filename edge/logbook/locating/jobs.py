@@ -17,7 +17,7 @@ def in_order(members: Sequence[Member]) -> list[Member]:
     latest_s = 0.0
     for one in sorted(members, key=lambda one: (one.stretch.given, one.stretch.utc_s is None)):
         one.time_s = one.stretch.utc_s or latest_s
-        if one.stretch.kind != "visit":
+        if one.stretch.kind != "naming":
             latest_s = max(latest_s, one.time_s)
 
     def order(one: Member) -> tuple[float, int, list[tuple[int, str]], str, float]:
@@ -45,7 +45,7 @@ def times_beside(members: Sequence[Member]) -> dict[str, float]:
 
 
 def gather_jobs(group: Sequence[Member], beside_s: dict[str, float]) -> None:
-    """The group is in order. What has no date joins the rest of its visit or its results folder."""
+    """The group is in order. What has no date joins the rest of its naming or its results folder."""
     times_s = {
         one: time_s for one in group if (time_s := one.stretch.utc_s or beside_s.get(one.stretch.subject))
     }
@@ -56,8 +56,8 @@ def gather_jobs(group: Sequence[Member], beside_s: dict[str, float]) -> None:
         if times_s[one] - started_s > SAME_JOB_S or one.split not in splits:
             inspection, started_s = [], times_s[one]
         splits.add(one.split)
-        one.inspection = hosts[(one.stretch.visit or one.stretch.folder) + one.split] = inspection
+        one.inspection = hosts[(one.stretch.naming or one.stretch.folder) + one.split] = inspection
     for one in group:
         if one not in times_s:
             own = hosts.setdefault(one.stretch.folder + one.split, [])
-            one.inspection = hosts.get((one.stretch.visit or one.stretch.folder) + one.split, own)
+            one.inspection = hosts.get((one.stretch.naming or one.stretch.folder) + one.split, own)

@@ -56,7 +56,7 @@ def edited(members: Iterable[Member], moves: Sequence[Reassignment]) -> Iterable
         by_subject[move.subject].append((index, move))
     for one in members:
         for _, move in sorted(
-            by_subject.get(one.stretch.subject, []) + by_subject.get(one.stretch.visit, []),
+            by_subject.get(one.stretch.subject, []) + by_subject.get(one.stretch.naming, []),
             key=lambda pair: pair[0],
         ):
             if not _covers(move, one.stretch):
@@ -72,8 +72,8 @@ def edited(members: Iterable[Member], moves: Sequence[Reassignment]) -> Iterable
 
 
 def _covers(move: Reassignment, stretch: Stretch) -> bool:
-    """A visit's stretches are renamed and merged by the visit, so that its later minutes follow."""
-    if move.subject == stretch.visit:
+    """A naming's stretches are renamed and merged by the naming, so that its later minutes follow."""
+    if move.subject == stretch.naming:
         return move.how != "delete"
-    is_free = not stretch.visit or move.how not in ("rename", "merge")
+    is_free = not stretch.naming or move.how not in ("rename", "merge")
     return is_free and move.from_s < stretch.to_s and stretch.from_s < move.to_s

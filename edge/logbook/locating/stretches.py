@@ -1,4 +1,4 @@
-"""Cuts an input into stretches, each of one turbine: by visits, by the camera's aim, and by gaps."""
+"""Cuts an input into stretches, each of one turbine: by namings, by the camera's aim, and by gaps."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ from edge.imaging.aims import Aim, aim_of
 from edge.logbook.locating.farm import Farm, natural_order
 from edge.logbook.locating.gaps import is_superseded, undelivered_spans
 from edge.logbook.locating.late_names import started_on_arrival
+from edge.logbook.locating.namings import Namings, NamingSteps
 from edge.logbook.locating.spots import Spot
 from edge.logbook.locating.timeline import NOT_AT_HUB, SETTLING_S, hub_spells
-from edge.logbook.locating.visits import Visits, VisitSteps
 from edge.logbook.locating.weighing import AimedPicture, Located, locate
 from edge.logbook.storing.schema import (
     EVER_S,
@@ -95,9 +95,9 @@ def _turbines_behind(database: Database, photo: Input, farm: Farm) -> tuple[Spot
     return _each_once((one.spot, *one.rivals) for one in found)
 
 
-def cut(database: Database, source: Input, visits: Visits, farm: Farm) -> list[Stretch]:
+def cut(database: Database, source: Input, namings: Namings, farm: Farm) -> list[Stretch]:
     """A flight or a video."""
-    stretches = _cut_timed(database, source, visits, farm) if source.captured else []
+    stretches = _cut_timed(database, source, namings, farm) if source.captured else []
     stretches += [] if source.complete else _unread_rest(source, farm)
     if source.kind == "video":
         stretches = stretches or [_whole(source)]
@@ -145,7 +145,7 @@ def _any_within(moments_s: Sequence[float], from_s: float, to_s: float) -> bool:
     return bisect_left(moments_s, from_s) < bisect_left(moments_s, to_s)
 
 
-def _cut_timed(database: Database, source: Input, visits: Visits, farm: Farm) -> list[Stretch]:
+def _cut_timed(database: Database, source: Input, namings: Namings, farm: Farm) -> list[Stretch]:
     frames = FRAMES.select(database, "WHERE input = ?", source.id)
     sightings = SIGHTINGS.select(database, "WHERE input = ? ORDER BY at_s", source.id)
     tracks = {math.floor(one.at_s): one.track_id for one in sightings}
@@ -162,23 +162,23 @@ def _cut_timed(database: Database, source: Input, visits: Visits, farm: Farm) ->
     spells = hub_spells(frames)
     arrivals = [-EVER_S, *(first_s for first_s, _ in spells[1:])]
     stay_steps = _stay_steps(stays, arrivals, source)
-    visit_steps: VisitSteps = [(-EVER_S, None)]
+    naming_steps: NamingSteps = [(-EVER_S, None)]
     unsure: list[tuple[float, str | None]] = [(-EVER_S, None)]
     namings_s = []
     if source.kind == "flight":
-        typed, was_flown = visits.steps(source), partial(visits.was_flown_before, source)
-        namings_s = [at_s for at_s, visit in typed if visit]
-        visit_steps, unsure = started_on_arrival(typed, _parted(spells, stays), tracks, was_flown)
+        typed, was_flown = namings.steps(source), partial(namings.was_flown_before, source)
+        namings_s = [at_s for at_s, naming in typed if naming]
+        naming_steps, unsure = started_on_arrival(typed, _parted(spells, stays), tracks, was_flown)
     cutting = standing("moves", "subject = ? AND how IN ('move', 'delete', 'split')")
-    cuts = {*arrivals, *(step[0] for step in (*stay_steps, *visit_steps, *unsure)), EVER_S}
+    cuts = {*arrivals, *(step[0] for step in (*stay_steps, *naming_steps, *unsure)), EVER_S}
     cuts |= {at_s for move in MOVES.rows(database, cutting, source.id) for at_s in (move.from_s, move.to_s)}
 
-    whole, zero_utc_s, stretches = _whole(source), visits.zero_utc_s(source), []
+    whole, zero_utc_s, stretches = _whole(source), namings.zero_utc_s(source), []
     for from_s, to_s in pairwise(sorted(cuts)):
         if to_s <= source.first_s or from_s > source.last_s:
             continue
-        visit, stay, at_hub = (
-            _at(visit_steps, from_s),
+        naming, stay, at_hub = (
+            _at(naming_steps, from_s),
             _at(stay_steps, from_s),
             _any_within(hub_s, from_s, to_s),
         )
@@ -186,8 +186,8 @@ def _cut_timed(database: Database, source: Input, visits: Visits, farm: Farm) ->
             whole,
             from_s=from_s,
             to_s=to_s,
-            visit=visit.id if visit else None,
-            rival_visit=_at(unsure, from_s),
+            naming=naming.id if naming else None,
+            rival_naming=_at(unsure, from_s),
             hub=f"{source.id}@{bisect_right(arrivals, from_s)}",
             utc_s=None if zero_utc_s is None else zero_utc_s + max(from_s, source.first_s),
             at_hub=at_hub,

@@ -60,8 +60,10 @@ class Input(Struct, frozen=True, kw_only=True):
     first_s: float = EVER_S
     last_s: float = -EVER_S
     has_no_looks: bool = False
-    """It is from hubwatch 0.1, which said only that a view was good."""
+    """It is from hubwatch 0.1, whose looks `format_1.add_looks` makes up as its pictures come."""
     made_with: str | None = None
+    kinds: tuple[str, ...] = ()
+    """Those of defect that it was searched for. Releases up to 0.3 did not say."""
     camera_clock_s: float | None = None
     """What a camera's clock that names no time zone read when `at_s` was 0, taken as UTC."""
     is_zone_guessed: bool = False
@@ -95,6 +97,7 @@ def _fuller_input(one: Input, other: Input) -> Input:
         complete=one.complete or other.complete,
         route=max(one.route, other.route, key=lambda route: (len(route), str(route))),
         neighbours=tuple(sorted({*one.neighbours, *other.neighbours})),
+        kinds=tuple(sorted({*one.kinds, *other.kinds})),
         first_s=min(one.first_s, other.first_s),
         last_s=max(one.last_s, other.last_s),
         has_no_looks=one.has_no_looks or other.has_no_looks,
@@ -199,25 +202,26 @@ class StoredJpeg(Struct, frozen=True):
     jpeg: bytes
 
 
-class Visit(Struct, frozen=True):
-    """The operator's word that a turbine is being flown."""
+class Naming(Struct, frozen=True):
+    """The pilot's word that a turbine is being flown from now on. An inspection may hold several."""
 
     id: str
+    """It begins with "visit-", which stored edits refer to."""
     station: str
     name: str
     started_utc_s: float | None
     """On the station's clock. None unless it was started live."""
     number: int
-    """Counts the station's visits and clocks, since its wall clock can step."""
+    """Counts the station's namings and clocks, since its wall clock can step."""
     revision: int = 0
 
 
-class VisitStart(Struct, frozen=True):
-    """From this moment on, the flight's frames belong to the visit."""
+class NamingStart(Struct, frozen=True):
+    """From this moment on, the flight's frames belong to the naming."""
 
     input: str
     at_s: float
-    visit: str
+    naming: str
 
 
 class FlightClock(Struct, frozen=True):
@@ -268,8 +272,10 @@ COUNTS = Table(
     ),
 )
 JPEGS = Table("jpegs", StoredJpeg, "id")
-VISITS = Table("visits", Visit, "id", merge=lambda *pair: max(pair, key=lambda row: (row.revision, row.name)))
-STARTS = Table("visit_starts", VisitStart, "input, visit")
+NAMINGS = Table(
+    "namings", Naming, "id", merge=lambda *pair: max(pair, key=lambda row: (row.revision, row.name))
+)
+STARTS = Table("naming_starts", NamingStart, "input, naming")
 CLOCKS = Table(
     "clocks", FlightClock, "input, station", merge=lambda *pair: max(pair, key=lambda row: row.number)
 )
@@ -342,7 +348,7 @@ class FormerInspection(Struct, frozen=True):
 
 
 class Reassignment(Struct, frozen=True):
-    """Gives part of an input, a visit or a sighting to a named turbine, or to another's inspection."""
+    """Gives part of an input, a naming or a sighting to a named turbine, or to another's inspection."""
 
     edit: str
     subject: str
@@ -396,17 +402,17 @@ class RuleVersion(Struct, frozen=True):
 
 
 class Stretch(Struct, frozen=True, kw_only=True):
-    """A span of one input that shows one turbine. A visit, and a sighting that was moved, have one too."""
+    """A span of one input that shows one turbine. A naming, and a sighting that was moved, have one too."""
 
     subject: str
     from_s: float = -EVER_S
     to_s: float = EVER_S
-    kind: Literal["flight", "photo", "video", "visit", "sighting"]
+    kind: Literal["flight", "photo", "video", "naming", "sighting"]
     name: str = ""
     """The file's."""
     folder: str = ""
-    visit: str | None = None
-    rival_visit: str | None = None
+    naming: str | None = None
+    rival_naming: str | None = None
     """Another that it may belong to, where the pilot named a turbine with a hub in view."""
     spot: Spot | None = None
     """Where its turbine stands."""
@@ -479,7 +485,7 @@ DEFECT_SIGHTINGS = Table("defect_sightings", DefectSighting, "sighting", "inspec
 COMPARISONS = Table("comparisons", StoredComparison, "key")
 BY_INPUT: list[Table[Any]] = [COPIES, PICTURE_FILES, FRAMES, POSES, LOOKS, SIGHTINGS, COUNTS, STARTS, CLOCKS]
 """Facts whose `input` names the Input that they are about."""
-OTHER_RECORDS: list[Table[Any]] = [VISITS, SETTINGS, PROBLEMS, IMPORTED, EDITS, VERDICTS, MOVES, CLAIMS]
+OTHER_RECORDS: list[Table[Any]] = [NAMINGS, SETTINGS, PROBLEMS, IMPORTED, EDITS, VERDICTS, MOVES, CLAIMS]
 DERIVED: list[Table[Any]] = [
     RULES,
     COMPARISONS,

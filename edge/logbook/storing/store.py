@@ -41,7 +41,7 @@ class LogbookStore:
         self.stale_from_s[input_id] = min(from_s, self.stale_from_s.get(input_id, EVER_S))
 
     def touch_flights(self) -> None:
-        """After a change to the visits."""
+        """After a change to the namings."""
         self.regroup = True
         for (input_id,) in self.database.execute("SELECT id FROM inputs WHERE kind = 'flight'"):
             self.touch(input_id)

@@ -22,7 +22,7 @@ export function askWhereToSplit({ id, name, pictures }) {
     ({ picture_id }) => send("split-inspection", { inspection_id: id, picture_id }), "Split here");
 }
 
-/** @param {DeletedVisit[]} deleted */
+/** @param {DeletedInspection[]} deleted */
 export function deletedList(deleted) {
   return deleted.length > 0 && h("details#deleted", null, h("summary", null, `${count(deleted.length, "deleted inspection")}`),
     deleted.map(({ edit, name, utc_s }) => h("div.row", { key: edit }, h("b", null, name), h("span.quiet", null, moment(utc_s)),

@@ -1,7 +1,5 @@
 """Format 3: a defect becomes a record with a ref, which its sightings are filed under."""
 
-from edge.logbook.storing.table import Database
-
 STATEMENTS = """
     ALTER TABLE frames RENAME COLUMN ticks TO bits;
     ALTER TABLE ticks RENAME TO claims;
@@ -48,8 +46,3 @@ STATEMENTS = """
         WHERE was_shown = 'true' AND (seen.id = now.id OR seen.started_utc_s < now.started_utc_s);
     DROP TABLE old_verdicts
 """
-
-
-def upgrade(database: Database) -> None:
-    for statement in STATEMENTS.split(";"):
-        database.execute(statement)
