@@ -1,6 +1,7 @@
 """Watching a graph's activations."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 
 from onnx import ModelProto, TensorProto, helper
 
@@ -12,8 +13,7 @@ from edge.runtime.runner import PICTURE
 
 def observe(graph: ModelProto, tensors: list[str], pictures: Iterable[Pixels]) -> dict[str, Histogram]:
     """Only one picture's activations are in memory at a time."""
-    watched = ModelProto()
-    watched.CopyFrom(graph)
+    watched = deepcopy(graph)
     watched.graph.output.extend(
         helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in tensors
     )

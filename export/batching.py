@@ -1,16 +1,18 @@
 """A gated graph, for several pictures at once. They lie one above the other, to suit any runner."""
 
+from copy import deepcopy
+
 import numpy as np
 import onnx
 from onnx import ModelProto, TensorProto, helper
 
 from edge.runtime.runner import LOGITS, PICTURE
-from export.graphs import GraphIndex, add_constant, copied, replace_nodes
+from export.graphs import GraphIndex, add_constant, replace_nodes
 
 
 def batched(source: ModelProto, count: int) -> ModelProto:
     """The same weights and INT8 ranges. No layer of `source` may fix the batch's size."""
-    model, index = copied(source), GraphIndex(source)
+    model, index = deepcopy(source), GraphIndex(source)
     (_, height, width, channels), (_, outputs, rows, columns) = index.shapes[PICTURE], index.shapes[LOGITS]
     (cast,) = (node for node in model.graph.node if PICTURE in node.input)
     apart, cast.output[0] = cast.output[0], "batch/stacked"

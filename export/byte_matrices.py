@@ -1,14 +1,14 @@
 """The forms of a transformer whose matrices are stored in 8 bits. All of them read the same bytes."""
 
 from collections.abc import Callable
+from copy import deepcopy
 
 import numpy as np
 from onnx import ModelProto, NodeProto, TensorProto, helper
 
-from export.graphs import GraphIndex, add_constant, copied, replace_nodes
+from edge.runtime.bundle import ZERO_CODE
+from export.graphs import GraphIndex, add_constant, replace_nodes
 
-ZERO = 128
-"""Unsigned, since TensorRT's parser widens such constants to 32 bits."""
 Product = Callable[[ModelProto, NodeProto, str, str], list[NodeProto]]
 
 
@@ -16,7 +16,7 @@ def widened(source: ModelProto) -> ModelProto:
     """For TensorRT, which folds the matrices back to floats as it builds."""
 
     def product(model: ModelProto, node: NodeProto, codes: str, scales: str) -> list[NodeProto]:
-        zero = add_constant(model, f"{codes}/zero", np.array(ZERO, np.float32))
+        zero = add_constant(model, f"{codes}/zero", np.array(ZERO_CODE, np.float32))
         return [
             _step("Cast", [codes], f"{codes}/float", to=TensorProto.FLOAT),
             _step("Sub", [f"{codes}/float", zero], f"{codes}/signed"),
@@ -31,7 +31,7 @@ def with_integer_products(source: ModelProto) -> ModelProto:
     """For a CPU, where it is twice as fast. Each product finds its input's range as it runs."""
 
     def product(model: ModelProto, node: NodeProto, codes: str, scales: str) -> list[NodeProto]:
-        zero = add_constant(model, f"{codes}/zero", np.array(ZERO, np.int32))
+        zero = add_constant(model, f"{codes}/zero", np.array(ZERO_CODE, np.int32))
         rounded, step, offset = (f"{node.name}/{name}" for name in ("rounded", "step", "offset"))
         return [
             _step("Cast", [codes], f"{codes}/wide", to=TensorProto.INT32),
@@ -48,11 +48,11 @@ def with_integer_products(source: ModelProto) -> ModelProto:
 
 
 def _rewritten(source: ModelProto, product: Product) -> ModelProto:
-    model, constants, nodes = copied(source), GraphIndex(source).constants, []
+    model, constants, nodes = deepcopy(source), GraphIndex(source).constants, []
     for node in source.graph.node:
         if node.op_type == "MatMul" and (matrix := constants.get(node.input[1])) is not None:
-            scales = np.abs(matrix).max(axis=0) / (ZERO - 1)
-            codes = np.rint(matrix / np.maximum(scales, 1e-30) + ZERO).astype(np.uint8)
+            scales = np.abs(matrix).max(axis=0) / (ZERO_CODE - 1)
+            codes = np.rint(matrix / np.maximum(scales, 1e-30) + ZERO_CODE).astype(np.uint8)
             names = (
                 add_constant(model, f"{node.name}/{n}", v) for n, v in (("codes", codes), ("scales", scales))
             )

@@ -9,12 +9,6 @@ from numpy.typing import NDArray
 from onnx import ModelProto, NodeProto, helper, numpy_helper
 
 
-def copied(model: ModelProto) -> ModelProto:
-    copy = ModelProto()
-    copy.CopyFrom(model)
-    return copy
-
-
 def replace_nodes(model: ModelProto, nodes: list[NodeProto]) -> None:
     """Set the graph's nodes, and drop the weights and inferred types that no longer apply."""
     graph, used = model.graph, {name for node in nodes for name in node.input}

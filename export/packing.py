@@ -3,6 +3,7 @@
 import hashlib
 import io
 from collections.abc import Mapping
+from copy import deepcopy
 from itertools import cycle, islice
 
 import numpy as np
@@ -17,33 +18,32 @@ from edge.runtime.bundle import (
     Network,
     Pass,
     batched_pass,
-    cpu_graph_file,
     graph_file,
     reference_file,
     weights_file,
 )
-from edge.runtime.onnx_runner import OnnxRunner
 from export.batching import batched
 from export.flight_graph import Source
-from export.graphs import GraphIndex, copied
+from export.graphs import GraphIndex
 from export.rules import violations
-from export.search import Outcome
+from export.search import GatedGraphs, outputs_of
 
 SMALLEST_SHARED_BYTES = 1024
 ALIGNMENT_BYTES = 64
+FLOAT_BYTES = 4
 
 
 class _Weights:
     """One file of external data for all of a network's graphs, with each distinct tensor once."""
 
     def __init__(self, file: str, attachments: Mapping[str, bytes]) -> None:
-        """A matrix of bytes that one of the `attachments` holds is read from there."""
+        """A tensor that one of the `attachments` holds is read from there."""
         self.file, self.content, self._attachments = file, bytearray(), attachments
         self._places: dict[bytes, tuple[str, int]] = {}
 
     def take_from(self, source: ModelProto) -> bytes:
         """The graph, pointing into this file."""
-        model = copied(source)
+        model = deepcopy(source)
         # Parsers need the values of other constants, such as scales and shapes, in the graph itself.
         index = GraphIndex(model)
         scales = {name for node in index.of_type("QuantizeLinear") for name in node.input[1:]}
@@ -52,15 +52,15 @@ class _Weights:
             if len(data) < SMALLEST_SHARED_BYTES or tensor.name in scales:
                 continue
             if data not in self._places:
-                self._places[data] = self._place(data, tensor.data_type == TensorProto.UINT8)
+                self._places[data] = self._place(data)
             set_external_data(tensor, *self._places[data], len(data))
             tensor.data_location = TensorProto.EXTERNAL
             tensor.ClearField("raw_data")
         return model.SerializeToString()
 
-    def _place(self, data: bytes, is_bytes: bool) -> tuple[str, int]:
-        for name, content in self._attachments.items() if is_bytes else ():
-            if (offset := content.find(data)) >= 0:
+    def _place(self, data: bytes) -> tuple[str, int]:
+        for name, content in self._attachments.items():
+            if (offset := content.find(data)) >= 0 and offset % FLOAT_BYTES == 0:
                 return name, offset
         offset = len(self.content)
         self.content += data + bytes(-len(data) % ALIGNMENT_BYTES)
@@ -74,19 +74,14 @@ def check_rules(graph: ModelProto) -> None:
 
 
 def _references(pictures: list[Pixels], exact: ModelProto, quantized: ModelProto) -> tuple[bytes, Pass]:
-    outputs: dict[str, list] = {}
-    for form, graph in (Graph.FP32, exact), (Graph.INT8, quantized):
-        runner = OnnxRunner(graph.SerializeToString())
-        for picture in pictures:
-            runner.picture[:] = picture
-            outputs.setdefault(form.value, []).append(runner.infer().astype(np.float16))
+    fp32, int8 = (outputs_of(graph, pictures).astype(np.float16) for graph in (exact, quantized))
     stored = io.BytesIO()
-    np.savez_compressed(stored, pictures=pictures, fp32=outputs["fp32"], int8=outputs["int8"])
-    return stored.getvalue(), Pass(runner.picture.shape, outputs["fp32"][0].shape)
+    np.savez_compressed(stored, pictures=pictures, fp32=fp32, int8=int8)
+    return stored.getvalue(), Pass(pictures[0].shape, fp32[0].shape)
 
 
 def pack(
-    source: Source, outcome: Outcome, references: Mapping[str, list[Pixels]]
+    source: Source, gated: GatedGraphs, references: Mapping[str, list[Pixels]]
 ) -> tuple[Network, dict[str, bytes]]:
     """The manifest's entry, and the files by name."""
     weights = _Weights(weights_file(source.name), source.attachments)
@@ -94,16 +89,14 @@ def pack(
 
     def add(name: str, forms: Mapping[Graph, ModelProto], pictures: list[Pixels]) -> None:
         for form, graph in forms.items():
-            check_rules(graph)
+            if form is not Graph.CPU:
+                check_rules(graph)
             files[graph_file(name, form)] = weights.take_from(graph)
-        if on_cpu := outcome.on_cpu.get(name):
-            files[cpu_graph_file(name)] = weights.take_from(on_cpu)
-        files[reference_file(name)], passes[name] = _references(
-            pictures, forms[Graph.FP32], on_cpu or forms[Graph.INT8]
-        )
+        quantized = forms.get(Graph.CPU) or forms[Graph.INT8]
+        files[reference_file(name)], passes[name] = _references(pictures, forms[Graph.FP32], quantized)
 
     for name in source.graphs:
-        forms = {form: graphs[name] for form, graphs in outcome.graphs.items()}
+        forms = {form: graphs[name] for form, graphs in gated.graphs.items()}
         add(name, forms, references[name])
         if count := source.batches.get(name):
             stack = np.concatenate(list(islice(cycle(references[name]), count)))
@@ -111,6 +104,12 @@ def pack(
     files[weights.file] = bytes(weights.content)
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in sorted(files.items())}
     entry = Network(
-        source.classes, passes, checksums, source.hub_class, outcome.figures, outcome.notes, source.settings
+        source.classes,
+        passes,
+        checksums,
+        source.hub_class,
+        gated.figures,
+        tuple(gated.notes),
+        source.settings,
     )
     return entry, files

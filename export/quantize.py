@@ -6,13 +6,14 @@ always ends in one, since it has no kernel that takes INT8 and gives floats.
 """
 
 from collections.abc import Collection, Mapping
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from onnx import ModelProto, NodeProto, helper
 
-from export.graphs import GraphIndex, add_constant, copied, replace_nodes
+from export.graphs import GraphIndex, add_constant, replace_nodes
 from export.rules import is_grouped, result_of
 
 SMALLEST_SCALE = float(np.finfo(np.float16).smallest_normal)
@@ -30,7 +31,7 @@ class Quantizer:
 
     def quantize(self, ranges: Mapping[str, float], layers: Collection[str]) -> ModelProto:
         """The graph with `layers` in INT8. `ranges` gives the magnitude that becomes 127."""
-        model = copied(self.model)
+        model = deepcopy(self.model)
         wanted = self._quantized_inputs(layers)
         shared = self._shared_ranges({tensor: ranges[tensor] for _, tensor in wanted})
         int8_only = self._grouped_results(layers)

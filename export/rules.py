@@ -43,7 +43,7 @@ def _scales(index: GraphIndex) -> Iterator[tuple[NodeProto, np.ndarray]]:
 
 def _is_weights(index: GraphIndex, node: NodeProto) -> bool:
     source = node.input[0]
-    if index.made_by(source) == "QuantizeLinear":
+    while index.made_by(source) in ("QuantizeLinear", "Cast"):
         source = index.producers[source].input[0]
     return source in index.constants
 

@@ -1,8 +1,7 @@
 """Looking for INT8 graphs that pass the gate: each range method, then ever more layers in FP16."""
 
 import logging
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 import numpy as np
 from onnx import ModelProto
@@ -11,6 +10,8 @@ from calib.histogram import Method
 from calib.ranges import observe
 from calib.recording import Recording
 from edge.errors import HubwatchError
+from edge.imaging.picture import Pixels
+from edge.runtime.batching import infer_each
 from edge.runtime.bundle import Graph
 from edge.runtime.onnx_runner import OnnxRunner
 from edge.runtime.runner import Logits, Runner
@@ -31,6 +32,11 @@ Graphs = dict[str, ModelProto]
 
 def runners_of(graphs: Mapping[str, ModelProto]) -> dict[str, Runner]:
     return {name: OnnxRunner(rounding_in_float(graph).SerializeToString()) for name, graph in graphs.items()}
+
+
+def outputs_of(graph: ModelProto, pictures: Iterable[Pixels]) -> Logits:
+    runner = OnnxRunner(graph.SerializeToString())
+    return np.stack([logits.copy() for _, logits in infer_each(runner, enumerate(pictures))])
 
 
 class CalibratedPass:
@@ -76,20 +82,24 @@ class CalibratedPass:
         return kept
 
     def _outputs(self, graph: ModelProto) -> Logits:
-        runner, outputs = OnnxRunner(graph.SerializeToString()), []
-        for probe in self._probes:
-            runner.picture[:] = probe
-            outputs.append(chances_of(runner.infer()[: self._classes]))
-        return np.stack(outputs)
+        return np.stack([chances_of(logits[: self._classes]) for logits in outputs_of(graph, self._probes)])
 
 
-@dataclass(frozen=True)
-class Outcome:
-    graphs: dict[Graph, Graphs]
-    figures: dict[str, float]
-    notes: tuple[str, ...]
-    on_cpu: Graphs = field(default_factory=dict)
-    """A transformer's graphs with 8-bit products."""
+class GatedGraphs:
+    """The latest graphs of each form, and how they did at the gate."""
+
+    def __init__(self, exact: Graphs, gate: Gate) -> None:
+        self._gate, self.graphs = gate, {Graph.FP32: exact}
+        self.figures: dict[str, float] = {}
+        self.notes: list[str] = []
+
+    def passes(self, form: Graph, graphs: Graphs, how: str = "") -> bool:
+        metric, floor, score = self._gate.metric, self._gate.floor, self._gate.score(runners_of(graphs))
+        self.graphs[form], self.figures[f"{metric}_{form.value}"] = graphs, round(score, 4)
+        verdict = "passes" if score >= floor else "fails"
+        self.notes.append(f"{form.value}{how}: {metric} {score:.4f} {verdict} the floor of {floor:.4f}")
+        log.info("  %s", self.notes[-1])
+        return score >= floor
 
 
 def _attempts(passes: dict[str, CalibratedPass], first: Method | None) -> Iterator[tuple[Method, dict]]:
@@ -109,24 +119,15 @@ def _attempts(passes: dict[str, CalibratedPass], first: Method | None) -> Iterat
             yield best, layers
 
 
-def search(source: Source, inputs: Mapping[str, Recording], gate: Gate, first: Method | None) -> Outcome:
+def search(source: Source, inputs: Mapping[str, Recording], gate: Gate, first: Method | None) -> GatedGraphs:
     """Every form of the graphs, each of which has passed the gate."""
-    exact = source.graphs
-    graphs = {Graph.FP32: exact}
-    figures = {f"{gate.metric}_{Graph.FP32.value}": gate.baseline}
-    notes: list[str] = []
-
-    def passes_gate(form: Graph, candidates: Graphs, how: str = "") -> bool:
-        score = gate.score(runners_of(candidates))
-        graphs[form], figures[f"{gate.metric}_{form.value}"] = candidates, score
-        verdict = "passes" if score >= gate.floor else "fails"
-        notes.append(f"{form.value}{how}: {gate.metric} {score:.4f} {verdict} the floor of {gate.floor:.4f}")
-        log.info("  %s", notes[-1])
-        return score >= gate.floor
-
+    exact, gated = source.graphs, GatedGraphs(source.graphs, gate)
+    gated.figures[f"{gate.metric}_{Graph.FP32.value}"] = round(gate.baseline, 4)
     log.info("  fp32: %s %.4f", gate.metric, gate.baseline)
-    if not passes_gate(Graph.FP16, {name: to_half(graph) for name, graph in exact.items()}):
-        raise HubwatchError(f"Nothing was written, because {notes[-1]}. Look for values beyond FP16's 65504.")
+    if not gated.passes(Graph.FP16, _each(to_half, exact)):
+        raise HubwatchError(
+            f"Nothing was written, because {gated.notes[-1]}. Look for values beyond FP16's 65504."
+        )
 
     passes = {name: CalibratedPass(graph, inputs[name], len(source.classes)) for name, graph in exact.items()}
     for method, layers in _attempts(passes, first):
@@ -134,30 +135,28 @@ def search(source: Source, inputs: Mapping[str, Recording], gate: Gate, first: M
         moved = sum(len(entry.quantizer.layers) - len(layers[name]) for name, entry in passes.items())
         how = f" ({method.value}, {moved} layers moved to FP16, {min(shares.values()):.1%} in INT8)"
         quantized = {name: entry.quantize(method, layers[name]) for name, entry in passes.items()}
-        halved = {name: to_half(graph) for name, graph in quantized.items()}
-        if passes_gate(Graph.INT8, quantized, how) and passes_gate(Graph.INT8_FP16, halved, how):
+        halved = _each(to_half, quantized)
+        if gated.passes(Graph.INT8, quantized, how) and gated.passes(Graph.INT8_FP16, halved, how):
             for name, entry in passes.items():
-                figures[f"{name}_multiply_adds"] = sum(entry.quantizer.multiply_adds.values())
-                figures[f"{name}_int8_share"] = shares[name]
-            return Outcome(graphs, {name: round(value, 4) for name, value in figures.items()}, tuple(notes))
+                gated.figures[f"{name}_multiply_adds"] = sum(entry.quantizer.multiply_adds.values())
+                gated.figures[f"{name}_int8_share"] = round(shares[name], 4)
+            return gated
     raise HubwatchError(
-        f"Nothing was written, because INT8 loses too much. The last attempt: {notes[-1]}. "
+        f"Nothing was written, because INT8 loses too much. The last attempt: {gated.notes[-1]}. "
         "Calibrate on more frames that are like your flights, or train for longer."
     )
 
 
-def transformer_forms(source: Source, gate: Gate) -> Outcome:
+def transformer_forms(source: Source, gate: Gate) -> GatedGraphs:
     """It needs no ranges: TensorRT runs it in FP16, and a CPU finds its own."""
-    exact = {name: widened(graph) for name, graph in source.graphs.items()}
-    halved = {name: to_half(graph) for name, graph in exact.items()}
-    on_cpu = {name: with_integer_products(graph) for name, graph in source.graphs.items()}
-    figures = {}
-    for form, graphs in (Graph.FP16.value, halved), ("cpu", on_cpu):
-        score = figures[f"{gate.metric}_{form}"] = round(gate.score(runners_of(graphs)), 4)
-        log.info("  %s: %s %.4f", form, gate.metric, score)
-        if score < gate.floor:
-            raise HubwatchError(
-                f"Nothing was written, because the judge's {gate.metric} on {form} is {score}, under "
-                f"{gate.floor}. Train it on more --examples."
-            )
-    return Outcome({Graph.FP32: exact, Graph.FP16: halved}, figures, (), on_cpu)
+    exact, on_cpu = _each(widened, source.graphs), _each(with_integer_products, source.graphs)
+    gated = GatedGraphs(exact, gate)
+    if not (gated.passes(Graph.FP16, _each(to_half, exact)) and gated.passes(Graph.CPU, on_cpu)):
+        raise HubwatchError(
+            f"Nothing was written, because the judge's {gated.notes[-1]}. Train it on more --examples."
+        )
+    return gated
+
+
+def _each(convert: Callable[[ModelProto], ModelProto], graphs: Graphs) -> Graphs:
+    return {name: convert(graph) for name, graph in graphs.items()}

@@ -18,6 +18,8 @@ FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 SHIPPED_BUNDLE = Path(__file__).resolve().parents[1] / "models" / "hub"
 HUB_NETWORK = "hub"
+ZERO_CODE = 128
+"""Of an 8-bit matrix. They are unsigned, since TensorRT's parser widens signed ones to 32 bits."""
 _REMEDY = "Copy the whole bundle again, or make a new one with edge-export."
 
 Stored = TypeVar("Stored")
@@ -38,9 +40,8 @@ class Graph(str, Enum):
     """Q/DQ, with the rest in FP32: for TensorRT 10's weakly typed builder, and for onnxruntime."""
     INT8_FP16 = "int8-fp16"
     """Q/DQ, with the rest in FP16: for a strongly typed builder."""
-
-
-FLOAT_GRAPHS = Graph.FP32, Graph.FP16
+    CPU = "cpu"
+    """A transformer has this, with 8-bit matrix products, in place of the two INT8 graphs."""
 
 
 class Pass(msgspec.Struct, frozen=True):
@@ -88,11 +89,6 @@ def graph_file(pass_name: str, graph: Graph) -> str:
     return f"{pass_name}.{graph.value}.onnx"
 
 
-def cpu_graph_file(pass_name: str) -> str:
-    """A transformer has this, with 8-bit matrix products, in place of the two INT8 graphs."""
-    return f"{pass_name}.cpu.onnx"
-
-
 def batched_pass(pass_name: str) -> str:
     """The same pass for several pictures, one above the other."""
     return f"{pass_name}-batch"
@@ -136,7 +132,9 @@ class Bundle:
         return f"{self.manifest.name}-{self.digest[:8]}"
 
     def graphs_of(self, pass_name: str) -> tuple[Graph, ...]:
-        return FLOAT_GRAPHS if cpu_graph_file(pass_name) in self.checksums else tuple(Graph)
+        if graph_file(pass_name, Graph.CPU) in self.checksums:
+            return Graph.FP32, Graph.FP16, Graph.CPU
+        return Graph.FP32, Graph.FP16, Graph.INT8, Graph.INT8_FP16
 
     def graph_path(self, pass_name: str, graph: Graph) -> Path:
         return self.folder / graph_file(pass_name, graph)

@@ -11,7 +11,7 @@ from threading import Event
 from edge.errors import HubwatchError
 from edge.options import Backend
 from edge.runtime.build_job import Interrupted
-from edge.runtime.bundle import HUB_NETWORK, Bundle, Graph, Precision, cpu_graph_file, read_bundle
+from edge.runtime.bundle import HUB_NETWORK, Bundle, Graph, Precision, read_bundle
 from edge.runtime.engines import open_engines
 from edge.runtime.gpu import find_gpu, on_jetson
 from edge.runtime.installed import default_bundle
@@ -80,13 +80,10 @@ def open_model(
 
         model.precision = precision or Precision.FP32
         for name in bundle.passes_on(gpu=False):
-            path, model.precisions[name] = (
-                bundle.graph_path(name, Graph(model.precision.value)),
-                model.precision,
-            )
-            if Graph.INT8 not in bundle.graphs_of(name) and precision in (None, Precision.INT8):
-                path, model.precisions[name] = bundle.folder / cpu_graph_file(name), Precision.INT8
-            model.runners[name] = OnnxRunner(path, threads)
+            graph, model.precisions[name] = Graph(model.precision.value), model.precision
+            if Graph.CPU in bundle.graphs_of(name) and precision in (None, Precision.INT8):
+                graph, model.precisions[name] = Graph.CPU, Precision.INT8
+            model.runners[name] = OnnxRunner(bundle.graph_path(name, graph), threads)
     if model.notice:
         log.warning("%s", model.notice)
     return model

@@ -56,7 +56,7 @@ def test_one_command_takes_a_user_s_onnx_file_to_a_bundle_that_flies(tmp_path, s
     assert figures["hub_iou_fp32"] - flown <= 0.005
     assert figures["whole_int8_share"] > 0.99
     assert model.networks.keys() == read_bundle().manifest.networks.keys()
-    assert (out / "hub.weights").stat().st_size < 1.6 * (tmp_path / "blobs.onnx").stat().st_size
+    assert (out / "hub.weights").stat().st_size < 1.05 * (tmp_path / "blobs.onnx").stat().st_size
 
 
 def test_without_labels_the_gate_is_agreement_and_the_user_s_files_stay(tmp_path, split, old):

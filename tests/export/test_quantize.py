@@ -54,9 +54,11 @@ def test_multiply_adds_are_counted(quantizer):
     assert list(quantizer.multiply_adds.values()) == list(np.multiply(per_cell, 48 * 32))
 
 
-def test_only_the_output_of_an_fp16_graph_is_fp32(quantizer):
-    types = GraphIndex(to_half(quantized(quantizer, quantizer.layers))).types
-    assert [name for name, kind in types.items() if kind == TensorProto.FLOAT] == ["logits"]
+def test_an_fp16_graph_computes_only_its_output_in_fp32(quantizer):
+    index = GraphIndex(to_half(quantized(quantizer, quantizer.layers)))
+    floats = {name for name, kind in index.types.items() if kind == TensorProto.FLOAT}
+    assert floats - index.constants.keys() == {"logits"}
+    assert {reader.op_type for name in floats for reader in index.consumers[name]} == {"Cast"}
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ import onnx  # noqa: E402
 import tensorrt_rtx as trt  # noqa: E402
 
 from export.graphs import GraphIndex  # noqa: E402
+from export.half import to_half  # noqa: E402
 
 SHIPPED = read_bundle()
 QUANTIZED = [name for name in SHIPPED.passes if name != "judge"]
@@ -71,6 +72,12 @@ def test_nine_tenths_of_the_shipped_multiply_adds_are_built_in_int8(build, pass_
     assert int8_share(graph) >= 0.9
 
 
+def test_kernels_that_are_cast_to_fp16_are_still_built_in_int8(build, tmp_path):
+    onnx.save(to_half(onnx.load(SHIPPED.graph_path("track", Graph.INT8))), tmp_path / "cast.onnx")
+    assert build(tmp_path / "cast.onnx")
+    assert int8_share(tmp_path / "cast.onnx") > 0.99
+
+
 @pytest.mark.parametrize("pass_name", QUANTIZED)
 def test_the_shipped_fallback_builds_without_int8(build, pass_name):
     graph = SHIPPED.graph_path(pass_name, Graph.FP16)
@@ -83,7 +90,7 @@ def test_the_judge_s_8_bit_matrices_are_built_as_floats(build, form, bytes_a_wei
     assert len(build(SHIPPED.graph_path("judge", form))) == pytest.approx(22e6 * bytes_a_weight, rel=0.1)
 
 
-@pytest.mark.parametrize("form", Graph)
+@pytest.mark.parametrize("form", read_bundle(TINY_BUNDLE).graphs_of("whole"))
 def test_a_network_of_another_make_builds(build, form):
     assert build(read_bundle(TINY_BUNDLE).graph_path("whole", form))
 

@@ -14,7 +14,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.nn import functional
 
-from edge.runtime.bundle import SHIPPED_BUNDLE
+from edge.runtime.bundle import SHIPPED_BUNDLE, ZERO_CODE
 from edge.vision.inspection.judge import TOKEN_PX
 
 BACKBONE_FILE = "backbone.safetensors"
@@ -26,7 +26,6 @@ WIDTH, HEADS, BLOCKS = 384, 6, 12
 TAPS = (4, 8, 12)
 """Early blocks know texture, and late ones what a thing is part of."""
 FEATURES = WIDTH * len(TAPS)
-ZERO = 128
 EPSILON = 1e-6
 
 
@@ -40,18 +39,21 @@ class ByteLinear(nn.Module):
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
-        self.register_buffer("codes", torch.full((inputs, outputs), ZERO, dtype=torch.uint8))
+        self.register_buffer("codes", torch.full((inputs, outputs), ZERO_CODE, dtype=torch.uint8))
         self.register_buffer("scales", torch.ones(outputs))
         self.register_buffer("bias", torch.zeros(outputs))
         self.register_buffer("weight", torch.zeros(outputs, inputs), persistent=False)
         self.register_load_state_dict_post_hook(lambda layer, _: layer.widen())
 
     def widen(self) -> None:
-        self.weight = ((self.codes.float() - ZERO) * self.scales).T.contiguous()
+        self.weight = ((self.codes.float() - ZERO_CODE) * self.scales).T.contiguous()
 
     def fill(self, weight: Tensor, bias: Tensor) -> None:
-        self.scales = (weight.abs().amax(1) / (ZERO - 1)).clamp(min=1e-12)
-        self.codes, self.bias = (weight.T / self.scales + ZERO).round().to(torch.uint8).contiguous(), bias
+        self.scales = (weight.abs().amax(1) / (ZERO_CODE - 1)).clamp(min=1e-12)
+        self.codes, self.bias = (
+            (weight.T / self.scales + ZERO_CODE).round().to(torch.uint8).contiguous(),
+            bias,
+        )
         self.widen()
 
     def forward(self, tokens: Tensor) -> Tensor:
