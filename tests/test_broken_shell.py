@@ -59,7 +59,8 @@ def test_from_the_card_or_from_video_it_is_critical_in_the_report(holed, road, t
     run_edge("report", out, "--out", tmp_path / "report.html")
     (turbine,) = json.loads((tmp_path / "report.json").read_text())["turbines"]
     assert [(one["kind"], one["severity"]) for one in turbine["findings"]] == [("broken_shell", 5)]
-    assert "Broken shell" in (tmp_path / "report.html").read_text()
+    html = (tmp_path / "report.html").read_text()
+    assert "Broken shell" in html and "searched for: broken shell, corrosion, crack, lightning" in html
 
 
 def test_a_crane_and_a_mast_against_the_sky_are_no_hub(shared_data):

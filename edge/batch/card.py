@@ -24,6 +24,7 @@ from edge.runtime.bundle import read_bundle
 from edge.runtime.installed import default_bundle
 from edge.runtime.model import choose_backend, open_model
 from edge.version import __version__
+from edge.vision.inspection.detector import kinds_searched
 
 PROGRESS_EVERY_S = 0.2
 
@@ -56,6 +57,7 @@ def segment_card(
             files, release = describe_files(card, paths), __version__
             for _, entry in files:
                 entry.release, entry.bundle, entry.backend = release, bundle.name, setup.backend.value
+                entry.kinds = kinds_searched(bundle)
             plan = RunPlan(writer, files)
             for _, entry in files:
                 _report(entry, card)

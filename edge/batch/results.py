@@ -126,6 +126,8 @@ class InputFile(msgspec.Struct, kw_only=True):
     release: str | None = None
     bundle: str | None = None
     backend: str | None = None
+    kinds: tuple[str, ...] = ()
+    """Those of defect that the bundle searches for."""
     format_version: int = FORMAT_VERSION
 
     @property

@@ -18,6 +18,7 @@ from edge.version import __version__
 from edge.video.source import VideoSource
 from edge.video.status import VideoState, VideoStatus
 from edge.video.telemetry.receiver import TelemetryReceiver
+from edge.vision.inspection.detector import kinds_searched
 
 log = logging.getLogger(__name__)
 
@@ -113,6 +114,7 @@ class Health:
             dropped_frames=video.dropped,
             damaged_frames=video.damaged,
             model=model.name,
+            kinds=kinds_searched(model.bundle),
             backend=model.backend.value,
             precision=model.precision.value,
         )

@@ -190,6 +190,8 @@ class HealthMessage(Header, frozen=True, kw_only=True, tag="health"):
     backend: str = ""
     precision: str = ""
     model: str = ""
+    kinds: tuple[str, ...] = ()
+    """Those of defect that the model searches for."""
     release: str = ""
     """The version of hubwatch on board."""
     temperature_c: float | None = None

@@ -289,6 +289,8 @@ class Inspection(Struct, frozen=True, kw_only=True):
     rotor_angle: float | None
     made_with: tuple[str, ...] = ()
     """The releases and bundles that inspected it."""
+    kinds: tuple[str, ...] = ()
+    """Those of defect that all of it was searched for. Empty where an input does not say."""
     side_pictures: tuple[SidePicture, ...] = ()
     """One for each required side."""
 

@@ -225,6 +225,12 @@ class Report:
         return dict(totals)
 
     @property
+    def searches(self) -> Counter[tuple[str, ...]]:
+        """How many turbines were searched for each set of kinds."""
+        inspections = (chapter.inspection for chapter in self.current if chapter.inspection)
+        return Counter(one.kinds for one in inspections if one.inspected)
+
+    @property
     def made_with(self) -> list[str]:
         inspections = (chapter.inspection for chapter in self.current if chapter.inspection)
         return sorted({words for inspection in inspections for words in inspection.made_with})

@@ -16,6 +16,9 @@ from edge.logbook.storing.database import FILE_NAME
 from edge.report.contents import ReportHeading
 from edge.report.tables import COLUMNS
 from edge.report.writing import write_report
+from edge.runtime.bundle import Bundle, read_bundle
+from edge.runtime.installed import default_bundle
+from edge.vision.inspection.detector import kinds_searched
 
 NOON = 1_800_000_000
 NOTE = '=HYPERLINK("x") <script>fail()</script>, Ærø'
@@ -194,3 +197,21 @@ def test_the_csv_of_the_last_release_is_replaced(tmp_path):
     (tmp_path / "r.csv").write_bytes(f"\ufeff{header}\r\n".encode())
     write_report([card(tmp_path / "T1", orbit("a"))], tmp_path / "r.html")
     assert ",ref," in (tmp_path / "r.csv").read_text(encoding="utf-8")
+
+
+def test_the_method_names_only_the_kinds_that_were_searched_for(tmp_path):
+    shipped = read_bundle(default_bundle())
+    networks = {name: one for name, one in shipped.manifest.networks.items() if name != "judge"}
+    older = Bundle(shipped.folder, replace(shipped.manifest, networks=networks))
+
+    def method(*names):
+        report(tmp_path, *(tmp_path / name for name in names))
+        return " ".join((tmp_path / "out" / "report.html").read_text().split())
+
+    for name, kinds in ("T1", kinds_searched(shipped)), ("T2", kinds_searched(older)), ("T3", ()):
+        card(tmp_path / name, [(replace(entry, kinds=kinds), lines) for entry, lines in orbit(name)])
+    assert "searched for: broken shell, corrosion" in method("T1") and "Not searched" not in method("T1")
+    assert "searched for: corrosion," in method("T2") and "Not searched for: broken shell." in method("T2")
+    assert "do not record which kinds" in method("T3") and "The kinds searched" not in method("T3")
+    mixed = method("T1", "T2", "T3")
+    assert "Not searched for on 1 turbine: broken shell." in mixed and "<dd>Not recorded" in mixed

@@ -41,6 +41,7 @@ def describe_inspection(
     scale = mm_per_px(finest, contents.hub_diameter_m)
     units = [unit for unit in UNITS if unit in contents.amounts]
     unit = max(units or UNITS, key=lambda unit: bool(contents.amounts.get(unit)))
+    searched = [set(one.kinds) for one in contents.inputs.values() if one.captured]
     return Inspection(
         id=draft.id,
         turbine=turbine.id,
@@ -62,6 +63,7 @@ def describe_inspection(
         rotor_angle=mean_rotor_angle(look.viewpoint for look in looks),
         side_pictures=side_pictures(contents.pictures, coverage),
         made_with=tuple(sorted({one.made_with for one in contents.inputs.values() if one.made_with})),
+        kinds=tuple(sorted(set.intersection(*searched))) if searched else (),
     )
 
 

@@ -97,6 +97,7 @@ class _FlightTally:
             self.input,
             complete=self.input.complete or health.state == State.STOPPED,
             has_no_looks=self.input.has_no_looks or not health.release,
+            kinds=tuple(sorted({*self.input.kinds, *health.kinds})),
             made_with=min(filter(None, (made_with, self.input.made_with)), default=None),
         )
 

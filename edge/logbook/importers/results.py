@@ -114,6 +114,7 @@ def _input(entry: InputFile, folder: str) -> Input:
         route=tuple(filter(plausible, entry.route or filter(None, [entry.pose]))) if entry.is_missing else (),
         shot=entry.shot,
         made_with=f"hubwatch {entry.release}, {entry.bundle}" if entry.release else None,
+        kinds=tuple(sorted(entry.kinds)),
     )
     return timed(source, entry.pose)
 

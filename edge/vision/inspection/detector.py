@@ -9,7 +9,7 @@ from functools import partial
 from edge.errors import HubwatchError
 from edge.imaging.box import Box
 from edge.imaging.picture import Picture
-from edge.runtime.bundle import batched_pass
+from edge.runtime.bundle import Bundle, batched_pass
 from edge.runtime.model import Model
 from edge.runtime.runner import Runner
 from edge.vision.finding import FindingKind
@@ -65,6 +65,16 @@ def kinds_of(classes: Iterable[str]) -> tuple[FindingKind, ...]:
         raise HubwatchError(
             f"The bundle has a kind of finding that is unknown here ({error}). Upgrade hubwatch."
         ) from error
+
+
+def kinds_searched(bundle: Bundle) -> tuple[str, ...]:
+    """Those that it can raise, for the report to name. A rule finds missing bolts, with any networks."""
+    if INSPECT not in (networks := bundle.manifest.networks):
+        return ()
+    known = {name.rpartition("/")[2] for network in networks.values() for name in network.classes}
+    known.add(FindingKind.MISSING_BOLT.value)
+    thresholds = from_settings(networks[INSPECT].settings)
+    return tuple(kind.value for kind in FindingKind if kind.value in known and thresholds[kind] < 1)
 
 
 @dataclass(frozen=True)
