@@ -1,79 +1,24 @@
-"""What OpenCV reads: video files, cameras, and network streams where there is no GStreamer."""
+"""What OpenCV reads: cameras, and network streams where there is no GStreamer."""
 
 import math
 import os
-import re
 import time
-from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import cv2
 
-from edge.errors import HubwatchError
 from edge.imaging.picture import PackedPicture
-from edge.video.containers import is_cut_off
-from edge.video.h264.quantiser import QuantiserMeter
-from edge.video.h264.splitter import FrameSplitter
 from edge.video.reading import Decoded, Disconnected, FellBehind, Readings
 
 OPEN_TIMEOUT_MS = 5000
 READ_TIMEOUT_MS = 2000
 _WAITED_OVER_WORK = 3
-_RETRIES_AFTER_BAD_FRAME = 100
-_H264_CODES = [int.from_bytes(code, "little") for code in (b"h264", b"H264", b"avc1")]
-_SEQUENCE_PARAMETERS = re.compile(b"\0\0\1[\x27\x47\x67]")
-_PACKET_HEAD_BYTES = 2048
-_TEXT_AS_VIDEO = int.from_bytes(b"ansi", "little")
 # Each further decoding thread holds a frame back.
 _ONE_THREAD = [cv2.CAP_PROP_N_THREADS, 1]
 
 # FFmpeg and OpenCV write straight to stderr, URLs and their passwords included.
 os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
 (getattr(cv2, "setLogLevel", None) or cv2.utils.logging.setLogLevel)(0)  # It moved in OpenCV 4.13.
-
-
-def read_file(path: Path, threads: int = 1) -> Readings:
-    if is_cut_off(path):
-        raise HubwatchError(f"{path} is cut off: copy it again, or mend it with ffmpeg -i IN -c copy OUT")
-    capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, threads])
-    capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-    count, quantisers = 0, QuantiserMeter()
-    coded_sizes = _coded_sizes(path, quantisers)
-    try:
-        if capture.get(cv2.CAP_PROP_FOURCC) != _TEXT_AS_VIDEO:
-            first_size = next(coded_sizes, None)
-            while decoded := _read(capture):
-                count += 1
-                yield replace(decoded, quantiser=quantisers.mean)
-                if next(coded_sizes, first_size) != first_size:
-                    raise HubwatchError(
-                        f"{path} changes size near frame {count}, which OpenCV would stretch: "
-                        "read it as raw H.264, after ffmpeg -i IN -c copy OUT.h264"
-                    )
-        if not count:
-            raise HubwatchError(f"{path} holds no video that can be read (raw H.264 must be named *.h264)")
-        if any(capture.grab() for _ in range(_RETRIES_AFTER_BAD_FRAME)):
-            raise HubwatchError(f"{path} is damaged after frame {count - 1}: copy it again")
-    finally:
-        capture.release()
-
-
-def _coded_sizes(path: Path, quantisers: QuantiserMeter) -> Iterator[tuple[int, ...]]:
-    """The true size of each frame of an H.264 file, from its undecoded packets, which the meter sees too."""
-    packets = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_FORMAT, -1])
-    splitter = FrameSplitter()
-    is_h264 = packets.get(cv2.CAP_PROP_FOURCC) in _H264_CODES
-    latest = None
-    while is_h264 and (packet := packets.read()[1]) is not None:
-        # A new size comes with parameters, at the head of a packet, so the rest need no parsing.
-        data = packet.data.cast("B")
-        if latest is None or _SEQUENCE_PARAMETERS.search(data, 0, _PACKET_HEAD_BYTES):
-            for frame in splitter.feed(packet.tobytes(), 0.0, ends_frame=True):
-                latest = frame
-        if latest:
-            quantisers.see(latest.sequence, latest.parameters, data)
-            yield latest.sequence.macroblocks + latest.sequence.crop
 
 
 def read_camera(device: int | str) -> Readings:

@@ -8,12 +8,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import cv2
-
 from edge.errors import HubwatchError
 from edge.imaging.frame import Frame
-from edge.video import capture
-from edge.video.containers import has_blank_frames
+from edge.video import ffmpeg
+from edge.video.containers import has_blank_frames, is_cut_off
 from edge.video.gstreamer import require_gstreamer
 from edge.video.h264.splitter import DEFAULT_FPS
 from edge.video.h264.stream import decode
@@ -52,10 +50,7 @@ def read_video(path: Path) -> Generator[Frame, None, None]:
 
 def stated_frames(path: Path) -> int:
     """For the progress bar of a video that has opened. It is 0 where the file doesn't say."""
-    if path.suffix.lower() in H264_SUFFIXES:
-        return 0
-    video = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_FORMAT, -1])
-    return max(0, int(video.get(cv2.CAP_PROP_FRAME_COUNT)))
+    return 0 if path.suffix.lower() in H264_SUFFIXES else ffmpeg.stated_frames(path)
 
 
 def no_usable_frame(name: str) -> HubwatchError:
@@ -83,19 +78,16 @@ def _single_origin(path: Path, threads: int) -> Origin:
         return _h264_origin(path, [path])
     if path.suffix.lower() in UNREAD_PHOTO_SUFFIXES:
         raise unread_photo(path)  # FFmpeg would play some as a video of one frame.
-    if any("\ud800" <= letter <= "\udfff" for letter in str(path.absolute())):  # OpenCV crashes on these.
-        raise HubwatchError(
-            f"the path of {path} has a letter that is not UTF-8: rename the file or its folder"
-        )
+    if is_cut_off(path):
+        raise HubwatchError(f"{path} is cut off: copy it again, or mend it with ffmpeg -i IN -c copy OUT")
     return Origin(str(path), partial(_read_container, path, VideoPoses.of(path), threads), live=False)
 
 
 def _read_container(path: Path, poses: VideoPoses, threads: int) -> Feed:
     position_s, offset_s, step_s = None, 0.0, 1 / DEFAULT_FPS
     try:
-        with closing(capture.read_file(path, threads)) as readings:
+        with closing(ffmpeg.read_file(path, threads)) as readings:
             for decoded in readings:
-                assert isinstance(decoded, Decoded)
                 if position_s is None:
                     position_s = decoded.position_s
                 else:

@@ -2,7 +2,8 @@ import pytest
 
 from edge.errors import HubwatchError
 from edge.video import gstreamer
-from edge.video.files import read_video
+from edge.video.files import read_video, stated_frames
+from edge.video.photo import read_photo
 from tests.video.clips import difference, encode, ffmpeg, h20t_frames, need_gstreamer, panning, pixels
 
 PICTURES = panning(12, speed_px=4)
@@ -76,10 +77,34 @@ def test_joined_recordings_never_turn_the_clock_back(tmp_path):
     assert times == pytest.approx([n / 30 for n in range(24)], abs=0.002)
 
 
-def test_a_name_that_would_crash_opencv_is_refused(tmp_path):
-    encode(PICTURES, to=(path := tmp_path / "Fl\udcfcgel.mp4"))
-    with pytest.raises(HubwatchError, match="not UTF-8: rename"):
-        next(read_video(path))
+def test_a_name_and_a_title_that_are_not_utf_8(tmp_path):
+    encode(PICTURES, "-metadata", "title=Fl\udcfcgel", to=(path := tmp_path / "Fl\udcfcgel.mp4"))
+    assert len(list(read_video(path))) == stated_frames(path) == 12
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["-pix_fmt", "yuvj420p"],
+        ["-vf", "scale=out_color_matrix=bt709", "-colorspace", "bt709"],
+        ["-pix_fmt", "yuv444p"],
+        ["-pix_fmt", "yuv420p10le"],
+    ],
+)
+def test_colours_are_the_same_however_they_are_stored(tmp_path, options):
+    encode(PICTURES[:1], *options, to=tmp_path / "a.mp4")
+    assert difference(pixels(next(read_video(tmp_path / "a.mp4")).picture), PICTURES[0]) < 6
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_each_rotation_tag_is_shown_as_ffmpeg_shows_it(tmp_path, turns):
+    encode(PICTURES[:1], to=tmp_path / "a.mp4")
+    tag = "-metadata:s:v", f"rotate={90 * turns}"
+    ffmpeg("-i", tmp_path / "a.mp4", "-c", "copy", *tag, tmp_path / "tagged.mp4")
+    ffmpeg("-i", tmp_path / "tagged.mp4", tmp_path / "shown.png")
+    shown = read_photo(tmp_path / "shown.png").pixels
+    assert shown.shape != PICTURES[0].shape or difference(shown, PICTURES[0]) > 10
+    assert difference(pixels(next(read_video(tmp_path / "tagged.mp4")).picture), shown) < 4
 
 
 def test_a_dng_is_not_played_as_video(shared_data):
@@ -98,8 +123,9 @@ def test_trimmed_or_streamed_is_not_cut_off(tmp_path):
 def test_a_change_of_size_is_never_stretched(tmp_path):
     stream = encode(PICTURES, "-bf", 0) + encode(panning(12, size=(240, 180)), "-bf", 0)
     ffmpeg("-fflags", "+genpts", "-f", "h264", "-i", "-", "-c", "copy", tmp_path / "a.mkv", data=stream)
-    with pytest.raises(HubwatchError, match="changes size near frame 12"):
-        list(read_video(tmp_path / "a.mkv"))
+    frames = list(read_video(tmp_path / "a.mkv"))
+    assert [frame.picture.width for frame in frames] == [PICTURES[0].shape[1]] * 12 + [240] * 12
+    assert [frame.index for frame in frames if frame.restart] == [0, 12]
 
 
 def test_a_hole_in_the_middle_is_not_taken_for_the_end(tmp_path):
