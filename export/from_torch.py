@@ -2,20 +2,21 @@
 
 import tempfile
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 
 import onnx
 import torch
 
 from edge.runtime.bundle import HUB_NETWORK
-from edge.vision.inspection.detector import INSPECT, as_settings, from_settings
+from edge.vision.inspection.detector import INSPECT
 from edge.vision.inspection.judge import JUDGE
+from edge.vision.inspection.scanner import CLASSES
 from export.flight_graph import OPSET, Normalisation, Source, flight_graph
-from train.checkpoint import load_network, save_network
+from train.checkpoint import checkpoint_bytes, halved, load_network
 from train.defects.backbone import BACKBONE_FILE, WINDOW_PX, shipped_backbone
-from train.defects.checkpoint import load_defect_networks
+from train.defects.checkpoint import SHIPPED_CHECKPOINT, load_defect_networks
 from train.defects.judge_network import JUDGE_CLASSES, judge_network
+from train.defects.network import TILE_PX
 from train.network.hubnet import MEAN, STD
 
 DEFECT_BATCHES = {INSPECT: 4}
@@ -32,30 +33,22 @@ def trace(network: torch.nn.Module, size: tuple[int, int], channels: int = 3) ->
         return flight_graph(onnx.load(traced), size, Normalisation(MEAN[:channels], STD[:channels]))
 
 
-def _checkpoint_attachment(network_name: str, save: Callable[[Path], None]) -> dict[str, bytes]:
-    """The file that a bundle carries to fine-tune from."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / f"{network_name}.safetensors"
-        save(path)
-        return {path.name: path.read_bytes()}
-
-
 def hub_source(checkpoint: Path) -> Source:
     network, design = load_network(checkpoint)
     graphs = {
         name: trace(network, (width, height), channels)
         for name, (height, width, channels) in design.input_shapes.items()
     }
-    half = _checkpoint_attachment(HUB_NETWORK, lambda path: save_network(path, network, design, half=True))
-    return Source(HUB_NETWORK, design.classes, graphs, attachments=half)
+    to_fine_tune = {
+        f"{HUB_NETWORK}.safetensors": checkpoint_bytes({"network": halved(network)}, design=design)
+    }
+    return Source(HUB_NETWORK, design.classes, graphs, attachments=to_fine_tune)
 
 
 def defect_source(checkpoint: Path) -> Source:
-    networks = load_defect_networks(checkpoint)
-    design, backbone = networks.design, shipped_backbone()
+    networks, backbone = load_defect_networks(checkpoint), shipped_backbone()
     graph = trace(judge_network(backbone, networks.heads), (WINDOW_PX, WINDOW_PX))
     judge = Source(JUDGE, JUDGE_CLASSES, {JUDGE: graph}, 0, {BACKBONE_FILE: backbone.packed()})
-    half = _checkpoint_attachment(INSPECT, networks.save)
-    settings = design.settings | as_settings(from_settings(design.settings))
-    graphs = {INSPECT: trace(networks.proposer, design.size)}
-    return Source(INSPECT, design.classes, graphs, 0, half, settings, DEFECT_BATCHES, judge)
+    graphs = {INSPECT: trace(networks.proposer, (TILE_PX, TILE_PX))}
+    to_fine_tune = {SHIPPED_CHECKPOINT.name: networks.packed()}
+    return Source(INSPECT, CLASSES, graphs, 0, to_fine_tune, networks.settings, DEFECT_BATCHES, judge)

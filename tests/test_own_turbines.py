@@ -14,7 +14,7 @@ from edge.runtime.bundle import SHIPPED_BUNDLE, read_bundle
 from edge.scoring.labels import read_split
 from export.cli import app as export_app
 from tests.vision.discs import iou
-from train.checkpoint import load_network, save_network
+from train.checkpoint import load_network, write_checkpoint
 from train.cli import app as train_app
 from train.design import Design
 
@@ -35,7 +35,11 @@ def test_three_classes_from_labels_to_a_subscriber(shared_data, tmp_path):
         cv2.imwrite(str(labels / "masks" / f"{path.stem}.png"), parts[1::3, 1::3])
     # The shipped weights in small windows, to be quick.
     small = Design(follow_size=(128, 128), geometry=True, track_size=(96, 96))
-    save_network(tmp_path / "start.safetensors", load_network(SHIPPED_BUNDLE / "hub.safetensors")[0], small)
+    write_checkpoint(
+        tmp_path / "start.safetensors",
+        {"network": load_network(SHIPPED_BUNDLE / "hub.safetensors")[0].state_dict()},
+        design=small,
+    )
 
     run(
         train_app,

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
-from torch import Tensor
+from torch import Tensor, nn
 
 from edge.atomic import write_atomically
 from edge.errors import HubwatchError
@@ -27,15 +28,19 @@ class _NetworkHeader(msgspec.Struct):
     design: Design
 
 
-def write_checkpoint(path: Path, groups: dict[str, Tensors], **header: Any) -> None:
-    """Replace `path` atomically. `groups` maps a prefix, such as "network", to a state dict."""
+def checkpoint_bytes(groups: dict[str, Tensors], **header: Any) -> bytes:
+    """`groups` maps a prefix, such as "network", to a state dict."""
     tensors = {
         f"{prefix}.{name}": tensor.detach().cpu().contiguous()
         for prefix, group in groups.items()
         for name, tensor in group.items()
     }
     metadata = msgspec.json.encode({"format_version": FORMAT_VERSION, **header}).decode()
-    write_atomically(path, save(tensors, {"hubwatch": metadata}))
+    return save(tensors, {"hubwatch": metadata})
+
+
+def write_checkpoint(path: Path, groups: dict[str, Tensors], **header: Any) -> None:
+    write_atomically(path, checkpoint_bytes(groups, **header))
 
 
 def read_checkpoint(path: Path, header_type: type[Header]) -> tuple[dict[str, Tensors], Header]:
@@ -54,13 +59,22 @@ def read_checkpoint(path: Path, header_type: type[Header]) -> tuple[dict[str, Te
         ) from error
 
 
-def save_network(path: Path, network: HubNet, design: Design, *, half: bool = False) -> None:
-    """The weights alone: enough to export or to fine-tune from."""
-    weights = {
-        name: tensor.half() if half and tensor.dim() > 1 else tensor
-        for name, tensor in network.state_dict().items()
-    }
-    write_checkpoint(path, {"network": weights}, design=design)
+def halved(network: nn.Module) -> Tensors:
+    """The weights with their kernels in FP16: enough to export or to fine-tune from."""
+    return {name: value.half() if value.dim() > 1 else value for name, value in network.state_dict().items()}
+
+
+def load_adding_classes(network: nn.Module, weights: Tensors, known: int, handicap: float) -> None:
+    """A head with another number of classes keeps the first `known`.
+
+    The others start as the background less `handicap`, so the network answers as it did before.
+    """
+    for name, target in network.state_dict().items():
+        tensor = weights[name]
+        if tensor.shape != target.shape:
+            added = tensor[:1] - handicap * (tensor.dim() == 1)
+            tensor = torch.cat([tensor[:known], *[added] * (len(target) - known)])
+        target.copy_(tensor)
 
 
 def load_network(path: Path) -> tuple[HubNet, Design]:

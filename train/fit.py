@@ -15,7 +15,7 @@ from train.design import Design
 from train.network.hubnet import Guesses, HubNet, normalised
 from train.objective import Objective, taught
 from train.optimizers import Optimizers
-from train.processes import Processes, has_fast_bfloat16
+from train.processes import Processes, fast_precision
 from train.sampling.batches import Batch, Batches
 from train.sampling.feed import feed
 
@@ -123,7 +123,7 @@ class Run:
 
     def _loss(self, batch: Batch) -> Tensor:
         pictures = normalised(batch.pictures)
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=has_fast_bfloat16(self.device.type)):
+        with fast_precision(self.device.type):
             guesses: Guesses = self._shared_network(pictures)
             if self._teacher:
                 with torch.no_grad():

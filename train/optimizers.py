@@ -13,16 +13,18 @@ WEIGHT_DECAY = 0.03
 class Optimizers:
     """Muon, if it is wanted, for the weights that suit it, and AdamW for the rest."""
 
-    def __init__(self, network: nn.Module, muon: bool) -> None:
+    def __init__(self, network: nn.Module, muon: bool, weight_decay: float = WEIGHT_DECAY) -> None:
         named = list(network.named_parameters())
-        for_adam = [(name, weight) for name, weight in named if not (muon and suits_muon(weight))]
+        for_adam = _groups([each for each in named if not (muon and suits_muon(each[1]))], weight_decay)
         self.rate = torch.zeros((), device=named[0][1].device)
         """The learning rate: a tensor, so that a CUDA graph reads it afresh at each step."""
         self._by_prefix: dict[str, torch.optim.Optimizer] = {
-            "optimizer": torch.optim.AdamW(_groups(for_adam), fused=True, capturable=self.rate.is_cuda)
+            "optimizer": torch.optim.AdamW(for_adam, fused=True, capturable=self.rate.is_cuda)
         }
         if muon:
-            self._by_prefix["muon"] = Muon(_groups([entry for entry in named if suits_muon(entry[1])]))
+            self._by_prefix["muon"] = Muon(
+                _groups([each for each in named if suits_muon(each[1])], weight_decay)
+            )
 
     def step(self) -> None:
         for optimizer in self._by_prefix.values():
@@ -52,11 +54,11 @@ class Optimizers:
             optimizer.load_state_dict(saved)
 
 
-def _groups(named: list[tuple[str, nn.Parameter]]) -> list[dict[str, object]]:
+def _groups(named: list[tuple[str, nn.Parameter]], weight_decay: float) -> list[dict[str, object]]:
     groups: dict[tuple[bool, bool], list[Tensor]] = {}
     for name, weight in named:
         groups.setdefault((".trunk." in name, weight.dim() > 1), []).append(weight)
     return [
-        {"params": weights, "share": TRUNK_RATE if trunk else 1.0, "weight_decay": WEIGHT_DECAY * decays}
+        {"params": weights, "share": TRUNK_RATE if trunk else 1.0, "weight_decay": weight_decay * decays}
         for (trunk, decays), weights in groups.items()
     ]

@@ -6,10 +6,9 @@ from pathlib import Path
 import torch
 from msgspec.structs import replace
 
-from edge.errors import HubwatchError
-from edge.scoring.labels import Sample, read_classes, read_split
+from edge.scoring.labels import Sample, read_classes, read_split, without_sites
 from edge.scoring.metrics import Scores, evaluate
-from train.checkpoint import load_network
+from train.checkpoint import load_adding_classes, load_network
 from train.design import Design
 from train.fit import Recipe, Run
 from train.network.hubnet import HubNet, load_pretrained
@@ -64,11 +63,8 @@ def train_and_score(plan: Plan) -> dict[str, Scores]:
 
 def _splits(data: Path, leave_out: tuple[str, ...]) -> tuple[list[Sample], dict[str, list[Sample]]]:
     samples, scored = read_split(data / "train"), {"val": read_split(data / "val")}
-    for site in leave_out:
-        scored[site] = [sample for sample in samples if sample.site == site]
-        if not scored[site]:
-            raise HubwatchError(f"no site is named {site!r}: choose from {sorted({s.site for s in samples})}")
-    return [sample for sample in samples if sample.site not in leave_out], scored
+    scored |= {site: [sample for sample in samples if sample.site == site] for site in leave_out}
+    return without_sites(samples, leave_out), scored
 
 
 def _first_network(plan: Plan, resuming: bool) -> tuple[HubNet, Design]:
@@ -76,13 +72,7 @@ def _first_network(plan: Plan, resuming: bool) -> tuple[HubNet, Design]:
     design = replace(design, classes=read_classes(plan.data))
     network = HubNet(design)
     if earlier:
-        weights = network.state_dict()
-        for name, tensor in earlier.state_dict().items():
-            if tensor.shape != weights[name].shape:
-                # A head. Further classes start as less likely backgrounds, so the hub is found as before.
-                further = tensor[:1] - NEW_CLASS_HANDICAP * (tensor.dim() == 1)
-                tensor = torch.cat([tensor[:2], *[further] * (len(design.classes) - 2)])
-            weights[name].copy_(tensor)
+        load_adding_classes(network, earlier.state_dict(), 2, NEW_CLASS_HANDICAP)
     elif not resuming:
         load_pretrained(network.semantic.trunk)
     return network, design

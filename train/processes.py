@@ -13,6 +13,10 @@ def has_fast_bfloat16(device_type: str) -> bool:
     return torch.cuda.is_bf16_supported() if device_type == "cuda" else torch.cpu._is_avx512_bf16_supported()
 
 
+def fast_precision(device_type: str) -> torch.autocast:
+    return torch.autocast(device_type, torch.bfloat16, enabled=has_fast_bfloat16(device_type))
+
+
 class Processes:
     def __init__(self) -> None:
         self.together = distributed.is_available() and distributed.is_torchelastic_launched()

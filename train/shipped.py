@@ -1,11 +1,10 @@
 """The recipe of the shipped weights. They learn only from sources whose licences allow commercial use."""
 
+import json
 import zlib
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
-
-import msgspec
 
 from train.design import Design
 from train.fit import Recipe
@@ -32,23 +31,15 @@ TURBINES_WITH_HUBS = frozenset(
 """An unlabelled hub shows in some of these turbines' blade photos."""
 
 
-class _BladePhoto(msgspec.Struct):
-    file_name: str
-    group: str
-
-
-class _BladePhotos(msgspec.Struct):
-    images: list[_BladePhoto]
-
-
 def bare_blades(data: Path, held_back: bool) -> tuple[Path, ...]:
     """Photos of blades with no hub. A quarter of the turbines are held back, to count false hubs on."""
     folder = data / "defects" / "fans"
-    photos = msgspec.json.decode((folder / "annotations.json").read_bytes(), type=_BladePhotos).images
+    photos = json.loads((folder / "annotations.json").read_bytes())["images"]
     return tuple(
-        folder / photo.file_name
+        folder / photo["file_name"]
         for photo in photos
-        if photo.group not in TURBINES_WITH_HUBS and (zlib.crc32(photo.group.encode()) % 4 == 0) == held_back
+        if photo["group"] not in TURBINES_WITH_HUBS
+        and (zlib.crc32(photo["group"].encode()) % 4 == 0) == held_back
     )
 
 

@@ -1,5 +1,6 @@
 """A labelled split: `images/`, `masks/STEM.png`, and optionally `annotations.json` naming each site."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -97,3 +98,10 @@ def read_split(folder: Path) -> list[Sample]:
     if not samples:
         raise HubwatchError(f"{images} holds no photos")
     return samples
+
+
+def without_sites(samples: list[Sample], left_out: Collection[str]) -> list[Sample]:
+    sites = {sample.site for sample in samples}
+    if unknown := set(left_out) - sites:
+        raise HubwatchError(f"no site is named {min(unknown)!r}: choose from {sorted(sites)}")
+    return [sample for sample in samples if sample.site not in left_out]

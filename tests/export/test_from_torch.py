@@ -7,7 +7,7 @@ from export.from_torch import hub_source
 from export.half import to_half
 from export.packing import check_rules
 from export.quantize import Quantizer
-from train.checkpoint import load_network, save_network
+from train.checkpoint import load_network, write_checkpoint
 from train.design import Design
 from train.network.hubnet import HubNet, normalised
 
@@ -31,7 +31,7 @@ def test_each_pass_computes_what_torch_does_and_keeps_tensorrt_s_rules(tmp_path,
         network(
             normalised(pictures[..., : 3 + design.geometry])
         )  # Real batch-norm statistics, so that the input matters.
-    save_network(tmp_path / "in.safetensors", network, design)
+    write_checkpoint(tmp_path / "in.safetensors", {"network": network.state_dict()}, design=design)
 
     source = hub_source(tmp_path / "in.safetensors")
     for name, (_, width, channels) in design.input_shapes.items():

@@ -13,7 +13,7 @@ from edge.scoring.labels import read_split
 from tests.train.photos import write_data
 from train import plan
 from train.ablation import ablation_table
-from train.checkpoint import load_network, save_network, write_checkpoint
+from train.checkpoint import load_network, write_checkpoint
 from train.design import Design
 from train.fit import Recipe, Run
 from train.network.hubnet import HubNet
@@ -33,7 +33,7 @@ def data(tmp_path):
 @pytest.fixture
 def start(tmp_path):
     torch.manual_seed(0)
-    save_network(tmp_path / "start.safetensors", HubNet(SMALL), SMALL)
+    write_checkpoint(tmp_path / "start.safetensors", {"network": HubNet(SMALL).state_dict()}, design=SMALL)
     return tmp_path / "start.safetensors"
 
 
@@ -69,7 +69,7 @@ def test_fine_tuning_the_shipped_network_learns_a_new_kind_of_hub(data, tmp_path
 
     shipped, design = load_network(SHIPPED_BUNDLE / "hub.safetensors")
     design = replace(design, find_size=SMALL.find_size, follow_size=SMALL.follow_size, track_size=(64, 64))
-    save_network(start, shipped, design)
+    write_checkpoint(start, {"network": shipped.state_dict()}, design=design)
     recipe = replace(RECIPE, steps=80, batch=6, muon=False, threshold_loss=False)
     scores = plan.train_and_score(plan.Plan(data, tmp_path / "run", design, recipe, start))
     assert scores["val"].hub_iou > 0.7

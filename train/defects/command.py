@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from edge.atomic import write_atomically
 from edge.errors import HubwatchError
 
 
@@ -20,7 +21,7 @@ def defects(
     steps: Annotated[int, typer.Option(min=1)] = 5000,
     learning_rate: Annotated[float, typer.Option(min=0)] = 3e-3,
     examples: Annotated[
-        int, typer.Option(min=20, max=50_000, help="Windows for the second look, 0.3 MB each.")
+        int, typer.Option(min=20, max=50_000, help="Windows for the judge, 0.3 MB each.")
     ] = 4000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
@@ -45,13 +46,9 @@ def defects(
         sampler = PatchSampler(
             photos, rendered_surfaces(range(renders), Path(folder)), np.random.default_rng(seed)
         )
-    after = train_defects(
-        sampler,
-        DefectRecipe(steps, learning_rate, examples, seed),
-        before if start_from else None,
-        before.heads,
-    )
-    after.save(out)
+    recipe = DefectRecipe(steps, learning_rate, examples, seed)
+    after = train_defects(sampler, recipe, before.proposer if start_from else None, before.heads)
+    write_atomically(out, after.packed())
     typer.echo(f"wrote {out}")
     if scores_before:
         typer.echo(f"On {val}, within the labelled outlines:")

@@ -10,15 +10,14 @@ from train.defects.decal import Field, layered, log_uniform, noise, softened, wa
 SUPERSAMPLING = 3
 
 
-def crack(size: int, rng: Generator, width_px: float | None = None) -> Pixels:
-    """`width_px` is its usual width."""
+def crack(size: int, rng: Generator) -> Pixels:
     canvas = np.zeros((size * SUPERSAMPLING,) * 2, np.uint8)
     heading = np.exp(2j * np.pi * rng.random())
-    if width_px is None and rng.random() < 0.14:
+    if rng.random() < 0.14:
         width_px, darkness = _crazing(canvas, heading, rng), rng.uniform(0.4, 1)
     else:
         is_open = rng.random() < 0.3
-        width_px = width_px or (rng.uniform(1.2, max(2.5, size / 35)) if is_open else rng.uniform(0.8, 2))
+        width_px = rng.uniform(1.2, max(2.5, size / 35)) if is_open else rng.uniform(0.8, 2)
         darkness = rng.uniform(0.6, 1) if is_open else log_uniform(rng, 0.22, 0.9)
         _branching(canvas, heading, width_px, rng)
     line = cv2.resize(canvas, (size, size), interpolation=cv2.INTER_AREA).astype(np.float32) / 255

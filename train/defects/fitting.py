@@ -1,22 +1,25 @@
-"""Fits the proposing network to patches."""
+"""The loss and the training loop of the defect networks, and the proposer's use of them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import compress
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
+from edge.imaging.picture import Pixels
 from edge.vision.inspection.scanner import CLASSES
 from train.defects.network import DefectNet
 from train.defects.patches import PatchSampler
 from train.defects.surfaces import BACKGROUND, SOUND, SOUND_OR_DIRTY, UNKNOWN
 from train.network.hubnet import normalised
 from train.optimizers import Optimizers
-from train.processes import has_fast_bfloat16
+from train.processes import fast_precision
 from train.progress import show_progress
 
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 BATCH = 24
 WARM_UP_STEPS = 60
 NEIGHBOURHOOD_CELLS = 7
@@ -45,37 +48,42 @@ def with_hardest(losses: Tensor, is_sound: Tensor) -> Tensor:
     return (losses.sum() + hardest.sum()) / losses.numel()
 
 
-def rate_share(step: int, steps: int) -> float:
-    return min(1, (step + 1) / WARM_UP_STEPS) * (1 + math.cos(math.pi * step / steps)) / 2
+def fit(
+    network: nn.Module, optimizers: Optimizers, next_loss: Callable[[], Tensor], steps: int, rate: float
+) -> None:
+    """The rate warms up, and then falls along a cosine."""
 
+    def losses() -> Iterator[Tensor]:
+        for step in range(steps):
+            loss = next_loss()
+            network.zero_grad()
+            loss.backward()
+            share = min(1, (step + 1) / WARM_UP_STEPS) * (1 + math.cos(math.pi * step / steps)) / 2
+            optimizers.rate.fill_(rate * share)
+            optimizers.step()
+            yield loss.detach()
 
-def fit(network: DefectNet, sampler: PatchSampler, steps: int, learning_rate: float) -> None:
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    show_progress(_steps(network, sampler, steps, learning_rate, device), 0, steps)
+    network.train()
+    show_progress(losses(), 0, steps)
     network.to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
 
 
-def _steps(
-    network: DefectNet, sampler: PatchSampler, steps: int, rate: float, device: str
-) -> Iterator[float]:
-    optimizers = Optimizers(network, muon=True)
-    for step in range(steps):
+def fit_proposer(network: DefectNet, sampler: PatchSampler, steps: int, rate: float) -> None:
+    def next_loss() -> Tensor:
         spots = [sampler.spot() for _ in range(BATCH)]
-        pictures, labels = (
-            torch.from_numpy(np.stack(column)).to(device)
-            for column in zip(*map(sampler.patch, spots), strict=True)
-        )
-        with torch.autocast(device, torch.bfloat16, enabled=has_fast_bfloat16(device)):
-            logits = network(normalised(pictures))
-        losses = cell_losses(logits.float(), labels.long())
-        on_sound = losses * (labels == SOUND)
-        loss = with_hardest(losses, labels == SOUND)
-        network.zero_grad()
-        loss.backward()
-        optimizers.rate.fill_(rate * rate_share(step, steps))
-        optimizers.step()
+        pictures, labels = batch_of(map(sampler.patch, spots))
+        with fast_precision(DEVICE):
+            logits = network(pictures)
+        losses, is_sound = cell_losses(logits.float(), labels.long()), labels == SOUND
+        is_hard = ((losses * is_sound > math.log(2)).sum((1, 2)) >= 2).tolist()
+        sampler.hard_negatives.extend(compress(spots, is_hard))
+        return with_hardest(losses, is_sound)
 
-        fooled = ((on_sound > math.log(2)).sum((1, 2)) >= 2).tolist()
-        sampler.fooled.extend(spot for spot, wrong in zip(spots, fooled, strict=True) if wrong)
-        yield loss.item()
+    network.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    fit(network, Optimizers(network, muon=True), next_loss, steps, rate)
+
+
+def batch_of(patches: Iterable[tuple[Pixels, Pixels]]) -> tuple[Tensor, Tensor]:
+    """A network's input, and the labels."""
+    pictures, labels = (torch.from_numpy(np.stack(each)).to(DEVICE) for each in zip(*patches, strict=True))
+    return normalised(pictures), labels

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,21 +12,20 @@ from torch.nn import functional
 
 from edge.vision.inspection.judge import CELLS_A_TOKEN, TOKEN_PX
 from train.defects.backbone import FEATURES, SIDE, WIDTH, WINDOW_PX, Backbone
-from train.defects.fitting import cell_losses, rate_share, with_hardest
+from train.defects.fitting import DEVICE, batch_of, cell_losses, fit, with_hardest
 from train.defects.judge_network import ROTOR_CLASSES, Head
 from train.defects.patches import PatchSampler
 from train.defects.rotors import HUB, NOT_HUB, RotorSampler
 from train.defects.surfaces import BACKGROUND, SOUND, UNKNOWN
-from train.network.hubnet import normalised
-from train.processes import has_fast_bfloat16
-from train.progress import show_progress
+from train.optimizers import Optimizers
+from train.processes import fast_precision, has_fast_bfloat16
 
 BATCH, BACKBONE_BATCH = 32, 4
 LEVELS_A_UNIT = 16
 """Features are kept as bytes, which is 0.3 MB a window."""
 LEARNING_RATE, WEIGHT_DECAY = 2e-3, 0.05
 PART_WEIGHT = 0.3
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+CELL_PX = TOKEN_PX // CELLS_A_TOKEN
 
 Losses = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
 """From logits and labels: the loss, and how many sound cells of each window were taken for damaged."""
@@ -62,45 +61,37 @@ def rotor_losses(logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
 def draw_windows(backbone: Backbone, sampler: PatchSampler | RotorSampler, count: int) -> Windows:
     features, labels = torch.empty(count, SIDE, SIDE, FEATURES, dtype=torch.int8), []
     spots: list[Any] = [sampler.spot() for _ in range(count)]
-    with _fast_precision():
-        for start in range(0, count, BACKBONE_BATCH):
-            batch = np.s_[start : start + BACKBONE_BATCH]
-            patches = [sampler.patch(spot, WINDOW_PX, TOKEN_PX // CELLS_A_TOKEN) for spot in spots[batch]]
-            seen = backbone.to(DEVICE)(
-                normalised(torch.from_numpy(np.stack([bgr for bgr, _ in patches])).to(DEVICE))
+    backbone.to(DEVICE)
+    for start in range(0, count, BACKBONE_BATCH):
+        batch = np.s_[start : start + BACKBONE_BATCH]
+        pictures, cells = batch_of(sampler.patch(spot, WINDOW_PX, CELL_PX) for spot in spots[batch])
+        with fast_precision(DEVICE):
+            features[batch] = (
+                (backbone(pictures).permute(0, 2, 3, 1) * LEVELS_A_UNIT).round().clamp(-127, 127)
             )
-            features[batch] = (seen.permute(0, 2, 3, 1) * LEVELS_A_UNIT).round().clamp(-127, 127)
-            labels += [cells for _, cells in patches]
-    backbone.cpu()
-    return Windows(features, torch.from_numpy(np.stack(labels)), spots)
+        labels.append(cells.cpu())
+    return Windows(features, torch.cat(labels), spots)
 
 
 def fit_head(head: Head, rounds: list[Windows], losses: Losses, steps: int) -> None:
-    def run() -> Iterator[float]:
-        optimizer = torch.optim.AdamW(head.to(DEVICE).train().parameters(), weight_decay=WEIGHT_DECAY)
-        windows = [(each.features[n], each.labels[n]) for each in rounds for n in range(len(each.labels))]
-        for step in range(steps):
-            chosen = [windows[number] for number in torch.randint(len(windows), (BATCH,)).tolist()]
-            features, labels = map(torch.stack, zip(*chosen, strict=True))
-            loss = _losses_of(head, features, labels, losses)[0]
-            optimizer.zero_grad()
-            loss.backward()
-            optimizer.param_groups[0]["lr"] = LEARNING_RATE * rate_share(step, steps)
-            optimizer.step()
-            yield loss.item()
+    windows = [window for each in rounds for window in zip(each.features, each.labels, strict=True)]
 
-    show_progress(run(), 0, steps)
-    head.cpu().eval()
+    def next_loss() -> Tensor:
+        chosen = [windows[number] for number in torch.randint(len(windows), (BATCH,)).tolist()]
+        features, labels = map(torch.stack, zip(*chosen, strict=True))
+        return _losses_of(head, features, labels, losses)[0]
+
+    optimizers = Optimizers(head.to(DEVICE), muon=False, weight_decay=WEIGHT_DECAY)
+    fit(head, optimizers, next_loss, steps, LEARNING_RATE)
 
 
 @torch.no_grad()
-def fooling_spots(head: Head, windows: Windows, losses: Losses) -> list[Any]:
+def hard_negatives(head: Head, windows: Windows, losses: Losses) -> list[Any]:
     """Where the head sees damage that is not there, in windows that it has not learnt from."""
     batches = zip(windows.features.split(BATCH), windows.labels.split(BATCH), strict=True)
     false = torch.cat(
         [_losses_of(head.to(DEVICE), features, labels, losses)[1] for features, labels in batches]
     )
-    head.cpu()
     return [spot for spot, cells in zip(windows.spots, false.tolist(), strict=True) if cells >= 3]
 
 
@@ -112,11 +103,7 @@ def usual_features(windows: Windows) -> Tensor:
 
 
 def _losses_of(head: Head, features: Tensor, labels: Tensor, losses: Losses) -> tuple[Tensor, Tensor]:
-    with _fast_precision():
+    with fast_precision(DEVICE):
         dtype = torch.bfloat16 if has_fast_bfloat16(DEVICE) else torch.float32
         logits = head(features.to(DEVICE, dtype).permute(0, 3, 1, 2).div_(LEVELS_A_UNIT))
     return losses(functional.pixel_shuffle(logits.float(), CELLS_A_TOKEN), labels.to(DEVICE).long())
-
-
-def _fast_precision() -> torch.autocast:
-    return torch.autocast(DEVICE, torch.bfloat16, enabled=has_fast_bfloat16(DEVICE))

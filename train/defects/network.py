@@ -1,4 +1,4 @@
-"""The first look's network: MobileNetV4's pretrained stem, then plain convolutions that suit INT8."""
+"""The proposer: MobileNetV4's pretrained stem, then plain convolutions that suit INT8."""
 
 from torch import Tensor, nn
 
@@ -6,6 +6,9 @@ from edge.vision.inspection.scanner import CLASSES
 from train.network.conv import ConvNorm, doubled
 from train.network.hubnet import load_pretrained
 from train.network.mobilenet import MobileNetV4Small
+
+TILE_PX = 256
+"""The side of its input in flight."""
 
 
 class Residual(nn.Module):
@@ -20,7 +23,7 @@ class Residual(nn.Module):
 class DefectNet(nn.Module):
     """Normalised RGB in; logits out, at an eighth of the input's size. Each sees about 160 pixels across."""
 
-    def __init__(self, classes: int = len(CLASSES), *, pretrained: bool = False) -> None:
+    def __init__(self, *, pretrained: bool = False) -> None:
         super().__init__()
         trunk = MobileNetV4Small()
         if pretrained:
@@ -30,7 +33,7 @@ class DefectNet(nn.Module):
         self.context = nn.Sequential(
             ConvNorm(64, 96, 3, 2), Residual(96), Residual(96), Residual(96), ConvNorm(96, 64, 1)
         )
-        self.head = nn.Sequential(ConvNorm(64, 64, 3), nn.Conv2d(64, classes, 1))
+        self.head = nn.Sequential(ConvNorm(64, 64, 3), nn.Conv2d(64, len(CLASSES), 1))
 
     def forward(self, pictures: Tensor) -> Tensor:
         fine = self.shapes(self.stem(pictures))

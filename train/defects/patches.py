@@ -81,13 +81,13 @@ class PatchSampler:
         self._leaks = {kind: DecalPool(paint, (30, 170)) for kind, paint in SEAM_PAINTERS.items()}
         self._seams, self._fittings = DecalPool(paint_seam, (140, 280)), DecalPool(paint_fitting, (10, 90))
         self._weathering = DecalPool(_paint_weathering, (256, 256))
-        self.fooled: deque[Spot] = deque(maxlen=1500)
+        self.hard_negatives: deque[Spot] = deque(maxlen=1500)
         """Where the network lately saw a defect that is not there. These spots are drawn again."""
 
     def spot(self) -> Spot:
         rng = self._rng
-        if len(self.fooled) > 50 and rng.random() < REVISIT_SHARE:
-            return self.fooled[rng.integers(len(self.fooled))]
+        if len(self.hard_negatives) > 50 and rng.random() < REVISIT_SHARE:
+            return self.hard_negatives[rng.integers(len(self.hard_negatives))]
         if not self._renders or rng.random() < PHOTO_SHARE:
             surface = self._photos[self._photo_shares.searchsorted(rng.random() * self._photo_shares[-1])]
         else:

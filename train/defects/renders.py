@@ -10,7 +10,6 @@ import cv2
 import numpy as np
 
 from edge.atomic import write_atomically
-from edge.imaging.box import Box
 from edge.imaging.picture import Pixels
 from edge.video.photo import read_photo
 from train.scenes.backgrounds import generate_background
@@ -57,9 +56,7 @@ def render(shot: Shot, backgrounds: Sequence[Path] = ()) -> Render:
     cutout, size, chance = render_outfitted(*shot), (shot.side_px,) * 2, Chance(f"behind {shot.seed}")
     if backgrounds and chance.odds(0.75):
         photo = read_photo(chance.choice(backgrounds))
-        side = round(min(photo.width, photo.height) * chance.uniform(0.3, 0.9))
-        x, y = (chance.randint(0, extent - side) for extent in (photo.width, photo.height))
-        behind = photo.bgr(Box(x, y, side, side), size)
+        behind = photo.bgr(chance.square_in(photo.box, chance.uniform(0.3, 0.9)), size)
     else:
         behind = generate_background(shot.seed, size)
     components = cv2.resize(cutout.survey[..., 0], size, interpolation=cv2.INTER_NEAREST)

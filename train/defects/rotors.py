@@ -50,7 +50,7 @@ EMPTY_SOURCES = {generate_lattices: 2, generate_clutter: 1, generate_background:
 REVISIT_SHARE = 0.25
 KEPT_HUB_PX = 240
 SMALLEST_OF_HUB = 0.11
-"""The side of a square of the same area. Smaller damage is left to the fine look, and is unknown here."""
+"""The side of a square of the same area. Smaller damage is left to the proposer, and is unknown here."""
 
 
 class Rotor(NamedTuple):
@@ -107,13 +107,13 @@ class RotorSampler:
         self._photos, self._empty, self._textures, self._rng = photos, empty, textures, rng
         self._renders = list(filter(None, map(rendered_rotor, renders)))
         self._holes = [hole for render in renders if (hole := lifted_hole(render)) is not None]
-        self.fooled: deque[Rotor] = deque(maxlen=1500)
+        self.hard_negatives: deque[Rotor] = deque(maxlen=1500)
         """Where the network lately saw damage that is not there. These are drawn again."""
 
     def spot(self) -> Rotor:
         rng = self._rng
-        if len(self.fooled) > 50 and rng.random() < REVISIT_SHARE:
-            return self.fooled[rng.integers(len(self.fooled))]
+        if len(self.hard_negatives) > 50 and rng.random() < REVISIT_SHARE:
+            return self.hard_negatives[rng.integers(len(self.hard_negatives))]
         source = rng.choice(list(SHARES), p=list(SHARES.values()))
         if source == "nothing":
             return self._nothing()
@@ -178,11 +178,11 @@ class RotorSampler:
         if rng.random() < 0.15:
             set_in(
                 bgr,
-                drawn_hole(size_px(0.25, 0.7), self._piece_of(self._textures, 0.15), rng, is_neat=True),
+                drawn_hole(size_px(0.25, 0.7), self._piece_of(self._textures), rng, is_neat=True),
                 hub,
                 rng,
             )
-        if rng.random() < 0.3:  # What the fine look raises is no break.
+        if rng.random() < 0.3:  # What the proposer raises is no break.
             decal = paint_decal(KINDS[rng.integers(len(KINDS))], size_px(0.12, 0.5), rng)
             labels[apply_decal(bgr, decal, somewhere(), shell) > 4] = SOUND_OR_DIRTY
         if rng.random() < 0.3:
@@ -203,20 +203,19 @@ class RotorSampler:
         if self._holes and rng.random() < 0.4:
             hole = np.rot90(self._holes[rng.integers(len(self._holes))], int(rng.integers(4)))
             return cv2.resize(hole.copy(), (size_px, size_px), interpolation=cv2.INTER_AREA)
-        return drawn_hole(size_px, self._piece_of(self._textures, 0.15), rng)
+        return drawn_hole(size_px, self._piece_of(self._textures), rng)
 
     def _nothing(self) -> Rotor:
         seed = int(self._rng.integers(2**31))
         generate = Chance(seed).pick(EMPTY_SOURCES)
-        bgr = generate(seed, (256, 256)) if generate else self._piece_of(self._empty, 0.15)
+        bgr = generate(seed, (256, 256)) if generate else self._piece_of(self._empty)
         labels = np.full((*bgr.shape[:2], 2), (SOUND if generate else UNKNOWN, OTHER), np.uint8)
         return Rotor(bgr, labels, Box.around((len(bgr) / 2,) * 2, *(0.6 * len(bgr),) * 2))
 
-    def _piece_of(self, paths: Sequence[Path], least_share: float) -> Pixels:
-        photo = read_photo(paths[int(self._rng.integers(len(paths)))])
-        side = round(min(photo.width, photo.height) * log_uniform(self._rng, least_share, 1))
-        x, y = self._rng.integers((photo.width - side + 1, photo.height - side + 1)).tolist()
-        return photo.bgr(Box(x, y, side, side), (256, 256))
+    def _piece_of(self, paths: Sequence[Path]) -> Pixels:
+        chance = Chance(self._rng.random())
+        photo = read_photo(chance.choice(paths))
+        return photo.bgr(chance.square_in(photo.box, chance.log_uniform(0.15, 1)), (256, 256))
 
 
 def _seam_point(parts: Pixels, rng: Generator) -> tuple[tuple[float, float], float]:

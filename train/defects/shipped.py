@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from edge.atomic import write_atomically
 from edge.imaging.picture import Pixels
-from edge.scoring.labels import read_split
+from edge.scoring.labels import read_split, without_sites
 from edge.video.photo import list_photos, read_photo
 from edge.vision.finding import FindingKind
 from train.defects.checkpoint import load_defect_networks
@@ -51,12 +52,11 @@ AIRCRAFT = "aircraft-hangar", "aircraft-museum"
 NARROWEST_LIFTED_PX = 18
 
 
-def shipped_transplants(data: Path, leave_out: tuple[str, ...]) -> dict[FindingKind, list[Pixels]]:
+def shipped_transplants(data: Path) -> dict[FindingKind, list[Pixels]]:
     decals: dict[FindingKind, list[Pixels]] = {}
     for source, kind, numbers in TRANSPLANTS:
-        if source not in leave_out:
-            defects = list(real_defects(data / "defects" / source))
-            decals.setdefault(kind, []).extend(d for n in numbers if (d := lifted(defects[n])) is not None)
+        defects = list(real_defects(data / "defects" / source))
+        decals.setdefault(kind, []).extend(d for n in numbers if (d := lifted(defects[n])) is not None)
     for defect in (defect for source in AIRCRAFT for defect in real_defects(data / "defects" / source)):
         is_wide = defect.kind == FindingKind.PAINT_LOSS and min(defect.box[2:]) >= NARROWEST_LIFTED_PX
         if is_wide and (decal := lifted(defect, least_plain=0.7)) is not None:
@@ -64,23 +64,20 @@ def shipped_transplants(data: Path, leave_out: tuple[str, ...]) -> dict[FindingK
     return decals
 
 
-def shipped_sampler(
-    data: Path, renders: list[Surface], leave_out: tuple[str, ...], seed: int
-) -> PatchSampler:
-    photos = photographed_surfaces(data / "hubs" / "train", leave_out)
+def shipped_sampler(data: Path, renders: list[Surface]) -> PatchSampler:
+    photos = photographed_surfaces(data / "hubs" / "train", LEFT_OUT)
     for source, (kinds, elsewhere) in PAINTED_METAL.items():
         photos += painted_metal(data / "defects" / source, kinds, elsewhere)
-    return PatchSampler(photos, renders, np.random.default_rng(seed), shipped_transplants(data, leave_out))
+    return PatchSampler(photos, renders, np.random.default_rng(RECIPE.seed), shipped_transplants(data))
 
 
 def shipped_rotor_sampler(data: Path, folder: Path, backgrounds: list[Path]) -> RotorSampler:
     split, photos = data / "hubs" / "train", []
     marks = read_marks(split)
-    for sample in read_split(split):
-        if sample.site not in LEFT_OUT:
-            parts = data / "wta-parts" / f"{sample.name}.png"
-            blades = read_photo(parts).pixels[..., 0] == WTA_BLADE if parts.exists() else None
-            photos.append(photographed_rotor(sample, marks[sample.name.casefold()], blades))
+    for sample in without_sites(read_split(split), LEFT_OUT):
+        parts = data / "wta-parts" / f"{sample.name}.png"
+        blades = read_photo(parts).pixels[..., 0] == WTA_BLADE if parts.exists() else None
+        photos.append(photographed_rotor(sample, marks[sample.name.casefold()], blades))
     shots = [
         *map(rotor_shot, ROTOR_SEEDS),
         *(shot for shot in map(close_shot, range(RENDERS)) if shot.hub_px < 330),
@@ -103,20 +100,12 @@ def train_shipped_defects(data: Path, out: Path, blade_photos: Sequence[Path]) -
     split, folder = read_split(data / "hubs" / "train"), out / "renders"
     empty = [one.image_path for one in split if one.site.startswith("wta") and not one.mask().any()]
     backgrounds = [*empty * 2, *blade_photos]
-    renders, fine, whole = (
-        rendered_surfaces(range(RENDERS), folder, backgrounds),
-        out / "fine.safetensors",
-        out / "defects.safetensors",
-    )
+    fine, whole = out / "fine.safetensors", out / "defects.safetensors"
     if not fine.exists():
-        train_defects(shipped_sampler(data, renders, LEFT_OUT, RECIPE.seed), RECIPE, None, Heads()).save(fine)
+        sampler = shipped_sampler(data, rendered_surfaces(range(RENDERS), folder, backgrounds))
+        write_atomically(fine, train_defects(sampler, RECIPE, None, Heads()).packed())
     if not whole.exists():
-        networks = load_defect_networks(fine)
-        train_head(
-            networks.heads.rotor,
-            shipped_rotor_sampler(data, folder, backgrounds),
-            rotor_losses,
-            ROTOR_WINDOWS,
-        )
-        networks.save(whole)
+        networks, rotors = load_defect_networks(fine), shipped_rotor_sampler(data, folder, backgrounds)
+        train_head(networks.heads.rotor, rotors, rotor_losses, ROTOR_WINDOWS)
+        write_atomically(whole, networks.packed())
     return whole

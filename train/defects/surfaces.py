@@ -13,7 +13,7 @@ import numpy as np
 from edge.errors import HubwatchError
 from edge.imaging.box import Box
 from edge.imaging.picture import Pixels
-from edge.scoring.labels import read_split
+from edge.scoring.labels import read_split, without_sites
 from edge.video.photo import list_photos, read_photo
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.quality import lit_paint
@@ -93,16 +93,11 @@ def _points_on(mask: Pixels) -> list[tuple[float, float]]:
 
 
 def photographed_surfaces(split: Path, left_out_sites: Collection[str] = ()) -> list[Surface]:
-    samples, marks = read_split(split), read_marks(split)
-    sites = {sample.site for sample in samples}
-    if unknown := set(left_out_sites) - sites:
-        raise HubwatchError(f"no site is named {min(unknown)!r}: choose from {sorted(sites)}")
-    surfaces = []
+    samples, marks, surfaces = without_sites(read_split(split), left_out_sites), read_marks(split), []
     for sample in samples:
-        if sample.site not in left_out_sites:
-            picture, mask = sample.read()
-            if surface := surface_of(picture.pixels, mask, marks[sample.name.casefold()], sample.site):
-                surfaces.append(surface)
+        picture, mask = sample.read()
+        if surface := surface_of(picture.pixels, mask, marks[sample.name.casefold()], sample.site):
+            surfaces.append(surface)
     if not surfaces:
         raise HubwatchError(f"no hub in {split} is {SMALLEST_HUB_PX} px or wider: add closer photos")
     return surfaces

@@ -1,7 +1,6 @@
-"""Trains the first look on patches, and then the judge's heads on windows."""
+"""Trains the proposer on patches, and then the judge's heads on windows."""
 
 import math
-from copy import deepcopy
 from typing import NamedTuple
 
 import torch
@@ -10,15 +9,15 @@ from edge.vision.finding import FindingKind
 from edge.vision.inspection.checker import Calibration
 from edge.vision.inspection.detector import as_settings
 from train.defects.backbone import shipped_backbone
-from train.defects.checkpoint import DefectDesign, DefectNetworks, with_every_class
-from train.defects.fitting import fit
+from train.defects.checkpoint import DefectNetworks
+from train.defects.fitting import fit_proposer
 from train.defects.head_fitting import (
     BATCH,
     Losses,
     Windows,
     draw_windows,
     fit_head,
-    fooling_spots,
+    hard_negatives,
     mark_losses,
     usual_features,
 )
@@ -51,22 +50,19 @@ class DefectRecipe(NamedTuple):
     steps: int
     learning_rate: float
     windows: int
-    """For the second look."""
+    """For the judge's head for marks."""
     seed: int = 0
 
 
 def train_defects(
-    sampler: PatchSampler, recipe: DefectRecipe, start: DefectNetworks | None, heads: Heads
+    sampler: PatchSampler, recipe: DefectRecipe, proposer: DefectNet | None, heads: Heads
 ) -> DefectNetworks:
-    """The second look starts from `heads`, and the look at the whole rotor stays as it is there."""
+    """Trains `proposer`, or else a new one, and the head for marks. The head for the rotor stays as it is."""
     torch.manual_seed(recipe.seed)
-    proposer, heads = (
-        with_every_class(start.proposer) if start else DefectNet(pretrained=True),
-        deepcopy(heads),
-    )
-    fit(proposer, sampler, recipe.steps, recipe.learning_rate)
+    proposer = proposer or DefectNet(pretrained=True)
+    fit_proposer(proposer, sampler, recipe.steps, recipe.learning_rate)
     heads.usual.copy_(usual_features(train_head(heads.marks, sampler, mark_losses, recipe.windows)))
-    return DefectNetworks(proposer, heads, DefectDesign(settings=SETTINGS))
+    return DefectNetworks(proposer, heads, SETTINGS)
 
 
 def train_head(head: Head, sampler: PatchSampler | RotorSampler, losses: Losses, windows: int) -> Windows:
@@ -75,7 +71,7 @@ def train_head(head: Head, sampler: PatchSampler | RotorSampler, losses: Losses,
     for number in range(ROUNDS):
         rounds.append(draw_windows(backbone, sampler, each))
         if number:
-            sampler.fooled.extend(fooling_spots(head, rounds[-1], losses))
+            sampler.hard_negatives.extend(hard_negatives(head, rounds[-1], losses))
         epochs = LAST_EPOCHS if number == ROUNDS - 1 else 2
         fit_head(head, rounds, losses, math.ceil(epochs * each * len(rounds) / BATCH))
     return rounds[-1]

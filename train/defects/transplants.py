@@ -1,11 +1,11 @@
 """Lifts a real defect off its photo as a decal: how much darker or lighter it is than the paint round it."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,31 +23,6 @@ FAINTEST_GAIN = 0.03
 LARGEST_PX = 200
 
 
-class _Image(msgspec.Struct):
-    id: int
-    file_name: str
-    mask: str | None = None
-
-
-class _Annotation(msgspec.Struct):
-    image_id: int
-    bbox: tuple[float, float, float, float]
-    original: str
-    category_id: int
-    segmentation: list[list[float]] = []
-
-
-class _Category(msgspec.Struct):
-    id: int
-    name: str
-
-
-class _Collection(msgspec.Struct):
-    images: list[_Image]
-    annotations: list[_Annotation]
-    categories: list[_Category]
-
-
 class RealDefect(NamedTuple):
     photo: Path
     label: str
@@ -59,18 +34,21 @@ class RealDefect(NamedTuple):
 
 
 def real_defects(folder: Path) -> Iterator[RealDefect]:
-    """The boxes in a folder's COCO annotations.json."""
-    listed = msgspec.json.decode((folder / "annotations.json").read_bytes(), type=_Collection)
-    images = {image.id: image for image in listed.images}
-    kinds = {category.id: category.name for category in listed.categories}
-    for each in listed.annotations:
-        image = images[each.image_id]
-        mask = folder / image.mask if image.mask else None
-        outlines = [np.rint(points).astype(np.int32).reshape(-1, 2) for points in each.segmentation]
-        box = Box(*map(round, each.bbox))
-        yield RealDefect(
-            folder / image.file_name, each.original, box, mask, kinds[each.category_id], outlines
+    """The boxes in the COCO annotations.json of one of the recipe's own data sets."""
+    listed = json.loads((folder / "annotations.json").read_bytes())
+    images = {image["id"]: image for image in listed["images"]}
+    kinds = {category["id"]: category["name"] for category in listed["categories"]}
+    for each in listed["annotations"]:
+        image, kind, box = (
+            images[each["image_id"]],
+            kinds[each["category_id"]],
+            Box(*map(round, each["bbox"])),
         )
+        mask = folder / image["mask"] if "mask" in image else None
+        outlines = [
+            np.rint(points).astype(np.int32).reshape(-1, 2) for points in each.get("segmentation", ())
+        ]
+        yield RealDefect(folder / image["file_name"], each["original"], box, mask, kind, outlines)
 
 
 def lifted(defect: RealDefect, least_plain: float = LEAST_PLAIN_SHARE) -> Pixels | None:

@@ -9,12 +9,14 @@ from edge.scoring.labels import read_split
 from edge.vision.inspection.detector import INSPECT, Detector
 from edge.vision.inspection.judge import JUDGE
 from edge.vision.inspection.looking import HubInView
+from edge.vision.inspection.scanner import CLASSES
 from edge.vision.inspection.view import judge_photo
 from edge.vision.mask import HubMask
 from train.defects.backbone import WINDOW_PX, shipped_backbone
 from train.defects.checkpoint import DefectNetworks
 from train.defects.judge_network import JUDGE_CLASSES, judge_network
 from train.defects.marks import read_marks
+from train.defects.network import TILE_PX
 from train.defects.scores import DefectScores
 from train.sampling.stills import hub_boxes
 from train.torch_runner import TorchRunner
@@ -24,12 +26,10 @@ MASK_GRID = (128, 128)
 
 def torch_detector(networks: DefectNetworks) -> Detector:
     runners = {
-        INSPECT: TorchRunner(networks.proposer, (*networks.design.size[::-1], 3)),
+        INSPECT: TorchRunner(networks.proposer, (TILE_PX, TILE_PX, 3)),
         JUDGE: TorchRunner(judge_network(shipped_backbone(), networks.heads), (WINDOW_PX, WINDOW_PX, 3)),
     }
-    return Detector.running(
-        runners, {INSPECT: networks.design.classes, JUDGE: JUDGE_CLASSES}, networks.design.settings
-    )
+    return Detector.running(runners, {INSPECT: CLASSES, JUDGE: JUDGE_CLASSES}, networks.settings)
 
 
 def score_on_split(networks: DefectNetworks, split: Path) -> DefectScores:

@@ -1,6 +1,5 @@
 """Batches for every pass. Each depends on the seed and the step alone, so a run resumes exactly."""
 
-from random import Random
 from typing import NamedTuple
 
 import cv2
@@ -12,6 +11,7 @@ from torch import Tensor
 from train.design import Design
 from train.sampling.examples import Example, find_example, follow_example, track_example
 from train.sampling.library import Library
+from train.scenes.chance import Chance
 
 PLAIN_PASSES = ("find", "follow", "follow", "follow", "follow")
 TRACKING_PASSES = ("find", "track", "follow", "track", "follow", "track", "follow")
@@ -33,16 +33,16 @@ class Batches(torch.utils.data.Dataset[Batch]):
         self._library, self._design, self._batch, self._seed = library, design, batch, seed
 
     def __getitem__(self, step: int) -> Batch:
-        random, library, design = Random(f"{self._seed}/{step}"), self._library, self._design
+        chance, library, design = Chance(f"{self._seed}/{step}"), self._library, self._design
         passes = TRACKING_PASSES if design.geometry else PLAIN_PASSES
         name = passes[step % len(passes)]
         if name == "follow":
-            examples = [follow_example(library, random, design.follow_size[0]) for _ in range(self._batch)]
+            examples = [follow_example(library, chance, design.follow_size[0]) for _ in range(self._batch)]
         elif name == "track":
-            examples = [track_example(library, random, design.track_size[0]) for _ in range(2 * self._batch)]
+            examples = [track_example(library, chance, design.track_size[0]) for _ in range(2 * self._batch)]
         else:
             width, height = design.find_size
-            examples = [find_example(library, random, height, width) for _ in range(max(2, self._batch // 2))]
+            examples = [find_example(library, chance, height, width) for _ in range(max(2, self._batch // 2))]
         columns = zip(*((each.pixels, self._shares(each), *each.truth) for each in examples), strict=True)
         return Batch(*(torch.from_numpy(np.stack(column)) for column in columns))
 

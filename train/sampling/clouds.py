@@ -1,14 +1,12 @@
 """A cloud just behind the hub's outline, where it could pass for a nose."""
 
 from functools import cache
-from random import Random
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from edge.imaging.picture import Pixels
-from train.sampling.camera import log_uniform
 from train.sampling.stills import hub_points, hub_side_px
 from train.scenes.chance import Chance
 from train.scenes.skin import blend
@@ -16,17 +14,17 @@ from train.scenes.skin import blend
 CLOUDS, CLOUD_PX = 300, 64
 
 
-def with_cloud(backdrop: Pixels, coverage: Pixels, random: Random) -> Pixels:
+def with_cloud(backdrop: Pixels, coverage: Pixels, chance: Chance) -> Pixels:
     points = hub_points(coverage)
     if not len(points):
         return backdrop
     hub_px = hub_side_px(points)
-    x, y = (value + random.gauss(0, 0.4 * hub_px) for value in points[random.randrange(len(points))])
-    across = hub_px * log_uniform(random, 1, 3) / CLOUD_PX
-    down = across * random.uniform(0.5, 1)
+    x, y = (value + chance.gauss(0, 0.4 * hub_px) for value in points[chance.randrange(len(points))])
+    across = hub_px * chance.log_uniform(1, 3) / CLOUD_PX
+    down = across * chance.uniform(0.5, 1)
     matrix = np.array([[across, 0, x - across * CLOUD_PX / 2], [0, down, y - down * CLOUD_PX / 2]])
-    cover, shade = cv2.split(cv2.warpAffine(_cloud(random.randrange(CLOUDS)), matrix, coverage.shape))
-    grey = cv2.convertScaleAbs(shade, alpha=random.uniform(170, 265))
+    cover, shade = cv2.split(cv2.warpAffine(_cloud(chance.randrange(CLOUDS)), matrix, coverage.shape))
+    grey = cv2.convertScaleAbs(shade, alpha=chance.uniform(170, 265))
     return blend(backdrop, cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR), cover)
 
 

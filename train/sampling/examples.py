@@ -1,7 +1,6 @@
 """One training example: a window like those that flight cuts, and all that is known of what it shows."""
 
 import math
-from random import Random
 from typing import NamedTuple
 
 import cv2
@@ -12,7 +11,7 @@ from edge.imaging.box import Box
 from edge.imaging.picture import OUTSIDE_GREY, Pixels, resample
 from edge.vision.windows import follow_window, track_window
 from train.sampling import framing
-from train.sampling.camera import degrade, log_uniform, recolour
+from train.sampling.camera import degrade, recolour
 from train.sampling.clouds import with_cloud
 from train.sampling.damage import damage
 from train.sampling.framing import Framing, WindowRule
@@ -20,6 +19,7 @@ from train.sampling.last_mask import last_mask
 from train.sampling.library import Library
 from train.sampling.stills import Still
 from train.sampling.truth import Truth, truth_of
+from train.scenes.chance import Chance
 
 UNKNOWN_MASK = 128
 DAMAGED_SHARE = 0.25
@@ -35,75 +35,75 @@ class Example(NamedTuple):
     truth: Truth
 
 
-def follow_example(library: Library, random: Random, side_px: int) -> Example:
-    still, window = _subject(library, follow_window, 0.2, random)
-    return _photograph(still, window, library, random, side_px, most_enlargement=6)
+def follow_example(library: Library, chance: Chance, side_px: int) -> Example:
+    still, window = _subject(library, follow_window, 0.2, chance)
+    return _photograph(still, window, library, chance, side_px, most_enlargement=6)
 
 
-def track_example(library: Library, random: Random, side_px: int) -> Example:
+def track_example(library: Library, chance: Chance, side_px: int) -> Example:
     """Its pixels have a fourth channel: the last frame's mask."""
-    remembers = random.random() < WITH_LAST_MASK
-    if remembers and random.random() < 0.22:
-        still = library.close(random)
-        window = framing.on_bare_paint(still, random)
+    remembers = chance.odds(WITH_LAST_MASK)
+    if remembers and chance.odds(0.22):
+        still = library.close(chance)
+        window = framing.on_bare_paint(still, chance)
     else:
-        still, window = _subject(library, track_window, 0.35 if remembers else 0.2, random)
-    example = _photograph(still, window, library, random, side_px, 4, remembers)
+        still, window = _subject(library, track_window, 0.35 if remembers else 0.2, chance)
+    example = _photograph(still, window, library, chance, side_px, 4, remembers)
     if remembers:
         return example
     return example._replace(pixels=cv2.merge([example.pixels, np.full_like(example.coverage, UNKNOWN_MASK)]))
 
 
-def find_example(library: Library, random: Random, side_px: int, frame_width_px: int) -> Example:
-    still = library.wide(random) if random.random() < 0.9 else library.background(random)
-    window = framing.searched(still, side_px / frame_width_px, random)
-    return _photograph(still, window, library, random, side_px, most_enlargement=1.6)
+def find_example(library: Library, chance: Chance, side_px: int, frame_width_px: int) -> Example:
+    still = library.wide(chance) if chance.odds(0.9) else library.background(chance)
+    window = framing.searched(still, side_px / frame_width_px, chance)
+    return _photograph(still, window, library, chance, side_px, most_enlargement=1.6)
 
 
-def _subject(library: Library, rule: WindowRule, close_share: float, random: Random) -> tuple[Still, Framing]:
-    if random.random() < close_share:
-        still = library.close(random)
-        return still, framing.zoomed_in(still, rule, random)
-    kind = random.random()
+def _subject(library: Library, rule: WindowRule, close_share: float, chance: Chance) -> tuple[Still, Framing]:
+    if chance.odds(close_share):
+        still = library.close(chance)
+        return still, framing.zoomed_in(still, rule, chance)
+    kind = chance.random()
     if kind < 0.79:
-        still = library.near(random)
-        return still, framing.round_hub(still, rule, random)
+        still = library.near(chance)
+        return still, framing.round_hub(still, rule, chance)
     # The close look must also turn down domes, silos and bare blades, and take in a whole frame.
-    still = library.background(random) if kind < 0.88 else library.wide(random)
-    return still, (framing.anywhere if random.random() < 0.7 else framing.whole)(still, random)
+    still = library.background(chance) if kind < 0.88 else library.wide(chance)
+    return still, (framing.anywhere if chance.odds(0.7) else framing.whole)(still, chance)
 
 
 def _photograph(
     still: Still,
     window: Framing,
     library: Library,
-    random: Random,
+    chance: Chance,
     side_px: int,
     most_enlargement: float,
     remembers: bool = False,
 ) -> Example:
-    upright = random.random() < (0.92 if still.is_rendered else 0.75)
-    degrees = random.gauss(0, 4 if still.is_rendered else 7) if upright else random.uniform(-180, 180)
+    upright = chance.odds(0.92 if still.is_rendered else 0.75)
+    degrees = chance.gauss(0, 4 if still.is_rendered else 7) if upright else chance.uniform(-180, 180)
     matrix = np.asarray(cv2.getRotationMatrix2D(window.centre, degrees, side_px / window.side), float)
     matrix[:, 2] -= window.centre
     # Stretching gives one real turbine the proportions of others.
-    matrix[0] *= random.choice([-1, 1]) * math.exp(random.gauss(0, 0.07 if still.is_rendered else 0.14))
+    matrix[0] *= chance.choice([-1, 1]) * math.exp(chance.gauss(0, 0.07 if still.is_rendered else 0.14))
     matrix[:, 2] += side_px / 2
     size = side_px, side_px
     pixels = _warp_smoothly(still.pixels, matrix, size, window.side / side_px)
     coverage = cv2.warpAffine(still.coverage, matrix, size, borderMode=cv2.BORDER_REPLICATE)
     if still.is_rendered:
-        pixels = _composite(pixels, coverage, library, random)
-    if random.random() < DAMAGED_SHARE:
-        damage(pixels, coverage, random)
+        pixels = _composite(pixels, coverage, library, chance)
+    if chance.odds(DAMAGED_SHARE):
+        damage(pixels, coverage, chance)
     if window.frame.long_side < 1.3 * window.side and coverage.mean() > 50:
         most_enlargement = 1.6  # A hub that fills the frame has pixels to spare.
-    pixels = degrade(recolour(pixels, random), random, most_enlargement)
+    pixels = degrade(recolour(pixels, chance), chance, most_enlargement)
 
     seen = _seen(window.frame, matrix, size)
     pixels, shown = cv2.copyTo(pixels, seen, np.full_like(pixels, OUTSIDE_GREY)), coverage & seen
     if remembers:
-        pixels = cv2.merge([pixels, last_mask(coverage if shown.any() else shown, seen, random)])
+        pixels = cv2.merge([pixels, last_mask(coverage if shown.any() else shown, seen, chance)])
     parts = still.parts
     if parts is not None:
         parts = cv2.warpAffine(parts, matrix, size, flags=cv2.INTER_NEAREST) & seen
@@ -128,28 +128,26 @@ def _warp_smoothly(pixels: Pixels, matrix: Pixels, size: tuple[int, int], reduct
     return cv2.resize(_warp_smoothly(pixels, doubled, (size[0] * 2, size[1] * 2), 1), size)
 
 
-def _backdrop(library: Library, random: Random, size: tuple[int, int]) -> Pixels:
+def _backdrop(library: Library, chance: Chance, size: tuple[int, int]) -> Pixels:
     while True:
-        still = library.background(random)
-        box = still.box
-        side = max(1, round(min(box.width, box.height) * log_uniform(random, 0.12, 1)))
-        region = Box(random.randint(0, box.width - side), random.randint(0, box.height - side), side, side)
+        still = library.background(chance)
+        region = chance.square_in(still.box, chance.log_uniform(0.12, 1))
         if not any(hub.overlap(region) for hub in still.hubs):
             return resample(still.pixels[region.slices], size)
 
 
-def _composite(cutout: Pixels, coverage: Pixels, library: Library, random: Random) -> Pixels:
+def _composite(cutout: Pixels, coverage: Pixels, library: Library, chance: Chance) -> Pixels:
     cover, turbine = cv2.extractChannel(cutout, 3), cv2.cvtColor(cutout, cv2.COLOR_BGRA2BGR)
-    gain = random.uniform(0.8, 1.1)
-    if random.random() < 0.55:  # A camera exposes for what it is pointed at.
-        gain = min(2.5, random.uniform(115, 195) / max(*cv2.mean(turbine, cover), 1))
-    if random.random() < 0.25:  # Real paint is never as even as a render's.
-        grain = cv2.cvtColor(_backdrop(library, random, cover.shape), cv2.COLOR_BGR2GRAY)
-        amount = random.uniform(0.1, 0.5)
+    gain = chance.uniform(0.8, 1.1)
+    if chance.odds(0.55):  # A camera exposes for what it is pointed at.
+        gain = min(2.5, chance.uniform(115, 195) / max(*cv2.mean(turbine, cover), 1))
+    if chance.odds(0.25):  # Real paint is never as even as a render's.
+        grain = cv2.cvtColor(_backdrop(library, chance, cover.shape), cv2.COLOR_BGR2GRAY)
+        amount = chance.uniform(0.1, 0.5)
         grain = cv2.convertScaleAbs(grain, alpha=amount, beta=128 - amount * cv2.mean(grain)[0])
         turbine = cv2.multiply(turbine, cv2.cvtColor(grain, cv2.COLOR_GRAY2BGR), scale=1 / 128)
     alpha = cover * np.float32(1 / 255)
-    backdrop = recolour(_backdrop(library, random, cover.shape), random)
-    if random.random() < CLOUDED_SHARE:
-        backdrop = with_cloud(backdrop, coverage, random)
+    backdrop = recolour(_backdrop(library, chance, cover.shape), chance)
+    if chance.odds(CLOUDED_SHARE):
+        backdrop = with_cloud(backdrop, coverage, chance)
     return cv2.blendLinear(cv2.convertScaleAbs(turbine, alpha=gain), backdrop, alpha, 1 - alpha)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from edge.scoring.labels import Sample
 from edge.video.photo import read_photo
 from edge.vision.geometry import Viewpoint
 
+CACHED_PHOTOS = 2000
 WIDE_SIDE_PX = 896
 HUB_POINT_STEP_PX = 4
 NEAR_HUB_PX = 150
@@ -85,6 +87,7 @@ def hub_side_px(points: NDArray[np.float64]) -> float:
     return HUB_POINT_STEP_PX * len(points) ** 0.5
 
 
+@lru_cache(CACHED_PHOTOS)
 def photo_stills(sample: Sample, with_parts: bool) -> PhotoStills:
     picture, mask = sample.read()
     parts, hubs = sample.parts() if with_parts else None, hub_boxes(mask)
@@ -112,6 +115,7 @@ def photo_stills(sample: Sample, with_parts: bool) -> PhotoStills:
     )
 
 
+@lru_cache(CACHED_PHOTOS)
 def background_still(path: Path) -> Still:
     picture = read_photo(path)
     pixels = picture.reduced(picture.box, WIDE_SIDE_PX)

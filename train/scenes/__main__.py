@@ -8,18 +8,13 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from edge.errors import HubwatchError
+from edge.console import new_app, run_app
 from edge.vision.finding import FindingKind
 from train.scenes.clip import write_clip
 from train.scenes.flyby import FlightPlan, Flyby
 from train.scenes.pool import write_pool
 
-app = typer.Typer(
-    help="Render turbines with exact hub masks.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-)
+app = new_app("Render turbines with exact hub masks.")
 
 
 @app.command()
@@ -76,7 +71,4 @@ def demo(out: Annotated[Path, typer.Option(help="The folder for its files.", fil
 
 
 if __name__ == "__main__":
-    try:
-        app()
-    except HubwatchError as error:
-        raise SystemExit(str(error)) from None
+    run_app(app, workstation=True)

@@ -10,6 +10,8 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
+from edge.imaging.box import Box
+
 Option = TypeVar("Option")
 
 
@@ -22,6 +24,11 @@ class Chance(random.Random):
 
     def log_uniform(self, low: float, high: float) -> float:
         return math.exp(self.uniform(math.log(low), math.log(high)))
+
+    def square_in(self, frame: Box, share: float) -> Box:
+        """Anywhere in `frame`, and `share` of its short side."""
+        side = max(1, round(min(frame.width, frame.height) * share))
+        return Box(self.randint(0, frame.width - side), self.randint(0, frame.height - side), side, side)
 
     def aside(self) -> Chance:
         """Further choices that use up none of this one's, so that a seed keeps the rest of its scene."""

@@ -21,6 +21,7 @@ from train.scenes.scene import in_landscape
 from train.scenes.turbine.assembly import TurbineModel
 
 _FOCAL_WIDTHS = 1.5
+_DECAL_WIDTH = 0.5  # in hub radii
 _LOOK_AWAY = (0.4, 0.7)  # the share of the flight in which the camera pans off the hub and back
 _KEYFRAME_MARGIN = 0.03  # of the width, rendered beyond each edge so that a warp has pixels to draw on
 
@@ -35,7 +36,6 @@ class FlightPlan:
     neighbour: bool = False
     leaves: bool = False
     clean: bool = False
-    decal_width: float = 0.5  # in hub radii
     keyframe_every: int = 5  # the frames between are warped from the nearest keyframe, mask and all
 
     def __post_init__(self) -> None:
@@ -73,7 +73,7 @@ class Flyby:
         self._neighbour = LitTurbine(turbine, chance.uniform(0, math.tau), light) if plan.neighbour else None
         self._neighbour_origin = -direction(sum(self._azimuths) / 2, 0) * turbine.blade_length * 2.6
         if decal is not None:
-            self._lit.stick(decal, outward * self._distance(1), plan.decal_width)
+            self._lit.stick(decal, outward * self._distance(1), _DECAL_WIDTH)
         self._keyframe: tuple[float, Layer] | None = None
 
     def __len__(self) -> int:

@@ -62,9 +62,9 @@ class Orbit:
             self._lit.stick_at(each.bgra, np.array(outward, np.float32), each.width)
         self.places = [Place(*turbine.places(decal.centre[None])[0].tolist()) for decal in self._lit.decals]
 
-    def shot(self, yaw: float, pitch: float, size: tuple[int, int] = (960, 540), zoom: float = 1) -> Shot:
+    def shot(self, yaw: float, pitch: float, size: tuple[int, int] = (960, 540)) -> Shot:
         outward = direction(-math.radians(yaw), math.radians(pitch))
-        camera = Camera.aimed(outward * DISTANCE_RADII, np.zeros(3), self._focal_px * zoom, size)
+        camera = Camera.aimed(outward * DISTANCE_RADII, np.zeros(3), self._focal_px, size)
         layer = self._lit.render(camera)
         hub, damage = (
             cv2.inRange(layer.marks[..., plane], least, 255) for plane, least in enumerate((128, 64))

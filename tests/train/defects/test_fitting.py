@@ -10,9 +10,9 @@ from edge.vision.inspection.scanner import CELL_PX, CLASSES
 from tests.vision.inspection.hubs import drawn_hub
 from train.checkpoint import write_checkpoint
 from train.defects.backbone import shipped_backbone
-from train.defects.checkpoint import DefectDesign, DefectNetworks, load_defect_networks, with_every_class
-from train.defects.fitting import cell_losses, fit
-from train.defects.head_fitting import LEVELS_A_UNIT, draw_windows, fit_head, fooling_spots, mark_losses
+from train.defects.checkpoint import DefectNetworks, load_defect_networks
+from train.defects.fitting import cell_losses, fit_proposer
+from train.defects.head_fitting import LEVELS_A_UNIT, draw_windows, fit_head, hard_negatives, mark_losses
 from train.defects.judge_network import Heads
 from train.defects.network import DefectNet
 from train.defects.patches import PATCH_PX, PatchSampler
@@ -63,22 +63,18 @@ def test_fitting_lowers_the_loss_and_survives_saving(tmp_path):
         return cell_losses(logits, labels.long()).mean().item()
 
     before = loss(network)
-    fit(network, sampler(), steps=8, learning_rate=0.06)
+    fit_proposer(network, sampler(), steps=8, rate=0.06)
     assert loss(network) < 0.9 * before
-    DefectNetworks(network, Heads(), DefectDesign()).save(tmp_path / "defects.safetensors")
+    (tmp_path / "defects.safetensors").write_bytes(DefectNetworks(network, Heads(), {}).packed())
     saved = load_defect_networks(tmp_path / "defects.safetensors")
     assert loss(saved.proposer) == pytest.approx(loss(network), rel=0.02)
 
 
 @pytest.mark.parametrize(("version", "classes"), [(1, 5), (2, 6)])
-def test_an_older_checkpoint_keeps_its_first_look_and_gains_the_judge(
-    tmp_path, monkeypatch, version, classes
-):
+def test_an_older_checkpoint_keeps_its_proposer_and_gains_the_judge(tmp_path, monkeypatch, version, classes):
     monkeypatch.setattr("train.checkpoint.FORMAT_VERSION", version)
-    network, design = (
-        DefectNet(classes).eval(),
-        DefectDesign(CLASSES[:classes], settings={"score_offset": 9.0}),
-    )
+    network, design = DefectNet().eval(), {"classes": CLASSES[:classes], "settings": {"score_offset": 9.0}}
+    network.head[1] = torch.nn.Conv2d(64, classes, 1)
     groups = {"network": network.state_dict()} | (
         {"checker": {"mean": torch.zeros(1)}} if version == 2 else {}
     )
@@ -86,18 +82,16 @@ def test_an_older_checkpoint_keeps_its_first_look_and_gains_the_judge(
     monkeypatch.undo()
     old, shipped = load_defect_networks(tmp_path / "old.safetensors"), load_defect_networks()
     pictures = torch.randn(1, 3, 32, 32)
-    logits = with_every_class(old.proposer).eval()(pictures)
+    logits = old.proposer(pictures)
     assert torch.allclose(logits[:, :classes], network(pictures), atol=1e-5)
     assert logits.softmax(1)[:, classes:].sum(1).max() < 0.01
-    assert (
-        torch.equal(old.heads.usual, shipped.heads.usual) and old.design.settings == shipped.design.settings
-    )
+    assert torch.equal(old.heads.usual, shipped.heads.usual) and old.settings == shipped.settings
 
 
 def test_a_head_learns_from_the_frozen_backbone_and_names_the_windows_that_fool_it():
     torch.manual_seed(0)
     head, windows = Heads().marks.eval(), draw_windows(shipped_backbone(), sampler(), 8)
-    before = fooling_spots(head, windows, mark_losses)
+    before = hard_negatives(head, windows, mark_losses)
     fit_head(head, [windows], mark_losses, 120)
     features = windows.features.permute(0, 3, 1, 2) / LEVELS_A_UNIT
     guesses, is_mark = (

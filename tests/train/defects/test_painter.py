@@ -4,7 +4,7 @@ import pytest
 
 from edge.imaging.box import Box
 from edge.vision.inspection.scanner import KINDS
-from train.defects.cracks import crack
+from train.defects.cracks import SUPERSAMPLING, draw_tapering
 from train.defects.decal import apply_decal
 from train.defects.lookalikes import paint_fitting, paint_seam
 from train.defects.painter import paint_decal
@@ -22,11 +22,10 @@ def test_a_defect_shows_and_follows_its_seed(kind, size):
 
 
 @pytest.mark.parametrize("width_px", [1, 2, 4])
-def test_a_crack_is_no_wider_than_asked(width_px):
-    for seed in range(10):
-        opacity = crack(120, np.random.default_rng(seed), width_px)[..., 3] / 255
-        crossings = min(np.median(line[line > 0.05]) for line in (opacity.sum(0), opacity.sum(1)))
-        assert 0.1 * width_px < crossings < 2.5 * width_px
+def test_a_crack_is_drawn_no_wider_than_asked(width_px):
+    canvas = np.zeros((120 * SUPERSAMPLING,) * 2, np.uint8)
+    draw_tapering(canvas, np.linspace(0.1, 0.9, 20) + 0.5j, width_px, 0)
+    assert np.count_nonzero(canvas[:, 180]) / SUPERSAMPLING == pytest.approx(width_px, abs=0.4)
 
 
 def test_a_decal_stays_on_its_surface_and_inside_the_picture():

@@ -1,5 +1,4 @@
 import pickle
-from random import Random
 
 import cv2
 import numpy as np
@@ -14,14 +13,15 @@ from train.sampling import examples
 from train.sampling.batches import Batches
 from train.sampling.library import Library
 from train.sampling.stills import hub_boxes
+from train.scenes.chance import Chance
 from train.scenes.pool import write_pool
 
 
 def test_the_label_moves_with_the_picture(tmp_path, monkeypatch):
-    monkeypatch.setattr(examples, "recolour", lambda pixels, random: pixels)
-    library, random = Library(read_split(write_data(tmp_path) / "train"), None, 0), Random(0)
-    cut = [examples.follow_example(library, random, 192) for _ in range(40)]
-    cut += [examples.find_example(library, random, 288, 512) for _ in range(20)]
+    monkeypatch.setattr(examples, "recolour", lambda pixels, chance: pixels)
+    library, chance = Library(read_split(write_data(tmp_path) / "train"), None, 0), Chance(0)
+    cut = [examples.follow_example(library, chance, 192) for _ in range(40)]
+    cut += [examples.find_example(library, chance, 288, 512) for _ in range(20)]
     white = np.concatenate([example.pixels.min(2).ravel() > 150 for example in cut])
     hub = np.concatenate([example.coverage.ravel() > 127 for example in cut])
     assert (white & hub).sum() / (white | hub).sum() > 0.93
@@ -54,8 +54,8 @@ def test_a_spawned_worker_s_library_gives_the_same_batches(tmp_path):
 def test_geometry_and_the_last_mask_move_with_the_picture_mirrored_or_not(tmp_path):
     write_pool(tmp_path / "pool", range(7))
     library = Library(read_split(write_data(tmp_path) / "train"), tmp_path / "pool", 1)
-    random, fits, overlaps = Random(0), [], []
-    for pixels, coverage, _, truth in (examples.track_example(library, random, 128) for _ in range(60)):
+    chance, fits, overlaps = Chance(0), [], []
+    for pixels, coverage, _, truth in (examples.track_example(library, chance, 128) for _ in range(60)):
         _, yaw_cos, yaw_sin, _, _, _, forward, right, _ = truth.extras
         rows, columns = np.nonzero(~np.isnan(right))
         if len(rows) > 100:
