@@ -19,10 +19,10 @@ from edge.link.journal import Journal
 from edge.link.publisher import Publisher
 from edge.video.files import read_video
 from tests.link.rig import finding
+from tests.manual import examples
 from tests.runtime.fake_gpu import TINY_BUNDLE
 from tests.video.clips import encode
 
-MANUAL = Path(__file__).parents[1] / "docs" / "python.md"
 CLOSE_FRAME = 200
 
 
@@ -43,14 +43,15 @@ def test_the_manuals_examples_find_the_corrosion(rusty, tmp_path, monkeypatch, c
     for path in "DJI_0001.JPG", "card/DJI_0001.JPG":
         cv2.imwrite(path, rusty)
     encode([rusty] * 2, to=tmp_path / "flight.mp4")
-    photo, video, card, _, other_model = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+    photo, video, card, other_model, _ = examples("python", "python")
+    names = {}
     for example, printed in (
         (photo, "True .*corrosion"),
         (video, "corrosion"),
-        (card, r"^1 \[\]"),
+        (card, r"^\[1\]\n\[\]"),
         (other_model, "corrosion"),
     ):
-        exec(example, {})
+        exec(example, names)
         assert re.search(printed, capsys.readouterr().out), example
 
 

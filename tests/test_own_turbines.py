@@ -1,4 +1,4 @@
-"""The path of docs/own-turbines.md, with the blades and towers of the WTA authors' own masks."""
+"""The path of docs/training.md, with the blades and towers of the WTA authors' own masks."""
 
 import subprocess
 import sys

@@ -1,4 +1,14 @@
-"""The recipe of the shipped weights. They learn only from sources whose licences allow commercial use."""
+"""The recipe of the shipped weights. They learn only from sources whose licences allow commercial use.
+
+Why the hub network is trained so, from trials of one seed each:
+
+- Length matters most. Hub IoU over `tune` was 0.87 after a quarter of the steps, and 0.90 after all of them.
+- Cross-entropy holds close-ups better than the paper's threshold loss: 0.87 against 0.66 on `root_*`, for
+  2 false hubs in 86 photos against none.
+- Muon learns faster than AdamW: an IoU of 0.75 against 0.71 after 550 steps.
+- The judge draws worse outlines, at 0.76 on `makes_*`, and mixing the two did not help. So it only says
+  whether something is a hub.
+"""
 
 import json
 import zlib

@@ -3,7 +3,7 @@
 from edge.vision.finding import FindingKind, ViewFlag
 
 FLAG_WORDS: dict[str, tuple[str, str]] = {
-    ViewFlag.THERMAL: ("Thermal picture", "Switch to the zoom or wide camera"),
+    ViewFlag.THERMAL: ("Thermal picture", "Switch to the zoom camera"),
     ViewFlag.NO_HUB: ("No hub in view", "Point the camera at the hub"),
     ViewFlag.TOO_SMALL: ("Hub too small", "Move closer or zoom in"),
     ViewFlag.CUT_OFF: ("Hub cut off", "Centre it or zoom out"),

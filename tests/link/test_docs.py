@@ -3,7 +3,6 @@
 import re
 import select
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,11 +11,11 @@ from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Previ
 from edge.link.requests import Status
 from edge.vision.finding import FindingKind, ViewFlag
 from tests.link.rig import HUB, PATIENCE_S, VIEW, finding, frame, until
+from tests.manual import PAGES, ROOT, examples
 
-DOCS = Path(__file__).resolve().parents[2] / "docs"
-FORMAT_PAGE = (DOCS / "link-format.md").read_text()
-(PLAIN,) = re.findall(r"```python\n(.*?)```", FORMAT_PAGE, re.DOTALL)
-SECURE = (DOCS / "secure_subscriber.py").read_text()
+FORMAT_PAGE = PAGES["link-format"]
+(PLAIN,) = examples("link-format", "python")
+SECURE = (ROOT / "docs" / "secure_subscriber.py").read_text()
 
 
 def test_the_plain_subscriber_gets_the_same_mask(aircraft, address, python):
@@ -67,8 +66,7 @@ def test_every_kind_flag_and_state_is_listed_and_no_other(field, words):
 
 
 def test_the_typed_subscriber_example_runs(aircraft, address, python):
-    [example] = re.findall(r"```python\n(.*?)```", (DOCS / "link.md").read_text(), re.DOTALL)
-    typed = python("-c", example, address, text=True)
+    typed = python("-c", examples("python", "python")[-1], address, text=True)
     with aircraft() as air:
         made = air.finding(finding(1))
         assert typed.stdout.readline() == f"{made.id} crack 10\n"
