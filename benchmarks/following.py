@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 import typer
 
+from benchmarks.made_up.clips import cached_clip
 from edge.console import new_app, run_app
 from edge.imaging.picture import PackedPicture
 from edge.options import ModelOption
@@ -19,7 +20,6 @@ from edge.video.files import read_video
 from edge.vision.follower import Follower
 from edge.vision.mask import union
 from edge.vision.segmenter import Segmenter
-from train.scenes.clip import kept_clip
 from train.scenes.flyby import FlightPlan
 from train.scenes.scene import render_scene
 
@@ -62,7 +62,7 @@ def main(
         print(" masks while it is gone | frames to regain it |\n|---|---|---|---|---|---|")
         for seed in FLYBY_SEEDS:
             plan = FlightPlan(seed, SIZE, 6, hub_px=(50, 200), neighbour=True, leaves=True, keyframe_every=8)
-            print(follow(segmenter, kept_clip(footage / f"follow-{seed}.mp4", plan)), flush=True)
+            print(follow(segmenter, cached_clip(footage / f"follow-{seed}.mp4", plan)), flush=True)
         scenes = (render_scene(seed, framing="no turbine")[0] for seed in EMPTY_SEEDS)
         false = sum(bool(segmenter.hubs(PackedPicture(scene))) for scene in scenes)
         print(f"\nA hub is reported in {false} of {len(EMPTY_SEEDS)} scenes with no turbine.")

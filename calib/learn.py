@@ -45,7 +45,7 @@ def taught_memory(reviewed: Iterable[ReviewedSighting], detector: Detector | Non
     """It replaces any that the detector has. Prints how it does, and raises if that is worse."""
     if not (detector and detector.checker):
         raise HubwatchError(
-            "This bundle has no second look to teach. Leave out --model, or add one with edge-train defects "
+            "This bundle has no judge to teach. Leave out --model, or add one with edge-train defects "
             "and edge-export bundle --inspect."
         )
     lessons = list(lessons_of(reviewed, detector, replace(detector.checker, memory=None)))
@@ -65,9 +65,7 @@ def taught_memory(reviewed: Iterable[ReviewedSighting], detector: Detector | Non
     print(f"  before: {teacher.before}\n  after:  {after}")
     proposed = {one.defect for one in lessons if math.isfinite(one.margin)}
     if unseen := {one.defect for one in lessons if one.is_real} - proposed:
-        print(
-            f"The first look passes over {len(unseen)} real defects, which only edge-train defects can mend."
-        )
+        print(f"The proposer passes over {len(unseen)} real defects, which only edge-train defects can mend.")
     if after.is_worse_than(teacher.before):
         raise HubwatchError(
             "Nothing was written, because the taught bundle does worse. Look for like marks with opposite "

@@ -34,7 +34,7 @@ class Lesson:
     is_real: bool
     features: Floats
     margin: float
-    """Its log odds over its threshold's. Minus infinity if the first look passes it by."""
+    """Its log odds over its threshold's. Minus infinity if the proposer passes it by."""
 
 
 class Tally(NamedTuple):

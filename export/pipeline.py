@@ -43,7 +43,7 @@ log = logging.getLogger(__name__)
 
 RENDERED_PICTURES = Path(__file__).parent / "rendered"
 JUDGED_PHOTOS, JUDGED_WINDOWS = 24, 48
-Flight = Callable[[Runners, Picture], object]
+RunPasses = Callable[[Runners, Picture], object]
 """Runs a network's passes on a picture, as they are run in flight."""
 
 
@@ -76,11 +76,11 @@ def export_bundle(out: Path, hub: Source | None, defects: Source | None, options
         held_out = [] if samples else photos[::-3]
         calibration = [path for path in photos if path not in held_out] or photos
 
-        def export(source: Source, fly: Flight, make_gate: Callable[[Runners], Gate]) -> None:
+        def export(source: Source, run_passes: RunPasses, make_gate: Callable[[Runners], Gate]) -> None:
             log.info("Calibrating %s on %d frames.", source.name, len(calibration))
-            inputs = _record(source, fly, calibration, scratch)
-            outcome = search(source, inputs, make_gate(runners_of(source.graphs)), options.method)
-            networks[source.name], packed = pack(source, outcome, _reference_inputs(source, fly))
+            inputs = _record(source, run_passes, calibration, scratch)
+            gated = search(source, inputs, make_gate(runners_of(source.graphs)), options.method)
+            networks[source.name], packed = pack(source, gated, _reference_inputs(source, run_passes))
             files.update(packed)
 
         if hub:
@@ -104,24 +104,24 @@ def export_bundle(out: Path, hub: Source | None, defects: Source | None, options
                 _record(judge, inspect, photos[-JUDGED_PHOTOS:], scratch)[JUDGE].spread(JUDGED_WINDOWS)
             )
             damage_in = partial(judged_damage, classes=judge.classes)
-            outcome = transformer_forms(
+            gated = transformer_forms(
                 judge, mark_agreement_gate(runners_of(judge.graphs), {JUDGE: windows}, damage_in)
             )
-            networks[JUDGE], packed = pack(judge, outcome, _reference_inputs(judge, inspect))
+            networks[JUDGE], packed = pack(judge, gated, _reference_inputs(judge, inspect))
             files.update(packed)
     return write_bundle(out, out.resolve().name, networks, files, base)
 
 
-def _inspection(segmenter: Segmenter, defects: Source) -> Flight:
+def _inspection(segmenter: Segmenter, defects: Source) -> RunPasses:
     classes = {each.name: each.classes for each in (defects, defects.judge) if each}
     scanner = runners_of(defects.graphs)
 
-    def fly(runners: Runners, picture: Picture) -> None:
+    def run_passes(runners: Runners, picture: Picture) -> None:
         Pipeline(segmenter, Detector.running({**scanner, **runners}, classes, defects.settings)).photo(
             picture
         )
 
-    return fly
+    return run_passes
 
 
 def _segmenter_of(bundle: Bundle | None) -> Segmenter:
@@ -136,16 +136,18 @@ def _recordings(runners: Runners, scratch: ExitStack) -> dict[str, Recording]:
     return {name: scratch.enter_context(closing(Recording(runner))) for name, runner in runners.items()}
 
 
-def _record(source: Source, fly: Flight, photos: Iterable[Path], scratch: ExitStack) -> dict[str, Recording]:
+def _record(
+    source: Source, run_passes: RunPasses, photos: Iterable[Path], scratch: ExitStack
+) -> dict[str, Recording]:
     recordings = _recordings(runners_of(source.graphs), scratch)
     for path in photos:
-        fly(recordings, read_photo(path))
+        run_passes(recordings, read_photo(path))
     if not all(recordings.values()):
         raise HubwatchError(f"No frame calibrates the {source.name} network. Add sharp, close views of hubs.")
     return recordings
 
 
-def _reference_inputs(source: Source, fly: Flight) -> dict[str, list[Pixels]]:
+def _reference_inputs(source: Source, run_passes: RunPasses) -> dict[str, list[Pixels]]:
     """For each rendered picture and each pass, the input in which it saw most.
 
     An input with nothing to see would let a faulty engine pass.
@@ -160,7 +162,7 @@ def _reference_inputs(source: Source, fly: Flight) -> dict[str, list[Pixels]]:
     for picture in map(read_photo, list_photos(RENDERED_PICTURES)):
         with ExitStack() as scratch:
             recordings = _recordings(runners, scratch)
-            fly(recordings, picture)
+            run_passes(recordings, picture)
             for name, runner in runners.items():
                 picture.cut(picture.box, runner.picture[..., :3])
                 whole = runner.picture.copy()

@@ -11,7 +11,7 @@ import pytest
 import edge
 from edge.imaging.box import Box
 from edge.video.photo import list_photos
-from train.defects.gross import drawn_hole, set_in
+from train.defects.large_damage import drawn_hole, set_in
 from train.scenes.clutter import generate_clutter
 
 

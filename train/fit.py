@@ -12,8 +12,8 @@ from edge.errors import HubwatchError
 from train.checkpoint import read_checkpoint, write_checkpoint
 from train.cuda_graphs import GraphedStep
 from train.design import Design
-from train.network.hubnet import Guesses, HubNet, normalised
-from train.objective import Objective, taught
+from train.network.hubnet import HubNet, Outputs, normalised
+from train.objective import Objective, with_teacher_labels
 from train.optimizers import Optimizers
 from train.processes import Processes, fast_precision
 from train.sampling.batches import Batch, Batches
@@ -124,8 +124,8 @@ class Run:
     def _loss(self, batch: Batch) -> Tensor:
         pictures = normalised(batch.pictures)
         with fast_precision(self.device.type):
-            guesses: Guesses = self._shared_network(pictures)
+            outputs: Outputs = self._shared_network(pictures)
             if self._teacher:
                 with torch.no_grad():
-                    batch = taught(batch, self._teacher(pictures)[:, -batch.extras.shape[1] :])
-        return self._objective(guesses, batch)
+                    batch = with_teacher_labels(batch, self._teacher(pictures)[:, -batch.extras.shape[1] :])
+        return self._objective(outputs, batch)

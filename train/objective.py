@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from train.loss import DynamicThresholdLoss, dice_loss, plain_loss
-from train.network.hubnet import Guesses
+from train.network.hubnet import Outputs
 from train.sampling.batches import Batch
 
 AUXILIARY_WEIGHT = 0.4
@@ -24,8 +24,8 @@ class Objective(nn.Module):
         self.threshold_loss = DynamicThresholdLoss(classes)
         self._classes, self._uses_thresholds = classes, threshold_loss
 
-    def forward(self, guesses: Guesses, batch: Batch) -> Tensor:
-        logits, auxiliary = (each.float().contiguous() for each in guesses)
+    def forward(self, outputs: Outputs, batch: Batch) -> Tensor:
+        logits, auxiliary = (each.float().contiguous() for each in outputs)
         shares, classes = batch.shares, self._classes
         coarse_shares = functional.avg_pool2d(shares, shares.shape[2] // auxiliary.shape[2])
         loss = self._class_loss(logits[:, :classes], shares)
@@ -49,7 +49,7 @@ class Objective(nn.Module):
         return THRESHOLD_LOSS_WEIGHT * threshold_loss + dice_loss(log_probabilities.exp(), shares)
 
 
-def taught(batch: Batch, teachers_extras: Tensor) -> Batch:
+def with_teacher_labels(batch: Batch, teachers_extras: Tensor) -> Batch:
     """Photos have no roots or geometry marked. Fine-tuning keeps what the network said of them before."""
     kept = functional.interpolate(teachers_extras.float(), batch.extras.shape[2:], mode="bilinear")
     kept[:, 0] = kept[:, 0].sigmoid()

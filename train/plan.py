@@ -15,7 +15,7 @@ from train.network.hubnet import HubNet, load_pretrained
 from train.processes import Processes
 from train.progress import show_progress
 from train.sampling.batches import Batches
-from train.sampling.library import Library
+from train.sampling.training_set import TrainingSet
 from train.torch_runner import torch_segmenter
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
@@ -52,8 +52,10 @@ def train_and_score(plan: Plan) -> dict[str, Scores]:
         run = Run(network, design, recipe, processes, teacher)
         if checkpoint.exists():
             run.resume(checkpoint)
-        library = Library(samples, plan.renders, recipe.rendered_share, len(design.classes), plan.backgrounds)
-        batches = Batches(library, design, recipe.batch, f"{recipe.seed}/{processes.rank}")
+        stills = TrainingSet(
+            samples, plan.renders, recipe.rendered_share, len(design.classes), plan.backgrounds
+        )
+        batches = Batches(stills, design, recipe.batch, f"{recipe.seed}/{processes.rank}")
         show_progress(run.fit(batches, checkpoint, plan.workers), run.step, recipe.steps, processes.leads)
     segmenter = torch_segmenter(network, design)
     return {

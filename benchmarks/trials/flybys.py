@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.made_up.clips import cached_clip
 from edge.imaging.box import Box
 from edge.video.files import read_video
 from edge.vision.finding import Finding, FindingKind, View
@@ -17,7 +18,6 @@ from edge.vision.inspection.scanner import KINDS
 from edge.vision.pipeline import Pipeline
 from train.defects.painter import paint_decal
 from train.defects.scores import MATCH_IOU
-from train.scenes.clip import kept_clip
 from train.scenes.flyby import FlightPlan
 
 LOOKS_PER_S = 5.0
@@ -69,7 +69,7 @@ def clean_trials(footage: Path, pipeline: Pipeline) -> Iterator[str]:
 def _filmed(footage: Path, plan: FlightPlan, kind: FindingKind | None) -> Path:
     decal = paint_decal(kind, 64, np.random.default_rng(plan.seed)) if kind else None
     footage.mkdir(parents=True, exist_ok=True)
-    return kept_clip(footage / f"flyby-{plan.seed}.mp4", plan, decal)
+    return cached_clip(footage / f"flyby-{plan.seed}.mp4", plan, decal)
 
 
 def _fly(video: Path, pipeline: Pipeline) -> Iterator[tuple[View, list[Finding]]]:

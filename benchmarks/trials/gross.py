@@ -16,8 +16,8 @@ from edge.video.photo import list_photos, read_photo
 from edge.vision.finding import FindingKind
 from edge.vision.pipeline import Pipeline
 from train.defects.decal import apply_decal, log_uniform, turned
-from train.defects.gross import drawn_hole, flung_grease, lifted_hole, set_in
-from train.defects.renders import Render, Shot, kept_render
+from train.defects.large_damage import drawn_hole, flung_grease, lifted_hole, set_in
+from train.defects.renders import Render, RenderPlan, cached_render
 from train.defects.rotors import SMALLEST_OF_HUB
 from train.defects.scores import share
 from train.scenes.chance import Chance
@@ -25,7 +25,7 @@ from train.scenes.clutter import generate_clutter
 from train.scenes.components import Component
 from train.scenes.lattices import generate_lattices
 from train.scenes.scene import render_scene
-from train.scenes.turbine.outfit import BREAKS
+from train.scenes.turbine.rotor_editor import BREAKS
 from train.shipped import bare_blades
 
 FIRST_UNSEEN_SEED = 200_000
@@ -38,15 +38,15 @@ def _as_case(render: Render) -> Case:
     box = Box(*cv2.boundingRect(render.broken))
     hub = np.uint8(255) * (render.components == Component.HUB)
     truths = [(FindingKind.BROKEN_SHELL, box)] * bool(box.area)
-    return Case(f"{render.shot.break_kind} {render.shot.seed}", as_jpeg(render.bgr, 92), hub, truths)
+    return Case(f"{render.plan.break_kind} {render.plan.seed}", as_jpeg(render.bgr, 92), hub, truths)
 
 
 def broken_renders(data: Path, footage: Path) -> list[Render]:
     """Those in which the break shows."""
     backgrounds = bare_blades(data, held_back=True)
-    shots = (Shot(seed, 512, 170, Chance(seed).pick(BREAKS)) for seed in count(FIRST_UNSEEN_SEED))
-    renders = (kept_render(shot, footage, backgrounds) for shot in shots)
-    plain = (one for one in renders if one.broken.sum() > (SMALLEST_OF_HUB * one.shot.hub_px) ** 2)
+    plans = (RenderPlan(seed, 512, 170, Chance(seed).pick(BREAKS)) for seed in count(FIRST_UNSEEN_SEED))
+    renders = (cached_render(plan, footage, backgrounds) for plan in plans)
+    plain = (one for one in renders if one.broken.sum() > (SMALLEST_OF_HUB * one.plan.hub_px) ** 2)
     return list(islice(plain, BROKEN_RENDERS))
 
 
@@ -56,7 +56,7 @@ def sharp_renders(data: Path, footage: Path) -> list[Case]:
         bare_blades(data, held_back=True),
         range(FIRST_UNSEEN_SEED, FIRST_UNSEEN_SEED + SOUND_RENDERS),
     )
-    return [_as_case(kept_render(Shot(seed, 720, 420), footage, backgrounds)) for seed in seeds]
+    return [_as_case(cached_render(RenderPlan(seed, 720, 420), footage, backgrounds)) for seed in seeds]
 
 
 def tune_hubs(data: Path) -> list[Case]:

@@ -77,7 +77,7 @@ def test_verdicts_that_would_lose_a_hit_on_another_turbine_are_refused():
 
 
 @pytest.mark.parametrize(
-    ("detector", "words"), [(red_detector, "no second look"), (unsure_detector, "two reviewed")]
+    ("detector", "words"), [(red_detector, "no judge"), (unsure_detector, "two reviewed")]
 )
 def test_nothing_to_teach_or_to_learn_from_is_said(detector, words):
     with pytest.raises(HubwatchError, match=words):

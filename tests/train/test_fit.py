@@ -19,7 +19,7 @@ from train.fit import Recipe, Run
 from train.network.hubnet import HubNet
 from train.processes import Processes
 from train.sampling.batches import Batches
-from train.sampling.library import Library
+from train.sampling.training_set import TrainingSet
 
 SMALL = Design(find_size=(96, 64), follow_size=(64, 64))
 RECIPE = Recipe(steps=8, batch=2, learning_rate=2e-3, rendered_share=0, leave_out=(), seed=0, muon=True)
@@ -42,7 +42,7 @@ def new_run(start, recipe=RECIPE):
 
 
 def batches(data, batch=2):
-    return Batches(Library(read_split(data / "train"), None, 0), SMALL, batch, "0")
+    return Batches(TrainingSet(read_split(data / "train"), None, 0), SMALL, batch, "0")
 
 
 @pytest.mark.parametrize("began_with_muon", [True, False])

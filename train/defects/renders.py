@@ -16,14 +16,14 @@ from train.scenes.backgrounds import generate_background
 from train.scenes.chance import Chance
 from train.scenes.cutout import render_outfitted
 from train.scenes.skin import blend
-from train.scenes.turbine.outfit import BREAKS
+from train.scenes.turbine.rotor_editor import BREAKS
 
 BROKEN_BIT = 128
 CLOSE_HUB_PX = (150, 900)
 LARGEST_SIDE_PX = 448
 
 
-class Shot(NamedTuple):
+class RenderPlan(NamedTuple):
     seed: int
     side_px: int
     hub_px: int
@@ -31,45 +31,45 @@ class Shot(NamedTuple):
 
 
 class Render(NamedTuple):
-    shot: Shot
+    plan: RenderPlan
     bgr: Pixels
     components: Pixels
     broken: Pixels
     """1 on a break, and else 0."""
 
 
-def close_shot(seed: int) -> Shot:
+def close_plan(seed: int) -> RenderPlan:
     hub_px = round(Chance(f"close shot {seed}").log_uniform(*CLOSE_HUB_PX))
-    return Shot(seed, min(LARGEST_SIDE_PX, 2 * round(0.85 * hub_px)), hub_px)
+    return RenderPlan(seed, min(LARGEST_SIDE_PX, 2 * round(0.85 * hub_px)), hub_px)
 
 
-def rotor_shot(seed: int) -> Shot:
+def rotor_plan(seed: int) -> RenderPlan:
     """Of the hub and its blades, or of the hub alone in more detail. Most are broken."""
     chance = Chance(f"rotor shot {seed}")
     kind = chance.pick(BREAKS) if chance.odds(0.55) else None
     is_wide = kind == "blade" or chance.odds(0.6)
-    return Shot(seed, *((384, 128) if is_wide else (304, 190)), kind)
+    return RenderPlan(seed, *((384, 128) if is_wide else (304, 190)), kind)
 
 
-def render(shot: Shot, backgrounds: Sequence[Path] = ()) -> Render:
+def render(plan: RenderPlan, backgrounds: Sequence[Path] = ()) -> Render:
     """Most stand before one of the photos `backgrounds`."""
-    cutout, size, chance = render_outfitted(*shot), (shot.side_px,) * 2, Chance(f"behind {shot.seed}")
+    cutout, size, chance = render_outfitted(*plan), (plan.side_px,) * 2, Chance(f"behind {plan.seed}")
     if backgrounds and chance.odds(0.75):
         photo = read_photo(chance.choice(backgrounds))
         behind = photo.bgr(chance.square_in(photo.box, chance.uniform(0.3, 0.9)), size)
     else:
-        behind = generate_background(shot.seed, size)
+        behind = generate_background(plan.seed, size)
     components = cv2.resize(cutout.survey[..., 0], size, interpolation=cv2.INTER_NEAREST)
     bgr = blend(behind, cutout.bgr, cutout.alpha / np.float32(255))
-    return Render(shot, bgr, components, (cutout.broken > 127).view(np.uint8))
+    return Render(plan, bgr, components, (cutout.broken > 127).view(np.uint8))
 
 
-def kept_render(shot: Shot, folder: Path, backgrounds: Sequence[Path] = ()) -> Render:
-    path = folder / f"{'-'.join(map(str, shot))}.png"
+def cached_render(plan: RenderPlan, folder: Path, backgrounds: Sequence[Path] = ()) -> Render:
+    path = folder / f"{'-'.join(map(str, plan))}.png"
     if not path.exists():
-        _, bgr, components, broken = render(shot, backgrounds)
+        _, bgr, components, broken = render(plan, backgrounds)
         folder.mkdir(parents=True, exist_ok=True)
         planes = np.dstack([bgr, components + broken * np.uint8(BROKEN_BIT)])
         write_atomically(path, cv2.imencode(".png", planes)[1].tobytes())
     planes = np.asarray(cv2.imread(str(path), cv2.IMREAD_UNCHANGED))
-    return Render(shot, planes[..., :3].copy(), planes[..., 3] % BROKEN_BIT, planes[..., 3] // BROKEN_BIT)
+    return Render(plan, planes[..., :3].copy(), planes[..., 3] % BROKEN_BIT, planes[..., 3] // BROKEN_BIT)

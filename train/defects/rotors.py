@@ -22,7 +22,7 @@ from edge.vision.inspection.rotor import SMALLEST_HUB_PX, WINDOWS_IN_HUBS
 from edge.vision.inspection.scanner import KINDS, balance
 from train.defects.decal import apply_decal, log_uniform, turned
 from train.defects.filming import as_filmed
-from train.defects.gross import drawn_hole, flung_grease, lifted_hole, set_in, weathered_band
+from train.defects.large_damage import drawn_hole, flung_grease, lifted_hole, set_in, weathered_band
 from train.defects.lookalikes import paint_fitting, paint_seam
 from train.defects.marks import LabelledMark
 from train.defects.painter import oil, paint_decal, smear
@@ -62,7 +62,7 @@ class Rotor(NamedTuple):
 
 def rendered_rotor(render: Render) -> Rotor | None:
     parts = PART_OF_COMPONENT[render.components]
-    is_plain = render.broken.sum() > (SMALLEST_OF_HUB * render.shot.hub_px) ** 2
+    is_plain = render.broken.sum() > (SMALLEST_OF_HUB * render.plan.hub_px) ** 2
     labels = (
         render.broken * np.uint8(BROKEN)
         if is_plain

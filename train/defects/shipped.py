@@ -15,7 +15,7 @@ from train.defects.head_fitting import rotor_losses
 from train.defects.judge_network import Heads
 from train.defects.marks import read_marks
 from train.defects.patches import PatchSampler
-from train.defects.renders import close_shot, kept_render, rotor_shot
+from train.defects.renders import cached_render, close_plan, rotor_plan
 from train.defects.rotors import RotorSampler, photographed_rotor
 from train.defects.surfaces import (
     SOUND_OR_DIRTY,
@@ -78,14 +78,14 @@ def shipped_rotor_sampler(data: Path, folder: Path, backgrounds: list[Path]) -> 
         parts = data / "wta-parts" / f"{sample.name}.png"
         blades = read_photo(parts).pixels[..., 0] == WTA_BLADE if parts.exists() else None
         photos.append(photographed_rotor(sample, marks[sample.name.casefold()], blades))
-    shots = [
-        *map(rotor_shot, ROTOR_SEEDS),
-        *(shot for shot in map(close_shot, range(RENDERS)) if shot.hub_px < 330),
+    plans = [
+        *map(rotor_plan, ROTOR_SEEDS),
+        *(plan for plan in map(close_plan, range(RENDERS)) if plan.hub_px < 330),
     ]
     hangar, museum, steel = (list_photos(data / "defects" / source / "images") for source in PAINTED_METAL)
     return RotorSampler(
         list(filter(None, photos)),
-        [kept_render(shot, folder, backgrounds) for shot in shots],
+        [cached_render(plan, folder, backgrounds) for plan in plans],
         empty=backgrounds + hangar[::10] + museum[::6] + steel,
         textures=backgrounds[::8] + museum[::4] + steel * 3,
         rng=np.random.default_rng(0),

@@ -20,7 +20,7 @@ from edge.vision.inspection.quality import lit_paint
 from edge.vision.inspection.scanner import CLASSES, KINDS
 from edge.vision.inspection.view import SMALLEST_HUB_PX
 from train.defects.marks import LabelledMark, read_marks
-from train.defects.renders import close_shot, kept_render
+from train.defects.renders import cached_render, close_plan
 from train.defects.transplants import real_defects
 from train.scenes.components import Component
 
@@ -107,11 +107,11 @@ def rendered_surfaces(seeds: Iterable[int], folder: Path, backgrounds: Sequence[
     """Sound turbines of many makes, kept in `folder`. Most stand before one of the photos `backgrounds`."""
     surfaces = []
     for seed in seeds:
-        shot, bgr, components, _ = kept_render(close_shot(seed), folder, backgrounds)
+        plan, bgr, components, _ = cached_render(close_plan(seed), folder, backgrounds)
         rotor = np.isin(components, (Component.HUB, Component.ROOT)).view(np.uint8)
         if rotor.any():
             labels = np.where(components > 0, SOUND, BACKGROUND).astype(np.uint8)
-            surfaces.append(Surface(bgr, labels, shot.hub_px, lit_paint(bgr, rotor), _points_on(rotor), []))
+            surfaces.append(Surface(bgr, labels, plan.hub_px, lit_paint(bgr, rotor), _points_on(rotor), []))
     return surfaces
 
 

@@ -41,7 +41,7 @@ def import_labels(
     """Turn COCO, YOLO, LabelMe or mask labels into a data set, split 70/15/15."""
     from train.labels.classes import LabelClasses
     from train.labels.dataset import write_dataset
-    from train.labels.export import read_export
+    from train.labels.formats import read_export
 
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise HubwatchError(f"{out} is not empty: name a new folder")

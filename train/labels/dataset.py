@@ -17,7 +17,7 @@ from edge.scoring.labels import ANNOTATIONS_FILE, CLASSES_FILE
 from edge.vision.finding import FindingKind
 from train.defects.marks import LabelledMark
 from train.labels.classes import FOLLOWED, LabelClasses
-from train.labels.painting import paint
+from train.labels.rasterizing import rasterize
 from train.labels.shapes import LabelledPhoto
 from train.labels.split import SPLITS, flight_folders, split_photos
 
@@ -44,7 +44,7 @@ def write_dataset(labelled: list[LabelledPhoto], classes: LabelClasses, out: Pat
     with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as folder:
         scratch, entries = Path(folder), []
         for each, path, stem in zip(labelled, relative, _unique_stems(relative), strict=True):
-            indices, marks = paint(each, classes)
+            indices, marks = rasterize(each, classes)
             pictures = {"masks": (indices == FOLLOWED) * np.uint8(255), "parts": indices}
             for kind in kinds:
                 (scratch / f"{kind}-{stem}.png").write_bytes(cv2.imencode(".png", pictures[kind])[1].data)

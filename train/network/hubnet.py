@@ -39,7 +39,7 @@ SIZES = {
 }
 
 
-class Guesses(NamedTuple):
+class Outputs(NamedTuple):
     """What the network gives in training."""
 
     logits: Tensor
@@ -72,7 +72,7 @@ class HubNet(nn.Module):
             for stem in cast(ConvNorm, self.detail[0]), self.semantic.trunk.stem:
                 stem.conv = FirstConv(stem.conv)
 
-    def forward(self, pictures: Tensor) -> Tensor | Guesses:
+    def forward(self, pictures: Tensor) -> Tensor | Outputs:
         semantic, middle = self.semantic(pictures)
         fused = self.head[0](self.aggregation(self.detail(pictures), semantic))
         logits = self.head[1](fused)
@@ -83,7 +83,7 @@ class HubNet(nn.Module):
         auxiliary = self.auxiliary_head(semantic)
         if self.geometry_head:
             auxiliary = torch.cat([auxiliary, self.component_head(semantic)], 1)
-        return Guesses(logits, auxiliary)
+        return Outputs(logits, auxiliary)
 
 
 def load_pretrained(trunk: Trunk) -> None:

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from train.design import Design
 from train.sampling.examples import Example, find_example, follow_example, track_example
-from train.sampling.library import Library
+from train.sampling.training_set import TrainingSet
 from train.scenes.chance import Chance
 
 PLAIN_PASSES = ("find", "follow", "follow", "follow", "follow")
@@ -28,21 +28,21 @@ class Batch(NamedTuple):
 
 
 class Batches(torch.utils.data.Dataset[Batch]):
-    def __init__(self, library: Library, design: Design, batch: int, seed: str) -> None:
+    def __init__(self, stills: TrainingSet, design: Design, batch: int, seed: str) -> None:
         """`batch` counts `follow` windows. The other passes get about as many pixels."""
-        self._library, self._design, self._batch, self._seed = library, design, batch, seed
+        self._stills, self._design, self._batch, self._seed = stills, design, batch, seed
 
     def __getitem__(self, step: int) -> Batch:
-        chance, library, design = Chance(f"{self._seed}/{step}"), self._library, self._design
+        chance, stills, design = Chance(f"{self._seed}/{step}"), self._stills, self._design
         passes = TRACKING_PASSES if design.geometry else PLAIN_PASSES
         name = passes[step % len(passes)]
         if name == "follow":
-            examples = [follow_example(library, chance, design.follow_size[0]) for _ in range(self._batch)]
+            examples = [follow_example(stills, chance, design.follow_size[0]) for _ in range(self._batch)]
         elif name == "track":
-            examples = [track_example(library, chance, design.track_size[0]) for _ in range(2 * self._batch)]
+            examples = [track_example(stills, chance, design.track_size[0]) for _ in range(2 * self._batch)]
         else:
             width, height = design.find_size
-            examples = [find_example(library, chance, height, width) for _ in range(max(2, self._batch // 2))]
+            examples = [find_example(stills, chance, height, width) for _ in range(max(2, self._batch // 2))]
         columns = zip(*((each.pixels, self._shares(each), *each.truth) for each in examples), strict=True)
         return Batch(*(torch.from_numpy(np.stack(column)) for column in columns))
 

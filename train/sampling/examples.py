@@ -16,8 +16,8 @@ from train.sampling.clouds import with_cloud
 from train.sampling.damage import damage
 from train.sampling.framing import Framing, WindowRule
 from train.sampling.last_mask import last_mask
-from train.sampling.library import Library
 from train.sampling.stills import Still
+from train.sampling.training_set import TrainingSet
 from train.sampling.truth import Truth, truth_of
 from train.scenes.chance import Chance
 
@@ -35,48 +35,50 @@ class Example(NamedTuple):
     truth: Truth
 
 
-def follow_example(library: Library, chance: Chance, side_px: int) -> Example:
-    still, window = _subject(library, follow_window, 0.2, chance)
-    return _photograph(still, window, library, chance, side_px, most_enlargement=6)
+def follow_example(stills: TrainingSet, chance: Chance, side_px: int) -> Example:
+    still, window = _subject(stills, follow_window, 0.2, chance)
+    return _photograph(still, window, stills, chance, side_px, most_enlargement=6)
 
 
-def track_example(library: Library, chance: Chance, side_px: int) -> Example:
+def track_example(stills: TrainingSet, chance: Chance, side_px: int) -> Example:
     """Its pixels have a fourth channel: the last frame's mask."""
     remembers = chance.odds(WITH_LAST_MASK)
     if remembers and chance.odds(0.22):
-        still = library.close(chance)
+        still = stills.close(chance)
         window = framing.on_bare_paint(still, chance)
     else:
-        still, window = _subject(library, track_window, 0.35 if remembers else 0.2, chance)
-    example = _photograph(still, window, library, chance, side_px, 4, remembers)
+        still, window = _subject(stills, track_window, 0.35 if remembers else 0.2, chance)
+    example = _photograph(still, window, stills, chance, side_px, 4, remembers)
     if remembers:
         return example
     return example._replace(pixels=cv2.merge([example.pixels, np.full_like(example.coverage, UNKNOWN_MASK)]))
 
 
-def find_example(library: Library, chance: Chance, side_px: int, frame_width_px: int) -> Example:
-    still = library.wide(chance) if chance.odds(0.9) else library.background(chance)
+def find_example(stills: TrainingSet, chance: Chance, side_px: int, frame_width_px: int) -> Example:
+    still = stills.wide(chance) if chance.odds(0.9) else stills.background(chance)
     window = framing.searched(still, side_px / frame_width_px, chance)
-    return _photograph(still, window, library, chance, side_px, most_enlargement=1.6)
+    return _photograph(still, window, stills, chance, side_px, most_enlargement=1.6)
 
 
-def _subject(library: Library, rule: WindowRule, close_share: float, chance: Chance) -> tuple[Still, Framing]:
+def _subject(
+    stills: TrainingSet, rule: WindowRule, close_share: float, chance: Chance
+) -> tuple[Still, Framing]:
     if chance.odds(close_share):
-        still = library.close(chance)
+        still = stills.close(chance)
         return still, framing.zoomed_in(still, rule, chance)
     kind = chance.random()
     if kind < 0.79:
-        still = library.near(chance)
+        still = stills.near(chance)
         return still, framing.round_hub(still, rule, chance)
     # The close look must also turn down domes, silos and bare blades, and take in a whole frame.
-    still = library.background(chance) if kind < 0.88 else library.wide(chance)
+    still = stills.background(chance) if kind < 0.88 else stills.wide(chance)
     return still, (framing.anywhere if chance.odds(0.7) else framing.whole)(still, chance)
 
 
 def _photograph(
     still: Still,
     window: Framing,
-    library: Library,
+    stills: TrainingSet,
     chance: Chance,
     side_px: int,
     most_enlargement: float,
@@ -93,7 +95,7 @@ def _photograph(
     pixels = _warp_smoothly(still.pixels, matrix, size, window.side / side_px)
     coverage = cv2.warpAffine(still.coverage, matrix, size, borderMode=cv2.BORDER_REPLICATE)
     if still.is_rendered:
-        pixels = _composite(pixels, coverage, library, chance)
+        pixels = _composite(pixels, coverage, stills, chance)
     if chance.odds(DAMAGED_SHARE):
         damage(pixels, coverage, chance)
     if window.frame.long_side < 1.3 * window.side and coverage.mean() > 50:
@@ -128,26 +130,26 @@ def _warp_smoothly(pixels: Pixels, matrix: Pixels, size: tuple[int, int], reduct
     return cv2.resize(_warp_smoothly(pixels, doubled, (size[0] * 2, size[1] * 2), 1), size)
 
 
-def _backdrop(library: Library, chance: Chance, size: tuple[int, int]) -> Pixels:
+def _backdrop(stills: TrainingSet, chance: Chance, size: tuple[int, int]) -> Pixels:
     while True:
-        still = library.background(chance)
+        still = stills.background(chance)
         region = chance.square_in(still.box, chance.log_uniform(0.12, 1))
         if not any(hub.overlap(region) for hub in still.hubs):
             return resample(still.pixels[region.slices], size)
 
 
-def _composite(cutout: Pixels, coverage: Pixels, library: Library, chance: Chance) -> Pixels:
+def _composite(cutout: Pixels, coverage: Pixels, stills: TrainingSet, chance: Chance) -> Pixels:
     cover, turbine = cv2.extractChannel(cutout, 3), cv2.cvtColor(cutout, cv2.COLOR_BGRA2BGR)
     gain = chance.uniform(0.8, 1.1)
     if chance.odds(0.55):  # A camera exposes for what it is pointed at.
         gain = min(2.5, chance.uniform(115, 195) / max(*cv2.mean(turbine, cover), 1))
     if chance.odds(0.25):  # Real paint is never as even as a render's.
-        grain = cv2.cvtColor(_backdrop(library, chance, cover.shape), cv2.COLOR_BGR2GRAY)
+        grain = cv2.cvtColor(_backdrop(stills, chance, cover.shape), cv2.COLOR_BGR2GRAY)
         amount = chance.uniform(0.1, 0.5)
         grain = cv2.convertScaleAbs(grain, alpha=amount, beta=128 - amount * cv2.mean(grain)[0])
         turbine = cv2.multiply(turbine, cv2.cvtColor(grain, cv2.COLOR_GRAY2BGR), scale=1 / 128)
     alpha = cover * np.float32(1 / 255)
-    backdrop = recolour(_backdrop(library, chance, cover.shape), chance)
+    backdrop = recolour(_backdrop(stills, chance, cover.shape), chance)
     if chance.odds(CLOUDED_SHARE):
         backdrop = with_cloud(backdrop, coverage, chance)
     return cv2.blendLinear(cv2.convertScaleAbs(turbine, alpha=gain), backdrop, alpha, 1 - alpha)

@@ -42,14 +42,6 @@ def write_clip(flyby: Flyby, path: Path, crf: int = 23) -> None:
             rows.writerow([index, *cv2.boundingRect(frame.hub), *(frame.defect or Box(0, 0, 0, 0))])
 
 
-def kept_clip(path: Path, plan: FlightPlan, decal: np.ndarray | None = None) -> Path:
-    """The clip at `path`, rendered unless an earlier run finished it."""
-    if not (done := path.with_suffix(".done")).exists():
-        write_clip(Flyby(plan, decal), path)
-        done.touch()
-    return path
-
-
 @contextmanager
 def video_encoder(
     path: Path, plan: FlightPlan, pixel_format: str, options: str

@@ -16,9 +16,9 @@ from train.scenes.chance import Chance
 from train.scenes.light import random_light
 from train.scenes.raycast import Layer, LitTurbine
 from train.scenes.turbine.assembly import HUB_SPAN, TurbineModel
-from train.scenes.turbine.outfit import Outfitter
+from train.scenes.turbine.rotor_editor import RotorEditor
 
-Framing = Literal["centred", "anywhere", "no hub"]
+Placement = Literal["centred", "anywhere", "no hub"]
 _FOOT_SPAN = 3.6
 _SMALLEST_LABELLED_PX = 7  # of a neighbour's hub
 
@@ -39,7 +39,7 @@ def render_cutout(
     seed: int,
     size: tuple[int, int] = (512, 384),
     hub_px: float | None = None,
-    framing: Framing | None = None,
+    framing: Placement | None = None,
     clean: bool = False,
 ) -> Cutout:
     """With `hub_px`, a hub of about that long side near the centre; without, a hub of any size anywhere.
@@ -67,13 +67,13 @@ def render_outfitted(seed: int, side_px: int, hub_px: float, break_kind: str | N
     chance = Chance(f"outfitted {seed}")
     turbine = TurbineModel(chance, hub_px, clean=True, varied=True)
 
-    def outfit(rotor_angle: float, outward: np.ndarray) -> None:
-        outfitter = Outfitter(turbine, rotor_angle, outward, chance.aside())
-        outfitter.add_hardware()
+    def edit_rotor(rotor_angle: float, outward: np.ndarray) -> None:
+        editor = RotorEditor(turbine, rotor_angle, outward, chance.aside())
+        editor.add_hardware()
         if break_kind:
-            outfitter.add_break(break_kind)
+            editor.add_break(break_kind)
 
-    lit, outward = _stage(chance, turbine, outfit)
+    lit, outward = _stage(chance, turbine, edit_rotor)
     camera = _frame(chance, lit, outward, hub_px, (side_px, side_px), "centred")
     return _cut_out(lit.render(camera), lit, camera)
 
@@ -119,21 +119,21 @@ def _subject(chance: Chance, lit: LitTurbine, outward: np.ndarray) -> np.ndarray
 
 
 def _stage(
-    chance: Chance, turbine: TurbineModel, outfit: Callable[[float, np.ndarray], None] | None = None
+    chance: Chance, turbine: TurbineModel, edit_rotor: Callable[[float, np.ndarray], None] | None = None
 ) -> tuple[LitTurbine, np.ndarray]:
     """The turbine in some weather, and the direction from it to the camera."""
     (azimuth, elevation), rotor_angle = _random_viewpoint(chance), _random_rotor_angle(chance)
     outward = direction(azimuth, elevation)
     if abs(outward[0]) < 0.6 and chance.odds(0.3):  # A blade points at the camera, and hides most of the hub.
         rotor_angle = math.atan2(-outward[1], outward[2]) + chance.gauss(0, 0.3)
-    if outfit:
-        outfit(rotor_angle, outward)
+    if edit_rotor:
+        edit_rotor(rotor_angle, outward)
     # Photographers mostly keep the sun behind them.
     light = random_light(chance, sun_azimuth=azimuth + chance.gauss(0, 1.5))
     return LitTurbine(turbine, rotor_angle, light), outward
 
 
-def _random_hub_px(chance: Chance, size: tuple[int, int], framing: Framing) -> float:
+def _random_hub_px(chance: Chance, size: tuple[int, int], framing: Placement) -> float:
     if framing == "no hub":
         return size[0] * chance.log_uniform(0.06, 0.9)
     return size[0] * (
@@ -162,7 +162,7 @@ def _frame(
     outward: np.ndarray,
     hub_px: float,
     size: tuple[int, int],
-    framing: Framing,
+    framing: Placement,
 ) -> Camera:
     # The nearest distance keeps the lens no wider than about 80 degrees.
     nearest = max(8.0, 0.6 * max(size) * HUB_SPAN / hub_px)

@@ -10,7 +10,7 @@ import numpy as np
 from train.scenes.backgrounds import generate_background
 from train.scenes.camera import Camera
 from train.scenes.chance import Chance
-from train.scenes.cutout import Framing, render_cutout
+from train.scenes.cutout import Placement, render_cutout
 from train.scenes.landscape import Landscape
 from train.scenes.raycast import Layer
 from train.scenes.skin import blend
@@ -24,7 +24,7 @@ def render_scene(
     background: np.ndarray | None = None,
     *,
     hub_px: float | None = None,
-    framing: Framing | Literal["no turbine"] | None = None,
+    framing: Placement | Literal["no turbine"] | None = None,
     clean: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
     """A BGR picture and its hub mask of 0 and 255. The keywords are those of `render_cutout`."""

@@ -94,14 +94,14 @@ def test_a_head_learns_from_the_frozen_backbone_and_names_the_windows_that_fool_
     before = hard_negatives(head, windows, mark_losses)
     fit_head(head, [windows], mark_losses, 120)
     features = windows.features.permute(0, 3, 1, 2) / LEVELS_A_UNIT
-    guesses, is_mark = (
+    outputs, is_mark = (
         pixel_shuffle(head(features), 2).argmax(1),
         (windows.labels > SOUND) & (windows.labels < BACKGROUND),
     )
     assert len(before) == 8
     assert (
-        (guesses[is_mark] != SOUND).float().mean()
+        (outputs[is_mark] != SOUND).float().mean()
         > 0.7
         > 0.1
-        > (guesses[windows.labels == SOUND] != SOUND).float().mean()
+        > (outputs[windows.labels == SOUND] != SOUND).float().mean()
     )

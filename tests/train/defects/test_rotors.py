@@ -2,28 +2,28 @@ import cv2
 import numpy as np
 import pytest
 
-from train.defects.renders import Shot, kept_render, render
+from train.defects.renders import RenderPlan, cached_render, render
 from train.defects.rotors import BROKEN, HUB, STAIN, RotorSampler
 from train.defects.surfaces import SOUND
-from train.scenes.turbine.outfit import BREAKS
+from train.scenes.turbine.rotor_editor import BREAKS
 
 
 @pytest.mark.parametrize("kind", BREAKS)
 def test_a_break_changes_the_picture_where_its_label_says(kind):
-    pairs = [[render(Shot(seed, 160, 60, each)) for each in (None, kind)] for seed in range(4)]
+    pairs = [[render(RenderPlan(seed, 160, 60, each)) for each in (None, kind)] for seed in range(4)]
     sound, broken = max(pairs, key=lambda pair: pair[1].broken.sum())
     change = cv2.absdiff(sound.bgr, broken.bgr).mean(axis=2)
     assert not sound.broken.any() and broken.broken.sum() > 30
     assert change[broken.broken > 0].mean() > 15 > 3 * np.median(change)
 
 
-def test_a_kept_render_reads_back_the_same(tmp_path):
-    shot = Shot(1, 96, 50, "panel")
-    assert all(map(np.array_equal, render(shot), kept_render(shot, tmp_path)))
+def test_a_cached_render_reads_back_the_same(tmp_path):
+    plan = RenderPlan(1, 96, 50, "panel")
+    assert all(map(np.array_equal, render(plan), cached_render(plan, tmp_path)))
 
 
 def test_windows_show_breaks_and_stains_darker_than_the_paint_and_some_have_no_hub(tmp_path):
-    renders = [render(Shot(seed, 192, 90)) for seed in range(4)]
+    renders = [render(RenderPlan(seed, 192, 90)) for seed in range(4)]
     cv2.imwrite(str(tmp_path / "field.png"), renders[0].bgr[:40, :40])
     sampler = RotorSampler([], renders, *[[tmp_path / "field.png"]] * 2, np.random.default_rng(0))
     pictures, labels = map(

@@ -13,8 +13,8 @@ from edge.errors import HubwatchError
 from edge.scoring.coco import RunLengths, read_coco
 from train.labels.classes import LabelClasses
 from train.labels.coco import decode_run_lengths
-from train.labels.export import read_export
-from train.labels.painting import paint
+from train.labels.formats import read_export
+from train.labels.rasterizing import rasterize
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def formats(shared_data):
 
 def painted(source, names, label_map=None, wanted_format=None):
     labelled, _ = read_export(source, None, label_map, wanted_format)
-    return [paint(each, LabelClasses(names, ["*"]))[0] for each in labelled]
+    return [rasterize(each, LabelClasses(names, ["*"]))[0] for each in labelled]
 
 
 def test_compressed_run_lengths_have_cocoapi_s_areas_and_boxes(formats):

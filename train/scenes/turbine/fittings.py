@@ -25,19 +25,21 @@ def steel(chance: Chance, paint: np.ndarray) -> Skin:
     return Skin(chance.tint(paint, 0.025) * chance.uniform(*levels))
 
 
-def lifted(path: np.ndarray, height: float | np.ndarray) -> np.ndarray:
+def at_height(path: np.ndarray, height: float | np.ndarray) -> np.ndarray:
     """Points from complex ones."""
     return np.stack([path.real, path.imag, height + 0 * path.real], axis=-1)
 
 
 def plate(outline: np.ndarray, height: float, skin: Skin) -> Shell:
     steps = ((1, -0.01), (1, height), (1, height), (0.75, height), (0.4, height), (0.01, height))
-    return loft(np.stack([lifted(outline * share, z) for share, z in steps]), skin, facing=(0, 0, 1))
+    return loft(np.stack([at_height(outline * share, z) for share, z in steps]), skin, facing=(0, 0, 1))
 
 
 def bolts(places: np.ndarray, chance: Chance, skin: Skin) -> Shell:
     half = chance.log_uniform(0.005, 0.02)
-    return bars(lifted(places, -0.01), lifted(places, half * chance.uniform(1, 4) + 0.01), (half, half), skin)
+    return bars(
+        at_height(places, -0.01), at_height(places, half * chance.uniform(1, 4) + 0.01), (half, half), skin
+    )
 
 
 def hatch(chance: Chance, paint: np.ndarray) -> list[Shell]:
@@ -46,13 +48,13 @@ def hatch(chance: Chance, paint: np.ndarray) -> list[Shell]:
     seal = Skin(paint * chance.uniform(0.1, 0.8))
     parts = [
         plate(outline, height, lid),
-        tube(lifted(outline * 1.02, 0), chance.log_uniform(0.002, 0.014), seal),
+        tube(at_height(outline * 1.02, 0), chance.log_uniform(0.002, 0.014), seal),
     ]
     if chance.odds(0.6):
         hinges = outline[[21, 27]]
         reach, half = chance.uniform(0.02, 0.07), chance.uniform(0.008, 0.022)
         parts.append(
-            bars(lifted(hinges - reach, height), lifted(hinges + reach, height), (half, half), metal)
+            bars(at_height(hinges - reach, height), at_height(hinges + reach, height), (half, half), metal)
         )
     if chance.odds(0.6):
         parts += [
@@ -85,8 +87,8 @@ def rail(chance: Chance, paint: np.ndarray) -> list[Shell]:
     path = (along + 1j * bends) * chance.uniform(0.2, 0.7)
     height, radius = chance.choice((0.008, chance.uniform(0.04, 0.16))), chance.log_uniform(0.003, 0.016)
     posts = path[:: chance.choice((4, 8, 16))]
-    holders = bars(lifted(posts, -0.01), lifted(posts, height + radius), (1.4 * radius,) * 2, metal)
-    return [tube(lifted(path, height), radius, metal), holders]
+    holders = bars(at_height(posts, -0.01), at_height(posts, height + radius), (1.4 * radius,) * 2, metal)
+    return [tube(at_height(path, height), radius, metal), holders]
 
 
 def bolt_ring(chance: Chance, paint: np.ndarray) -> list[Shell]:
@@ -102,8 +104,10 @@ def vent(chance: Chance, paint: np.ndarray) -> list[Shell]:
     parts = [plate(outline, 0.003, Skin(DARK * chance.uniform(0.6, 3.5)))]
     if chance.odds(0.6):
         slats = outline[1 : 12 : chance.choice((1, 2))]
-        parts.append(bars(lifted(slats, 0.008), lifted(slats.conj(), 0.008), (0.005, 0.005), Skin(paint)))
-    return [*parts, tube(lifted(outline, 0.003), chance.uniform(0.002, 0.012), steel(chance, paint))]
+        parts.append(
+            bars(at_height(slats, 0.008), at_height(slats.conj(), 0.008), (0.005, 0.005), Skin(paint))
+        )
+    return [*parts, tube(at_height(outline, 0.003), chance.uniform(0.002, 0.012), steel(chance, paint))]
 
 
 def label(chance: Chance, paint: np.ndarray) -> list[Shell]:
@@ -111,7 +115,7 @@ def label(chance: Chance, paint: np.ndarray) -> list[Shell]:
     skin.lettering(chance.choice(([0.4], [0.25, 0.45], [0.15, 0.3, 0.45])), 0.14, (0.1, 0.9), chance)
     half = chance.log_uniform(0.05, 0.25)
     grid = np.linspace(-half, half, 6)[:, None] + 1j * np.linspace(-half, half, 6) * chance.uniform(0.4, 1)
-    return [loft(lifted(grid, 0.003), skin, facing=(0, 0, 1))]
+    return [loft(at_height(grid, 0.003), skin, facing=(0, 0, 1))]
 
 
 def gear(chance: Chance, paint: np.ndarray) -> list[Shell]:

@@ -15,7 +15,7 @@ from train.labels.shapes import LabelledPhoto
 SIDEWAYS_ORIENTATIONS = (5, 6, 7, 8)
 
 
-def paint(labelled: LabelledPhoto, classes: LabelClasses) -> tuple[Pixels, list[LabelledMark]]:
+def rasterize(labelled: LabelledPhoto, classes: LabelClasses) -> tuple[Pixels, list[LabelledMark]]:
     """Where shapes overlap, the followed class lies over the others, and background over all."""
     picture = read_photo(labelled.photo)
     upright = picture.width, picture.height

@@ -22,7 +22,7 @@ HELD_RENDERS = 20000
 """About 10 GB, read before the workers fork so that they share it. The rest is read as it is drawn."""
 
 
-class Library:
+class TrainingSet:
     def __init__(
         self,
         samples: list[Sample],
@@ -37,9 +37,10 @@ class Library:
                 "rendered turbines mark the hub alone: leave --renders out with further classes"
             )
         self._with_parts, self._backgrounds = classes > 2, backgrounds
-        stills = (photo_stills(sample, self._with_parts).close for sample in samples)
         hub_px = {
-            sample: close[0].hubs[0].long_side for sample, close in zip(samples, stills, strict=True) if close
+            sample: close.hubs[0].long_side
+            for sample in samples
+            for close in photo_stills(sample, self._with_parts).close
         }
         with_hub = list(hub_px)
         if not with_hub:

@@ -16,7 +16,7 @@ from train.scenes.rays import RayScene
 from train.scenes.skin import Skin
 from train.scenes.turbine.assembly import TurbineModel
 from train.scenes.turbine.climber import climber, rope
-from train.scenes.turbine.fittings import FITTINGS, bolts, gear, lifted, plate, rail, steel
+from train.scenes.turbine.fittings import FITTINGS, at_height, bolts, gear, plate, rail, steel
 from train.scenes.turbine.hub import BLADE_ANGLES
 
 BREAKS = {"hole": 42, "panel": 14, "nose": 10, "hatch": 10, "blade": 24}
@@ -24,7 +24,7 @@ _ABOVE = 0.4
 _MOST_STEP = 0.025
 
 
-class Outfitter:
+class RotorEditor:
     """`outward` points at the camera, so that what is added shows."""
 
     def __init__(
@@ -88,7 +88,7 @@ class Outfitter:
             point, axes = np.array([self._turbine.hub.tip, 0, 0]), np.roll(np.eye(3), -1, axis=0)
             outline, half = np.exp(1j * np.linspace(0, math.tau, 49)), chance.uniform(0.18, 0.6)
         frame = [
-            tube(lifted(half * outline, 0), chance.log_uniform(0.006, 0.035), steel(chance, self._paint))
+            tube(at_height(half * outline, 0), chance.log_uniform(0.006, 0.035), steel(chance, self._paint))
         ]
         if chance.odds(0.4):
             frame.append(bolts(1.15 * half * outline[::3], chance, steel(chance, self._paint)))

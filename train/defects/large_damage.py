@@ -71,7 +71,7 @@ def weathered_band(size: int, rng: Generator) -> Pixels:
 def lifted_hole(render: Render) -> Pixels | None:
     """A rendered break as a BGRA patch, as it would look in paint of level PAINT_LEVEL."""
     box = Box(*cv2.boundingRect(render.broken))
-    if render.shot.break_kind not in ("hole", "panel") or render.broken.sum() < SMALLEST_LIFTED_PX**2 / 2:
+    if render.plan.break_kind not in ("hole", "panel") or render.broken.sum() < SMALLEST_LIFTED_PX**2 / 2:
         return None
     paint = max(*lit_paint(render.bgr, (render.components == Component.HUB).view(np.uint8)), 1)
     bgr = cv2.convertScaleAbs(render.bgr, alpha=PAINT_LEVEL / paint)
