@@ -4,6 +4,7 @@ import io
 import re
 import runpy
 from importlib.metadata import entry_points
+from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
@@ -22,27 +23,24 @@ MANUAL = "\n".join(PAGES.values())
 COMMANDS = sorted({tuple(words) for page in PAGES for words in commands(page)})
 
 
-def with_any_paths(command):
-    """The manual's files are not here."""
-    for parameter in command.params:
-        if getattr(parameter.type, "exists", False):
-            parameter.type.exists = False
-    for subcommand in getattr(command, "commands", {}).values():
-        with_any_paths(subcommand)
-    return command
+def make_inputs(arguments):
+    """Empty ones, for the benchmarks, whose parsers check that they exist."""
+    for path in (Path(word) for word in arguments if re.match(r"DATA|\.\./|[^/]*\.mp4", word)):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch() if path.suffix else path.mkdir(exist_ok=True)
 
 
 @pytest.fixture
 def parse(monkeypatch, tmp_path):
     """Starts a program as a shell would, and stops it once its arguments are accepted."""
-    monkeypatch.chdir(tmp_path)
+    (tmp_path / "clone").mkdir()
+    monkeypatch.chdir(tmp_path / "clone")
     monkeypatch.setattr(TyperCommand, "invoke", lambda *_: None)
     monkeypatch.setattr(console, "logging", Mock())
 
     def parse(program, *arguments):
-        monkeypatch.setattr(
-            typer.Typer, "__call__", lambda app: with_any_paths(get_command(app)).main(arguments)
-        )
+        make_inputs(arguments)
+        monkeypatch.setattr(typer.Typer, "__call__", lambda app: get_command(app).main(arguments))
         if program != "python":
             start = entry_points(group="console_scripts")[program].load()
         else:
