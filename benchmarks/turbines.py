@@ -17,7 +17,7 @@ from edge.imaging.pose import FILM_DIAGONAL_MM, Pose, Position
 from edge.logbook.entries import Turbine
 from edge.logbook.locating.farm import Farm, turbine_id
 from edge.logbook.locating.grouping import Grouping
-from edge.logbook.locating.namings import Visits
+from edge.logbook.locating.namings import Namings
 from edge.logbook.locating.weighing import AimedPicture, locate
 from edge.logbook.storing.database import open_to_write
 from edge.logbook.storing.schema import STORED, Stretch
@@ -48,7 +48,7 @@ def photos(chance: random.Random, row: list[Position], fault: str) -> Iterator[t
             yield index, Pose(position=camera) if fault == "position only" else pose
 
 
-def trial(seed: int, fault: str, has_list: bool, visits: Visits) -> Counter[str]:
+def trial(seed: int, fault: str, has_list: bool, namings: Namings) -> Counter[str]:
     chance = random.Random(seed)
     apart_m, angle = 100 * 5 ** chance.random(), chance.uniform(0, math.tau)
     steps = [(at * apart_m * math.sin(angle), at * apart_m * math.cos(angle)) for at in range(TURBINES)]
@@ -74,7 +74,7 @@ def trial(seed: int, fault: str, has_list: bool, visits: Visits) -> Counter[str]
     ]
     counts, taken = Counter(photos=len(poses)), set()
     for draft, members in sorted(
-        Grouping(stretches, [], visits, farm).drafts, key=lambda pair: -len(pair[1])
+        Grouping(stretches, [], namings, farm).drafts, key=lambda pair: -len(pair[1])
     ):
         shown = Counter(truth[int(one.subject)] for one in members)
         named = (at for at in range(len(listed)) if turbine_id(f"T{at}") == draft.turbine)
@@ -94,7 +94,7 @@ def main(cards: int) -> None:
         for has_list in True, False:
             for fault in FAULTS:
                 counts = sum(
-                    (trial(seed, fault, has_list, Visits(database)) for seed in range(cards)), Counter[str]()
+                    (trial(seed, fault, has_list, Namings(database)) for seed in range(cards)), Counter[str]()
                 )
                 print(
                     "|",

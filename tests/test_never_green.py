@@ -214,7 +214,7 @@ class Telemetry:
         )
 
 
-@pytest.mark.parametrize("seed", [*range(6), 16, 17, 20, 49, 60])
+@pytest.mark.parametrize("seed", [*range(6), 16, 17, 20, 49, 60, 78])
 def test_along_a_row_no_finding_lands_on_another_turbine_unsaid(seed, tmp_path, monkeypatch):
     rng = random.Random(seed)
     apart_m, telemetry, has_list = 100 * 5 ** rng.random(), Telemetry(rng), rng.random() < 0.6

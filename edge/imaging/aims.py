@@ -38,9 +38,12 @@ class Aim(NamedTuple):
 
     @property
     def trusted_range_m(self) -> float | None:
-        """The beam often passes the hub, and strikes far behind it."""
-        hub_m = self.range_m / self.range_in_hubs if self.range_m and self.range_in_hubs else USUAL_HUB_M
-        return self.range_m if PLAUSIBLE_HUB_M[0] <= hub_m <= PLAUSIBLE_HUB_M[1] else None
+        """None where the hub's size rules it out: the beam often passes the hub, and strikes far behind."""
+        if not (self.range_m and self.range_in_hubs):
+            return self.range_m
+        distances_m = np.array([self.range_m, USUAL_HUB_M * self.range_in_hubs])
+        by_range, by_size = _distance_misfits(distances_m, self.range_in_hubs)
+        return self.range_m if by_range - by_size < UNLIKELY else None
 
     @property
     def likely_range_m(self) -> float:
@@ -101,9 +104,6 @@ def misfits(aims: Sequence[Aim], places: Sequence[Position], hubs_m: Sequence[fl
     north = (to_latitude - latitude) * METRES_A_DEGREE
     apart_m, towards = np.hypot(east, north), np.degrees(np.arctan2(east, north))
 
-    # Pilots keep some tens of metres from a hub.
-    by_position = _bell(np.log(np.maximum(apart_m, 60) / 60), 0.8) / (1 + (apart_m / 30) ** 2) + 1e-30
-
     off, second_off = ((angle - towards + 180) % 360 - 180 for angle in (bearing, second))
     spread = np.hypot(6, np.degrees(np.arctan2(PLACE_ERROR_M, apart_m)))
     # Gimbals are known to be 40 degrees out.
@@ -115,10 +115,19 @@ def misfits(aims: Sequence[Aim], places: Sequence[Position], hubs_m: Sequence[fl
         range_m > apart_m, 0.05, 0.01
     )
 
-    listed_m = np.array(hubs_m or [None], float)
+    by_distance = _distance_misfits(apart_m, in_hubs, np.array(hubs_m or [None], float))
+    return by_distance - np.nansum(np.log([by_bearing, by_range]), axis=0)
+
+
+def _distance_misfits(
+    apart_m: Floats, in_hubs: Floats | float, listed_m: Floats | float = math.nan
+) -> Floats:
+    """Without the rangefinder. `listed_m` is the hub's diameter, and what is unknown is NaN."""
+    # Pilots keep some tens of metres from a hub.
+    by_position = _bell(np.log(np.maximum(apart_m, 60) / 60), 0.8) / (1 + (apart_m / 30) ** 2) + 1e-30
     hub_m, hub_spread = np.nan_to_num(listed_m, nan=USUAL_HUB_M), np.where(np.isnan(listed_m), 0.45, 0.3)
     by_size = _bell(np.log((in_hubs * hub_m + PLACE_ERROR_M) / (apart_m + PLACE_ERROR_M)), hub_spread) + 0.01
-    return -np.nansum(np.log([by_position, by_bearing, by_range, by_size]), axis=0)
+    return -np.nansum(np.log([by_position, by_size]), axis=0)
 
 
 def _bell(error: Floats, spread: Floats | float) -> Floats:
