@@ -15,8 +15,7 @@ import typer
 from benchmarks.made_up.cards import NOON, aimed, card, found, listed, looks_round, photo, spot
 from benchmarks.made_up.messages import finding, health, mask
 from edge.logbook.book import Logbook
-from edge.logbook.matching.surface import turned, vector
-from edge.vision.geometry import Place
+from edge.logbook.matching.surface import rotated
 
 app = typer.Typer()
 
@@ -39,10 +38,7 @@ def survey(turbines: int, photos: int, defects: int, sightings: int, year: int =
         for number in range(photos):
             marks = [
                 found(
-                    [
-                        axis + chance.gauss(0, 0.1)
-                        for axis in vector(turned(Place(0.8, 0, 0.9), 360 * defect / defects))
-                    ],
+                    [axis + chance.gauss(0, 0.1) for axis in rotated((0.8, 0, 0.9), 360 * defect / defects)],
                     at=(620 + 70 * defect, 600),
                     pattern=defect,
                 )

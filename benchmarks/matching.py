@@ -37,7 +37,7 @@ from edge.console import new_app, run_app
 from edge.imaging.pose import Pose
 from edge.logbook.book import Logbook
 from edge.logbook.entries import Defect
-from edge.logbook.matching.proposals import Comparer
+from edge.logbook.matching.comparer import Comparer
 from edge.logbook.matching.surface import vector
 from edge.logbook.storing.schema import SIGHTINGS
 from edge.options import ModelOption

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from benchmarks.matching_photos import KINDS, Names, RenderedDay
 from edge.logbook.entries import Sighting
 from edge.logbook.importers.results import import_results
-from edge.logbook.matching.comparing import Comparer
+from edge.logbook.matching.comparer import Comparer
 from edge.logbook.matching.group import Group, thirds
 from edge.logbook.matching.sameness import Features, features
 from edge.logbook.matching.surface import clock_angle

@@ -18,7 +18,7 @@ from edge.logbook.entries import Turbine
 from edge.logbook.locating.farm import Farm, turbine_id
 from edge.logbook.locating.grouping import Grouping
 from edge.logbook.locating.namings import Namings
-from edge.logbook.locating.weighing import AimedPicture, locate
+from edge.logbook.locating.turbine_choice import AimedPicture, locate
 from edge.logbook.storing.database import open_to_write
 from edge.logbook.storing.schema import STORED, Stretch
 
@@ -67,19 +67,17 @@ def trial(seed: int, fault: str, has_list: bool, namings: Namings) -> Counter[st
             folder="card",
             utc_s=NOON + at,
             at_hub=True,
-            spot=one.spot,
+            location=one.location,
             rivals=one.rivals,
         )
         for at, one in enumerate(found)
     ]
     counts, taken = Counter(photos=len(poses)), set()
-    for draft, members in sorted(
-        Grouping(stretches, [], namings, farm).drafts, key=lambda pair: -len(pair[1])
-    ):
-        shown = Counter(truth[int(one.subject)] for one in members)
+    for draft, own in sorted(Grouping(stretches, [], namings, farm).drafts, key=lambda pair: -len(pair[1])):
+        shown = Counter(truth[int(one.subject)] for one in own)
         named = (at for at in range(len(listed)) if turbine_id(f"T{at}") == draft.turbine)
         meant = next(named, shown.most_common(1)[0][0])
-        counts["wrong, in doubt" if draft.shortfalls else "wrong, unsaid"] += len(members) - shown[meant]
+        counts["wrong, in doubt" if draft.shortfalls else "wrong, unsaid"] += len(own) - shown[meant]
         counts.update({"inspections": 1, "in doubt": bool(draft.shortfalls), "doubled": meant in taken})
         taken.add(meant)
     return counts

@@ -45,7 +45,8 @@ from edge.logbook.locating.namings import (
     Namings,
     flight_id,
 )
-from edge.logbook.matching.proposals import LookAlikes, View
+from edge.logbook.matching.comparison import View
+from edge.logbook.matching.lookalikes import LookAlikes
 from edge.logbook.refresh import Refresh
 from edge.logbook.storing import picture_files
 from edge.logbook.storing.database import open_to_write

@@ -19,7 +19,8 @@ from edge.logbook.locating.gaps import unfinished_files
 from edge.logbook.locating.grouping import Grouping
 from edge.logbook.locating.namings import Namings
 from edge.logbook.locating.stretches import cut, cut_photos
-from edge.logbook.matching.proposals import Comparer, View
+from edge.logbook.matching.comparer import Comparer
+from edge.logbook.matching.comparison import View
 from edge.logbook.storing.schema import (
     DEFECT_SIGHTINGS,
     DEFECTS,

@@ -1,4 +1,4 @@
-"""What has changed is judged from both inspections' pictures, never from the detector's silence."""
+"""What has changed is told from both inspections' pictures, never from the detector's silence."""
 
 import subprocess
 import sys

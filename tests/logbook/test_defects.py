@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.made_up.cards import SITE, aimed, card, found, listed, photo
 from edge.logbook.book import Logbook
-from edge.logbook.matching.surface import place_words, turned, vector
+from edge.logbook.matching.surface import place_words, rotated
 from edge.vision.geometry import Place
 
 TOP, NEAR_TOP, LOW = (1.3, 0.0, 0.5), (1.3, 0.3, 0.45), (1.2, -0.4, -0.5)
@@ -39,10 +39,9 @@ def test_a_grave_sighting_is_never_hidden_in_a_milder_entry(tmp_path, grave):
     assert [(one.kind, len(one.sightings)) for one in defects(tmp_path, files)] == [(grave, 1), ("stain", 8)]
 
 
-def test_a_place_is_judged_by_its_own_pictures_rotor_angle(tmp_path):
+def test_a_place_goes_by_its_own_pictures_rotor_angle(tmp_path):
     """The network's error in the one goes with its error in the other."""
-    place = Place(0.8, 0, 0.9)
-    files = [photo(f"{at}.jpg", 0, found(vector(turned(place, at))), rotor=float(at)) for at in (0, 24)]
+    files = [photo(f"{at}.jpg", 0, found(rotated((0.8, 0, 0.9), at)), rotor=float(at)) for at in (0, 24)]
     assert len(defects(tmp_path, files)) == 1
 
 
@@ -53,7 +52,7 @@ def test_two_marks_in_one_picture_are_never_merged(tmp_path):
 
 
 def test_a_defect_is_followed_when_the_rotor_turns_during_the_inspection(tmp_path):
-    later = found(vector(turned(Place(*TOP), 180)), at=(900, 1000), pattern=1)
+    later = found(rotated(TOP, 180), at=(900, 1000), pattern=1)
     files = [photo("a.jpg", 0, found(TOP, pattern=1)), photo("b.jpg", 0, later, rotor=60.0)]
     assert len(defects(tmp_path, files)) == 1
 

@@ -115,7 +115,7 @@ def test_it_says_where_nothing_tells_turbines_apart(tmp_path):
     assert doubts["T10"] == ""
 
 
-def visit(from_s, place, findings=0, yaws=(0, 90, -90)):
+def arrival(from_s, place, findings=0, yaws=(0, 90, -90)):
     """Twenty seconds on the way, and twenty at the hub."""
     on_the_way = flying("a", from_s, from_s + 20, ("no_hub",), findings)
     at_hub = flying(
@@ -133,12 +133,12 @@ def test_telemetry_names_and_starts_live_inspections_even_if_one_was_left_open(t
         logbook.set_farm(FARM)
         if typed:
             logbook.start_inspection(typed, NOON)
-        hear(logbook, visit(0, SITE))
+        hear(logbook, arrival(0, SITE))
         assert logbook.inspection_at("a", 40).name == "T1"
         hear(
             logbook,
             [
-                *visit(40, spot(600)),
+                *arrival(40, spot(600)),
                 replace(finding("a", 1, 70), track_id=41),
                 health("a", 80, "stopped", findings=1),
             ],
@@ -151,7 +151,8 @@ def test_telemetry_ties_a_hub_that_was_left_to_the_one_that_came_back():
     with Logbook() as logbook:
         logbook.start_inspection("T1", NOON)
         hear(
-            logbook, [*visit(0, SITE, yaws=[0]), *visit(40, SITE, yaws=[90, -90]), health("a", 80, "stopped")]
+            logbook,
+            [*arrival(0, SITE, yaws=[0]), *arrival(40, SITE, yaws=[90, -90]), health("a", 80, "stopped")],
         )
         assert results(logbook) == {"T1": "nothing_found"}
 
@@ -160,5 +161,5 @@ def test_a_hub_seen_after_the_telemetry_failed_is_not_given_to_the_last_turbine(
     with Logbook() as logbook:
         logbook.set_farm(FARM)
         later = [*flying("a", 40, 60, ("no_hub",)), *flying("a", 60, 70), *looks_round("a", 62)]
-        hear(logbook, [*visit(0, SITE, yaws=[0]), *later, health("a", 70, "stopped")])
+        hear(logbook, [*arrival(0, SITE, yaws=[0]), *later, health("a", 70, "stopped")])
         assert results(logbook) == {"T1": "partly_inspected", "Unnamed 1": "nothing_found"}

@@ -23,8 +23,8 @@ from edge.logbook.locating.timeline import (
     read_frames,
     spent,
 )
-from edge.logbook.matching.proposals import InspectionEvidence
 from edge.logbook.matching.scale import measured_diameter_m, mm_per_px
+from edge.logbook.matching.views import InspectionEvidence
 from edge.logbook.storing.schema import (
     EDITS,
     EVER_S,
@@ -143,7 +143,7 @@ class InspectionContents:
     def _add(self, source: Input, stretch: Stretch) -> None:
         database, span = self._database, (source.id, stretch.from_s, stretch.to_s)
         self.inputs[source.id] = source
-        if source.folder and not stretch.spot:
+        if source.folder and not stretch.location:
             self.unplaced_folders.add(source.folder)
         pictures = PICTURES.select(database, WITHIN + ", id", *span)
         self.pictures += pictures
@@ -164,7 +164,7 @@ class InspectionContents:
             self._note_losses(source, stretch, frames, looks)
 
         # Only telemetry, or the inspector, can say that the hub which came back is the one that left.
-        is_tied = source.kind == "photo" or stretch.spot is not None or "one_hub" in self.claims
+        is_tied = source.kind == "photo" or stretch.location is not None or "one_hub" in self.claims
         spells = [] if is_tied else hub_spells(frames, across_outages=True)
         if was_at_hub and spells[1:] and spells[0][1] < stretch.from_s + SETTLING_S:
             left_s = spells.pop(0)[1] + 1  # The last turbine was still in view.
@@ -221,11 +221,11 @@ def _joined(stretches: Sequence[Stretch]) -> list[Stretch]:
     runs: list[Stretch] = []
     for one in stretches:
         last = runs[-1] if runs else one
-        if (last.subject, last.to_s, last.naming, not last.spot) == (
+        if (last.subject, last.to_s, last.naming, not last.location) == (
             one.subject,
             one.from_s,
             one.naming,
-            not one.spot,
+            not one.location,
         ):
             runs[-1] = replace(last, to_s=one.to_s)
         else:

@@ -12,19 +12,15 @@ from msgspec.structs import replace
 from edge.logbook.assessing.records import Records, filed, stations_of
 from edge.logbook.assessing.reviews import Review, Reviews, said
 from edge.logbook.entries import Defect, Inspection, Proposal, Sighting, Unseen
+from edge.logbook.matching.clustering import merged
+from edge.logbook.matching.comparer import Comparer
+from edge.logbook.matching.comparison import Comparison, EarlierInspection, View
 from edge.logbook.matching.group import GRAVE_KINDS
-from edge.logbook.matching.proposals import (
-    Comparer,
-    Comparison,
-    EarlierInspection,
-    InspectionEvidence,
-    View,
-    merged,
-    scores,
-    signature,
-)
-from edge.logbook.matching.sightings import sides, trust, upper, usual_place
+from edge.logbook.matching.lookalikes import signature
+from edge.logbook.matching.scoring import scores
+from edge.logbook.matching.sightings import box_sizes, trust, upper_median, usual_place
 from edge.logbook.matching.surface import place_words
+from edge.logbook.matching.views import InspectionEvidence
 
 
 def proposed_defects(
@@ -51,7 +47,7 @@ def _describe(
     place = usual_place(sightings)
     # A box that was drawn on a picture with no hub has nothing to be measured against.
     scaled = [one for one in sightings if one.look or not one.drawn_by]
-    long_mm, share = (upper(list(map(max, sides(scaled, in_mm)))) for in_mm in (True, False))
+    long_mm, share = (upper_median(list(map(max, box_sizes(scaled, in_mm)))) for in_mm in (True, False))
     best_first = sorted(
         sightings,
         key=lambda one: (

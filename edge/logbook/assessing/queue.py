@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from edge.logbook.entries import Defect, DeletedInspection, EarlierDefect, Inspection, LoggedEdit
-from edge.logbook.matching.proposals import Entry, LookAlikes, View
+from edge.logbook.matching.comparison import View
+from edge.logbook.matching.lookalikes import Entry, LookAlikes
 from edge.logbook.storing.schema import (
     DEFECTS,
     EDITS,

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 def check_farm_list(store: LogbookStore) -> None:
     """Once some picture has gone to a listed turbine, only a new list is checked again."""
     database = store.database
-    is_borne_out = "SELECT 1 FROM stretches WHERE spot LIKE '%\"listed\"%'"
+    is_borne_out = "SELECT 1 FROM stretches WHERE location LIKE '%\"listed\"%'"
     if not (store.everything or (store.stale_from_s and not database.execute(is_borne_out).fetchone())):
         return
     if not (listed := store.setting("farm", list[Turbine], [])):

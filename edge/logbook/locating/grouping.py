@@ -12,12 +12,12 @@ from msgspec.structs import replace
 
 from edge.imaging.pose import Position
 from edge.logbook.entries import Turbine
+from edge.logbook.locating.assignments import Assignment, Site, edited, sites_of, with_shots_together
 from edge.logbook.locating.doubts import Whereabouts, doubts_of
 from edge.logbook.locating.farm import Farm, turbine_id
 from edge.logbook.locating.jobs import gather_jobs, in_order, times_beside
-from edge.logbook.locating.members import Member, Site, edited, sites_of, with_shots_together
+from edge.logbook.locating.locations import Cluster, Location
 from edge.logbook.locating.namings import Namings
-from edge.logbook.locating.spots import MeetingPlace, Spot
 from edge.logbook.storing.schema import InspectionDraft, Reassignment, Stretch
 from edge.logbook.storing.table import short_id
 
@@ -37,27 +37,31 @@ class Grouping:
             if naming.name
         )
         self._sites = sites_of(stretches)
-        members = in_order([Member(one, self._sites[one.spot] if one.spot else None) for one in stretches])
-        self._named_sites = self._keep_namings_to_one_site(members)
-        members = list(edited(members, moves))
+        assignments = in_order(
+            [Assignment(one, self._sites[one.location] if one.location else None) for one in stretches]
+        )
+        self._named_sites = self._keep_namings_to_one_site(assignments)
+        assignments = list(edited(assignments, moves))
         if any(move.how == "date" for move in moves):
-            members = in_order(members)
-        self._labels = _folder_labels({one.stretch.folder for one in members} - {""})
-        self._name(members)
-        if any(one.name for one in members):
-            members = [one for one in members if one.name or one.stretch.notable]
+            assignments = in_order(assignments)
+        self._labels = _folder_labels({one.stretch.folder for one in assignments} - {""})
+        self._name(assignments)
+        if any(one.name for one in assignments):
+            assignments = [one for one in assignments if one.name or one.stretch.notable]
         else:
-            notable = {one.stretch.subject for one in members if one.stretch.notable}
-            members = [one for one in members if one.stretch.notable or one.stretch.subject not in notable]
-        self._find_turbines(members)
-        self.drafts = self._drafts(members, self._inspections(members, moves))
+            notable = {one.stretch.subject for one in assignments if one.stretch.notable}
+            assignments = [
+                one for one in assignments if one.stretch.notable or one.stretch.subject not in notable
+            ]
+        self._find_turbines(assignments)
+        self.drafts = self._drafts(assignments, self._inspections(assignments, moves))
         flown = {draft.turbine for draft, _ in self.drafts}
         self.turbines = {key: one for key, one in self.turbines.items() if one.listed or key in flown}
 
-    def _keep_namings_to_one_site(self, members: list[Member]) -> dict[str, Site]:
+    def _keep_namings_to_one_site(self, assignments: list[Assignment]) -> dict[str, Site]:
         """A naming is of one turbine, whatever the batteries. Once the camera moves on, telemetry speaks."""
-        by_naming: defaultdict[str, list[Member]] = defaultdict(list)
-        for one in members:
+        by_naming: defaultdict[str, list[Assignment]] = defaultdict(list)
+        for one in assignments:
             if one.stretch.naming and one.stretch.kind == "flight":
                 by_naming[one.stretch.naming].append(one)
         named_sites: dict[str, Site] = {}
@@ -69,7 +73,7 @@ class Grouping:
                 continue
             # The last turbine may still be in view when the next is named.
             site, first = min(at_hubs, key=lambda at: (at[0] != named, at[0] == last_site))
-            later = (one.stretch.spot for other, one in at_hubs if other not in (site, last_site))
+            later = (one.stretch.location for other, one in at_hubs if other not in (site, last_site))
             if first.stretch.is_leaving and site != named and (rival := next(later, None)):
                 first.stretch = replace(first.stretch, rivals=(*first.stretch.rivals, rival))
             named_sites[naming] = last_site = site
@@ -81,11 +85,11 @@ class Grouping:
                     one.stretch = replace(one.stretch, naming=None)
         return named_sites
 
-    def _name(self, members: list[Member]) -> None:
+    def _name(self, assignments: list[Assignment]) -> None:
         """By the inspector, else the pilot, else the list. An unlisted place keeps the name that it gets."""
         listed = self._farm.by_id
         lent: defaultdict[Site | None, dict[str, str]] = defaultdict(dict)
-        for one in members:
+        for one in assignments:
             stretch, move = one.stretch, one.move
             if move and move.name:
                 one.name = move.name
@@ -101,16 +105,16 @@ class Grouping:
             elif stretch.folder and not one.site and listed:
                 parts = reversed(PurePath(stretch.folder, stretch.name).with_suffix("").parts[-4:])
                 one.name = next((listed[key].name for key in map(turbine_id, parts) if key in listed), "")
-            if isinstance(one.site, MeetingPlace) and one.name and not (move and move.how == "move"):
+            if isinstance(one.site, Cluster) and one.name and not (move and move.how == "move"):
                 lent[one.site][turbine_id(one.name)] = one.name
-        for one in members:
+        for one in assignments:
             if not one.name and len(lent[one.site]) == 1:
                 (one.name,) = lent[one.site].values()
 
-    def _find_turbines(self, members: list[Member]) -> None:
-        groups: defaultdict[object, list[Member]] = defaultdict(list)
-        ids = {name: turbine_id(name) for name in {one.name for one in members}}
-        for one in members:
+    def _find_turbines(self, assignments: list[Assignment]) -> None:
+        groups: defaultdict[object, list[Assignment]] = defaultdict(list)
+        ids = {name: turbine_id(name) for name in {one.name for one in assignments}}
+        for one in assignments:
             groups[ids[one.name] if one.name else one.site or one.stretch.hub].append(one)
         rows_of_folder = Counter(
             folder for group in groups.values() for folder in {one.stretch.folder for one in group}
@@ -132,13 +136,13 @@ class Grouping:
             for one in group:
                 one.turbine = turbine.id
 
-    def _name_from_folder(self, group: list[Member], rows_of_folder: Counter[str]) -> str:
+    def _name_from_folder(self, group: list[Assignment], rows_of_folder: Counter[str]) -> str:
         """A results folder of one turbine is named after itself."""
         first = group[0].stretch
         if not first.folder:
             return ""
         label = self._labels[first.folder]
-        if first.spot:
+        if first.location:
             is_taken = (known := self.turbines.get(turbine_id(label))) and known.position
             return label if rows_of_folder[first.folder] == 1 and not is_taken else ""
         if rows_of_folder[first.folder] == 1:
@@ -151,40 +155,42 @@ class Grouping:
         name = f"{label}, {path}" + (f", hub {part}" if part.isdecimal() and part != "1" else "")
         return "" if turbine_id(name) in self.turbines else name
 
-    def _inspections(self, members: list[Member], moves: list[Reassignment]) -> list[list[Member]]:
+    def _inspections(
+        self, assignments: list[Assignment], moves: list[Reassignment]
+    ) -> list[list[Assignment]]:
         """In order of their first stretches."""
-        by_turbine: defaultdict[str, list[Member]] = defaultdict(list)
-        by_subject: defaultdict[str, list[Member]] = defaultdict(list)
-        for one in members:
+        by_turbine: defaultdict[str, list[Assignment]] = defaultdict(list)
+        by_subject: defaultdict[str, list[Assignment]] = defaultdict(list)
+        for one in assignments:
             by_turbine[one.turbine].append(one)
             by_subject[one.stretch.subject].append(one)
-        beside_s = times_beside(members)
+        beside_s = times_beside(assignments)
         for group in by_turbine.values():
             gather_jobs(group, beside_s)
 
         ages = {move: index for index, move in enumerate(moves)}
-        joiners = [(one.move, one) for one in members if one.move and one.move.beside]
+        joiners = [(one.move, one) for one in assignments if one.move and one.move.beside]
         for move, one in sorted(joiners, key=lambda pair: ages[pair[0]]):
             hosts = (host for host in by_subject[move.beside or ""] if move.beside_s < host.stretch.to_s)
             if host := min(hosts, key=lambda host: host.stretch.from_s, default=None):
                 one.turbine, one.inspection = host.turbine, host.inspection
-        inspections: defaultdict[int, list[Member]] = defaultdict(list)
-        for one in members:
+        inspections: defaultdict[int, list[Assignment]] = defaultdict(list)
+        for one in assignments:
             inspections[id(one.inspection)].append(one)
         return list(inspections.values())
 
     def _drafts(
-        self, members: list[Member], inspections: list[list[Member]]
+        self, assignments: list[Assignment], inspections: list[list[Assignment]]
     ) -> list[tuple[InspectionDraft, list[Stretch]]]:
-        of_site = {one.site: one.turbine for one in members if not (one.move and one.move.how == "move")}
-        of_naming = {one.stretch.naming: one.turbine for one in members}
+        of_site = {one.site: one.turbine for one in assignments if not (one.move and one.move.how == "move")}
+        of_naming = {one.stretch.naming: one.turbine for one in assignments}
 
-        def of_spot(spot: Spot) -> Turbine | None:
-            site = self._sites.get(spot)
-            return self.turbines.get(spot.listed or (of_site.get(site, "") if site else ""))
+        def of_location(location: Location) -> Turbine | None:
+            site = self._sites.get(location)
+            return self.turbines.get(location.listed or (of_site.get(site, "") if site else ""))
 
         where = Whereabouts(
-            of_spot, lambda naming: self.turbines.get(of_naming.get(naming, "")), bool(self._farm.by_id)
+            of_location, lambda naming: self.turbines.get(of_naming.get(naming, "")), bool(self._farm.by_id)
         )
         drafts = []
         for group, doubts in zip(inspections, doubts_of(inspections, self.turbines, where), strict=True):
@@ -215,6 +221,6 @@ def _folder_labels(folders: set[str]) -> dict[str, str]:
     return {folder: "/".join(PurePath(folder).parts[len(root) :]) for folder in folders}
 
 
-def _position(group: list[Member]) -> Position | None:
-    places = Counter(one.site for one in group if isinstance(one.site, MeetingPlace))
+def _position(group: list[Assignment]) -> Position | None:
+    places = Counter(one.site for one in group if isinstance(one.site, Cluster))
     return places.most_common(1)[0][0].position if places else None

@@ -16,10 +16,10 @@ from edge.imaging.aims import Aim, aim_of
 from edge.logbook.locating.farm import Farm, natural_order
 from edge.logbook.locating.gaps import is_superseded, undelivered_spans
 from edge.logbook.locating.late_names import started_on_arrival
+from edge.logbook.locating.locations import Location
 from edge.logbook.locating.namings import Namings, NamingSteps
-from edge.logbook.locating.spots import Spot
 from edge.logbook.locating.timeline import NOT_AT_HUB, SETTLING_S, hub_spells
-from edge.logbook.locating.weighing import AimedPicture, Located, locate
+from edge.logbook.locating.turbine_choice import AimedPicture, Located, locate
 from edge.logbook.storing.schema import (
     EVER_S,
     FRAMES,
@@ -87,12 +87,12 @@ def cut_photos(database: Database, folder: str, farm: Farm) -> dict[str, list[St
     return stretches
 
 
-def _turbines_behind(database: Database, photo: Input, farm: Farm) -> tuple[Spot, ...]:
+def _turbines_behind(database: Database, photo: Input, farm: Farm) -> tuple[Location, ...]:
     """Those whose hubs are the smaller ones in a photo, where these have findings."""
     sightings = SIGHTINGS.rows(database, f"{RAISED} AND track_id > 0", photo.id)
     aims = filter(None, (_aim(CameraPose.of_look(one.input, 0, one.pose, one.look)) for one in sightings))
     found = [one for aim in aims for one in locate([AimedPicture(aim, None)], farm)]
-    return _each_once((one.spot, *one.rivals) for one in found)
+    return _each_once((one.location, *one.rivals) for one in found)
 
 
 def cut(database: Database, source: Input, namings: Namings, farm: Farm) -> list[Stretch]:
@@ -120,12 +120,14 @@ def _whole(source: Input) -> Stretch:
 
 
 def _placed(stretch: Stretch, located: Located) -> Stretch:
-    return replace(stretch, spot=located.spot, rivals=located.rivals, struck=located.struck)
+    return replace(
+        stretch, location=located.location, rivals=located.rivals, rangefinder_hits=located.rangefinder_hits
+    )
 
 
 def _kept(database: Database, source: Input, stretches: list[Stretch]) -> list[Stretch]:
     is_empty = not source.captured if source.complete else is_superseded(database, source)
-    is_placeless = source.neighbours and not source.captured and not any(one.spot for one in stretches)
+    is_placeless = source.neighbours and not source.captured and not any(one.location for one in stretches)
     return [] if is_empty or is_placeless else stretches
 
 
@@ -133,8 +135,8 @@ def _aim(pose: CameraPose | None) -> Aim | None:
     return aim_of(pose.pose, pose.hub_share, pose.hub_offset) if pose else None
 
 
-def _each_once(groups: Iterable[Iterable[Spot]]) -> tuple[Spot, ...]:
-    return tuple(dict.fromkeys(spot for group in groups for spot in group))
+def _each_once(groups: Iterable[Iterable[Location]]) -> tuple[Location, ...]:
+    return tuple(dict.fromkeys(location for group in groups for location in group))
 
 
 def _at(steps: Sequence[tuple[float, Label]], at_s: float) -> Label:
@@ -199,7 +201,7 @@ def _cut_timed(database: Database, source: Input, namings: Namings, farm: Farm) 
             notable=source.kind == "video"
             or at_hub
             or _any_within(far_s, from_s, to_s)
-            or bool(stay and stay.located.spot.listed)
+            or bool(stay and stay.located.location.listed)
             or any(start_s < to_s and from_s <= end_s for start_s, end_s in undelivered),
         )
         stretches.append(_placed(stretch, stay.located) if stay else stretch)
@@ -240,10 +242,14 @@ def _time_s(picture: AimedPicture) -> float:
 
 def _runs(aimed: list[AimedPicture], farm: Farm) -> list[_Stay]:
     stays = []
-    for spot, run in groupby(zip(aimed, locate(aimed, farm), strict=True), key=lambda pair: pair[1].spot):
+    for location, run in groupby(
+        zip(aimed, locate(aimed, farm), strict=True), key=lambda pair: pair[1].location
+    ):
         pictures, found = zip(*run, strict=True)
         located = Located(
-            spot, _each_once(one.rivals for one in found), _each_once(one.struck for one in found)
+            location,
+            _each_once(one.rivals for one in found),
+            _each_once(one.rangefinder_hits for one in found),
         )
         at_hub = any(one.at_hub for one in pictures)
         stays.append(_Stay(_time_s(pictures[0]), _time_s(pictures[-1]) + 1, at_hub, located))
@@ -257,7 +263,7 @@ def _stay_steps(stays: list[_Stay], arrivals: list[float], source: Input) -> lis
         stays = [
             stay
             for stay in stays
-            if stay.at_hub or (stay.located.spot.listed and stay.to_s - stay.from_s >= SHORTEST_STAY_S)
+            if stay.at_hub or (stay.located.location.listed and stay.to_s - stay.from_s >= SHORTEST_STAY_S)
         ]
     steps: dict[float, _Stay | None] = {stay.from_s: stay for stay in stays}
     for from_s, to_s in pairwise([*arrivals, EVER_S]):

@@ -10,14 +10,14 @@ import numpy as np
 
 from edge.imaging.box import Box
 from edge.logbook.entries import Change
-from edge.logbook.matching.comparing import Comparer
+from edge.logbook.matching.comparer import Comparer
 from edge.logbook.matching.difference import spread
 from edge.logbook.matching.group import Group
-from edge.logbook.matching.inspected import InspectionEvidence, PlaceInView
 from edge.logbook.matching.projection import slant
 from edge.logbook.matching.sameness import Pair, like_views
-from edge.logbook.matching.sightings import hub_px, is_clipped, sides, size_share, upper
+from edge.logbook.matching.sightings import box_sizes, hub_px, is_clipped, size_share, upper_median
 from edge.logbook.matching.surface import WELL_FACED
+from edge.logbook.matching.views import InspectionEvidence, PlaceInView
 from edge.vision.finding import ViewFlag
 from edge.vision.sides import defect_share, hub_diameter_px, sure
 
@@ -48,7 +48,7 @@ def is_new(
             for picture, view in earlier.pictures_of(group, -turn)
             if view.degrees <= LIKE_VIEW_DEGREES
             and view.facing >= WELL_FACED
-            and 0 < LEAST_SIZE * defect_share(view.look) <= size_share(view.member.sighting)
+            and 0 < LEAST_SIZE * defect_share(view.look) <= size_share(view.nearest.sighting)
         ]
         views.sort(key=lambda entry: entry[1].degrees - 30 * entry[1].facing)
         found = [one for entry in views[:VIEWS_COMPARED] if (one := comparer.presence(group, *entry))]
@@ -98,7 +98,7 @@ def best_view(
     if len(turns) > 1 and not (there and there.likeness >= FOUND):
         return picture.id, None
     x, y = there.centre if there else view.pixel.tolist()
-    width, height = np.sqrt(view.carry**2 @ np.square(view.member.sighting.box[2:]))
+    width, height = np.sqrt(view.warp**2 @ np.square(view.nearest.sighting.box[2:]))
     box = Box.around((x, y), width, height).intersect(Box(0, 0, picture.width, picture.height))
     return picture.id, box if box.area else None
 
@@ -115,4 +115,6 @@ def _merit(view: PlaceInView) -> float:
 
 def _length(group: Group, in_mm: bool) -> float:
     """Between a box's long side and its diagonal, which changes less when the defect is turned."""
-    return upper([(width**4 + height**4) ** 0.25 for width, height in sides(group.sightings, in_mm)])
+    return upper_median(
+        [(width**4 + height**4) ** 0.25 for width, height in box_sizes(group.sightings, in_mm)]
+    )

@@ -9,14 +9,14 @@ from functools import cache
 import numpy as np
 
 from edge.logbook.entries import Sighting
-from edge.logbook.matching.comparing import Comparer
+from edge.logbook.matching.comparer import Comparer
 from edge.logbook.matching.group import GRAVE_KINDS, Group, has_moved, thirds
-from edge.logbook.matching.inspected import InspectionEvidence
-from edge.logbook.matching.sameness import log_odds, spot
-from edge.logbook.matching.surface import spun
+from edge.logbook.matching.sameness import flat_place, log_odds
+from edge.logbook.matching.surface import rotated
+from edge.logbook.matching.views import InspectionEvidence
 
 LOG_ODDS_FLOORS = 4.0, 2.0, 0.0
-"""Sure pairs join first, so that doubtful ones are judged with all their sightings."""
+"""Sure pairs join first, so that doubtful ones are weighed with all their sightings."""
 OTHER_HUB_LOG_ODDS = -4.0
 """Where it may be another turbine's hub, only a clear match of the pictures joins two."""
 WINDOW = 200
@@ -55,15 +55,18 @@ def merged(evidence: InspectionEvidence, comparer: Comparer) -> list[list[Sighti
 
 def _near_pairs(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
     """Each group with the few that are nearest in place, size, view and time. The nearest pair is first."""
-    places = np.array([[spun(one.place or (math.nan,) * 3, turn) for turn in thirds(0)] for one in groups])
-    spots, sizes = np.array([spot(one.best) for one in groups]), np.array([one.log_size for one in groups])
+    places = np.array([[rotated(one.place or (math.nan,) * 3, turn) for turn in thirds(0)] for one in groups])
+    flat_places, sizes = (
+        np.array([flat_place(one.best) for one in groups]),
+        np.array([one.log_size for one in groups]),
+    )
     indexes, pairs = np.arange(len(groups)), {}
     for index in range(len(groups)):
         near = slice(max(0, index - WINDOW), index + WINDOW)
         by_place = np.linalg.norm(places[near] - places[index, 0], axis=2).min(axis=1)
-        by_spot = np.linalg.norm(spots[near] - spots[index], axis=1)
-        costs = np.where(np.isnan(by_place), by_spot, by_place)
-        costs += 0.2 * (by_spot + abs(sizes[near] - sizes[index])) + 0.02 * np.log1p(
+        by_flat_place = np.linalg.norm(flat_places[near] - flat_places[index], axis=1)
+        costs = np.where(np.isnan(by_place), by_flat_place, by_place)
+        costs += 0.2 * (by_flat_place + abs(sizes[near] - sizes[index])) + 0.02 * np.log1p(
             abs(indexes[near] - index)
         )
         for at in costs.argsort()[: NEAREST + 1].tolist():

@@ -12,12 +12,12 @@ import numpy as np
 from edge.imaging.box import Box
 from edge.logbook.entries import Change, Sighting
 from edge.logbook.matching.changes import best_view, growth, is_new
-from edge.logbook.matching.comparing import Comparer
+from edge.logbook.matching.comparer import Comparer
 from edge.logbook.matching.group import GRAVE_KINDS, Group
-from edge.logbook.matching.inspected import InspectionEvidence
 from edge.logbook.matching.projection import Floats
 from edge.logbook.matching.sameness import log_odds
 from edge.logbook.matching.surface import mean_rotor_angle, turns_between
+from edge.logbook.matching.views import InspectionEvidence
 
 LEAST_LOG_ODDS = -1.0
 """Below even odds, since the assignment has already set its rivals aside."""

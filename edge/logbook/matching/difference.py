@@ -40,12 +40,12 @@ class Presence(NamedTuple):
     """Where its middle lies in the other picture."""
 
 
-def presence(own: Crop, box: Box, radius_px: float, other: Crop, guess: Floats, carry: Floats) -> Presence:
-    """`carry` takes a step in the mark's picture to one in the other, where it lies near `guess`."""
+def presence(own: Crop, box: Box, radius_px: float, other: Crop, guess: Floats, warp: Floats) -> Presence:
+    """`warp` takes a step in the mark's picture to one in the other, where it lies near `guess`."""
     step = max(WINDOW_RADII * radius_px, WINDOW_IN_MARKS * box.long_side) / WINDOW_PX
     search = max(1, round(SEARCH_RADII * radius_px / step))
     near = own.patch(box.centre, step * np.eye(2), WINDOW_PX)
-    wide = other.patch(guess, step * carry, WINDOW_PX + 2 * search)
+    wide = other.patch(guess, step * warp, WINDOW_PX + 2 * search)
     mark = Box.around((WINDOW_PX / 2,) * 2, box.width / step + 4, box.height / step + 4)
 
     bell = cv2.getGaussianKernel(WINDOW_PX, WINDOW_PX / 3.5, cv2.CV_32F)
@@ -68,17 +68,17 @@ def presence(own: Crop, box: Box, radius_px: float, other: Crop, guess: Floats, 
     registered, found = (
         np.unravel_index(each.argmax(), fits.shape) for each in (fits, fits + likenesses.clip(0))
     )
-    x, y = (guess + step * carry @ shifts[:, found[0], found[1]]).tolist()
+    x, y = (guess + step * warp @ shifts[:, found[0], found[1]]).tolist()
     marking = np.sqrt(power[registered] / (own_power + 1e-6))
     return Presence(float(correlations[registered]), float(likenesses.max()), float(marking), (x, y))
 
 
-def spread(own: Crop, box: Box, other: Crop, other_box: Box, carry: Floats) -> float:
+def spread(own: Crop, box: Box, other: Crop, other_box: Box, warp: Floats) -> float:
     """How many times as far the mark spreads as in the other picture, within the same window of both."""
     step, side = box.long_side / MARK_PX, 64
     middle = side / 2, side / 2
     window = Box.around(middle, box.width / step + 4, box.height / step + 4)
-    width, height = np.sqrt(np.linalg.pinv(step * carry) ** 2 @ np.square(other_box[2:])).clip(0, side - 2)
+    width, height = np.sqrt(np.linalg.pinv(step * warp) ** 2 @ np.square(other_box[2:])).clip(0, side - 2)
 
     def area(patch: Patch, mark: Box) -> float:
         """Against the strength of the mark itself, which other light changes."""
@@ -87,9 +87,7 @@ def spread(own: Crop, box: Box, other: Crop, other_box: Box, carry: Floats) -> f
         return float(np.interp(shares, MARKED_SHARES, (0, 1)).sum()) + 1e-6
 
     now = area(own.patch(box.centre, step * np.eye(2), side), window)
-    before = area(
-        other.patch(other_box.centre, step * carry, side), Box.around(middle, width + 2, height + 2)
-    )
+    before = area(other.patch(other_box.centre, step * warp, side), Box.around(middle, width + 2, height + 2))
     return math.sqrt(now / before)
 
 

@@ -17,8 +17,8 @@ from edge.logbook.matching.surface import (
     BLADE_STEP,
     Vector,
     mean_rotor_angle,
+    rotated,
     rotor_step,
-    spun,
     towards_camera,
     vector,
 )
@@ -29,11 +29,11 @@ from edge.vision.sides import sure
 GRAVE_KINDS = frozenset({FindingKind.CRACK.value, FindingKind.BROKEN_SHELL.value})
 """A sighting of these never goes into an entry of another kind."""
 ROTOR_MOVED_DEGREES = 25
-MOST_MEMBERS = 24
+MOST_COMPARED = 24
 SAME_BOX_IOU = 0.5
 
 
-class Member(NamedTuple):
+class PlacedSighting(NamedTuple):
     sighting: Sighting
     turn: float
     """How far the rotor has turned from the group's frame, in which a blade points up."""
@@ -47,14 +47,14 @@ class Group:
         self.sightings = sightings
         self.kinds = {one.kind for one in sightings}
         # A few, from all along it, speak for a large group.
-        few = clearest(sightings[:: 1 + len(sightings) // MOST_MEMBERS], MOST_MEMBERS)
+        few = clearest(sightings[:: 1 + len(sightings) // MOST_COMPARED], MOST_COMPARED)
         self.rotor_angle = mean_rotor_angle(one.viewpoint for one in few)
-        self.members: list[Member] = []
+        self.clearest: list[PlacedSighting] = []
         """The clearest first."""
         for one in few:
-            self.members.append(self._member(one))
+            self.clearest.append(self._placed(one))
         self.best = few[0]
-        placed = [(one.place, trust(one.sighting)) for one in self.members if one.place]
+        placed = [(one.place, trust(one.sighting)) for one in self.clearest if one.place]
         self.place: Vector | None = None
         if placed:
             total = sum(weight for _, weight in placed)
@@ -83,15 +83,17 @@ class Group:
         is_known = self.rotor_angle is not None and other.rotor_angle is not None
         return BLADE_STEP * math.floor(turn / BLADE_STEP + 0.5) if is_known else turn
 
-    def _member(self, sighting: Sighting) -> Member:
+    def _placed(self, sighting: Sighting) -> PlacedSighting:
         turn, viewpoint = self.turn_in(sighting.viewpoint), sure(sighting.viewpoint)
         if not (viewpoint and sighting.place):
-            return Member(sighting, turn, None, None)
+            return PlacedSighting(sighting, turn, None, None)
         place = vector(sighting.place)
-        first = next((one for one in self.members if one.place), None)
+        first = next((one for one in self.clearest if one.place), None)
         if first and (anchor := first.place) and has_moved(first.turn, turn):
-            turn = min(thirds(turn), key=lambda each: math.dist(spun(place, -each), anchor))
-        return Member(sighting, turn, spun(place, -turn), spun(towards_camera(viewpoint), -turn))
+            turn = min(thirds(turn), key=lambda each: math.dist(rotated(place, -each), anchor))
+        return PlacedSighting(
+            sighting, turn, rotated(place, -turn), rotated(towards_camera(viewpoint), -turn)
+        )
 
 
 def thirds(turn: float) -> list[float]:

@@ -13,19 +13,19 @@ import cv2
 import numpy as np
 
 from edge.logbook.entries import Sighting, Verdict
-from edge.logbook.matching.comparing import Comparer
+from edge.logbook.matching.comparer import Comparer
 from edge.logbook.matching.group import Group, thirds
 from edge.logbook.matching.projection import Floats, upright
 from edge.logbook.matching.registration import Crop, Patch, edges
 from edge.logbook.matching.scoring import shifted
-from edge.logbook.matching.surface import spun
+from edge.logbook.matching.surface import rotated
 
 PATCH_PX, CELLS = 40, 5
 QUANTILES = 3, 15, 50, 85, 97
 LENGTH = 4 + 2 * len(QUANTILES) + 2 * CELLS**2
 SAME_PLACE_RADII = 0.15
 ELSEWHERE = 0.1
-"""What a look-alike counts for at another place on the hub. Little: by looks alone, so short a signature
+"""What a look-alike counts for at another place on the hub. Little: by appearance alone, so short a signature
 takes a real mark for a false one about as often as not."""
 UNPLACED = 0.3
 VERDICT_LOG_ODDS, REPEAT_LOG_ODDS = 4.0, 1.5
@@ -42,17 +42,19 @@ class Entry(NamedTuple):
 
 
 def signature(sightings: Sequence[Sighting], comparer: Comparer) -> bytes:
-    """Its place from a blade, its size and its looks. What is unknown is NaN."""
+    """Its place from a blade, its size and its appearance. What is unknown is NaN."""
     group = Group(sightings)
     seen = [
-        _looks(one.sighting, crop) for one in group.members[:3] if (crop := comparer.evidence(one.sighting))
+        _appearance(one.sighting, crop)
+        for one in group.clearest[:3]
+        if (crop := comparer.evidence(one.sighting))
     ]
     place = group.place if group.place and group.rotor_angle is not None else (math.nan,) * 3
-    looks = np.mean(seen, axis=0) if seen else np.full(LENGTH - 4, math.nan)
-    return np.array([*place, group.log_size, *looks], "<f2").tobytes()
+    appearance = np.mean(seen, axis=0) if seen else np.full(LENGTH - 4, math.nan)
+    return np.array([*place, group.log_size, *appearance], "<f2").tobytes()
 
 
-def _looks(sighting: Sighting, crop: Crop) -> Floats:
+def _appearance(sighting: Sighting, crop: Crop) -> Floats:
     """How its shade and colour are spread, and which way the edges in and round it run."""
     box = sighting.box
     patch = crop.patch(box.centre, upright(sighting) * 2.5 * box.long_side / PATCH_PX, PATCH_PX)
@@ -86,12 +88,12 @@ class LookAlikes:
             self._ids != hash(entry.id)
         )
         forward, right, up = own[:3].tolist()
-        places = np.array([spun((forward, right, up), turn) for turn in thirds(0)], np.float32)
+        places = np.array([rotated((forward, right, up), turn) for turn in thirds(0)], np.float32)
         near = np.exp(-((values[:, None, :3] - places) ** 2).sum(axis=2) / (2 * SAME_PLACE_RADII**2))
         there, near = np.nan_to_num(near.max(axis=1), nan=UNPLACED), np.nan_to_num(near)
 
-        judged = alike * (ELSEWHERE + (1 - ELSEWHERE) * there) * abs(self._signs)
-        taught = judged @ self._signs / (1 + judged.sum())
+        reviewed = alike * (ELSEWHERE + (1 - ELSEWHERE) * there) * abs(self._signs)
+        taught = reviewed @ self._signs / (1 + reviewed.sum())
         fittings = alike * (self._signs <= 0)
         # A place near the nose is as near on its own third, and is no repeat.
         on_thirds = fittings[:, None] * (near[:, 1:] - near[:, :1]).clip(0)

@@ -13,7 +13,7 @@ from edge.logbook.matching.surface import (
     facing,
     normal,
     picture_axes,
-    spun,
+    rotated,
     towards_camera,
     vector,
 )
@@ -98,7 +98,7 @@ def slant(sighting: Sighting, viewpoint: Viewpoint | None, turn: float) -> Float
     own, other, point = (own, other, vector(place)) if own and other and place else (FRONT, FRONT, (1, 0, 0))
     camera = np.array(towards_camera(own))
     # Both cameras saw it, so it faces them more than a typical hub's surface may.
-    outward = normal(point) + 0.5 * camera + 0.5 * np.array(spun(towards_camera(other), -turn))
+    outward = normal(point) + 0.5 * camera + 0.5 * np.array(rotated(towards_camera(other), -turn))
     steps = np.array(picture_axes(own))
     steps -= np.outer(steps @ outward, camera) / max(0.3, camera @ outward)
-    return np.asarray(np.array([spun(axis, -turn) for axis in picture_axes(other)]) @ steps.T)
+    return np.asarray(np.array([rotated(axis, -turn) for axis in picture_axes(other)]) @ steps.T)

@@ -7,10 +7,10 @@ from itertools import product
 from typing import NamedTuple
 
 from edge.logbook.entries import Sighting
-from edge.logbook.matching.comparing import Comparer
+from edge.logbook.matching.comparer import Comparer
 from edge.logbook.matching.group import Group
 from edge.logbook.matching.sightings import trust
-from edge.logbook.matching.surface import Vector, degrees_between, spun
+from edge.logbook.matching.surface import Vector, degrees_between, rotated
 
 REACH_RADII = 1.0
 """Farther apart, they are two."""
@@ -41,7 +41,7 @@ UNPLACED = Features(-1.01, 1.2, -4.77, -1.95, 1.47, -0.37, 4.44, 1.63, -1.2)
 """The weights, as `python -m benchmarks.matching fit` prints them."""
 
 
-def spot(sighting: Sighting) -> Vector:
+def flat_place(sighting: Sighting) -> Vector:
     """For want of a place: where it lies in the hub's box, as if that were seen from the front."""
     x, y = sighting.box.centre
     if not sighting.look:
@@ -68,30 +68,30 @@ def like_views(one: Group, other: Group, about: float) -> list[Pair]:
             first.sighting,
             second.sighting,
             turn + second.turn - first.turn,
-            degrees_between(spun(first.camera, turn), second.camera)
+            degrees_between(rotated(first.camera, turn), second.camera)
             if first.camera and second.camera
             else LIKE_VIEW_DEGREES,
         )
-        for first, second in product(one.members, other.members)
+        for first, second in product(one.clearest, other.clearest)
     ]
     if one.place and other.place:
-        trusts = {each.sighting.id: trust(each.sighting) for each in (*one.members, *other.members)}
+        trusts = {each.sighting.id: trust(each.sighting) for each in (*one.clearest, *other.clearest)}
         return sorted(
             pairs, key=lambda pair: pair.degrees - 30 * min(trusts[pair.one.id], trusts[pair.other.id])
         )
-    return sorted(pairs, key=_spots_apart)
+    return sorted(pairs, key=_flat_apart)
 
 
-def _spots_apart(pair: Pair) -> float:
-    return math.dist(spun(spot(pair.one), pair.turn), spot(pair.other))
+def _flat_apart(pair: Pair) -> float:
+    return math.dist(rotated(flat_place(pair.one), pair.turn), flat_place(pair.other))
 
 
 def features(one: Group, other: Group, about: float, comparer: Comparer) -> Features | None:
     """None if they lie too far apart."""
     if one.place and other.place:
-        apart = math.dist(spun(one.place, one.turn_to(other, about)), other.place)
+        apart = math.dist(rotated(one.place, one.turn_to(other, about)), other.place)
     else:
-        apart = _spots_apart(like_views(one, other, about)[0])
+        apart = _flat_apart(like_views(one, other, about)[0])
     if apart > REACH_RADII:
         return None
     pictured, best = (0.0, 0.0, 0.0, 0.0), -1.0
@@ -102,7 +102,7 @@ def features(one: Group, other: Group, about: float, comparer: Comparer) -> Feat
             best, like = found.correlation, math.exp(-((pair.degrees / LIKE_VIEW_DEGREES) ** 2))
             excess = best - USUAL_CORRELATION
             pictured = like, excess, excess * like, found.shift
-    seen = min(min(1, sum(trust(each.sighting) for each in group.members) / 2) for group in (one, other))
+    seen = min(min(1, sum(trust(each.sighting) for each in group.clearest) / 2) for group in (one, other))
     same_kind = not one.kinds.isdisjoint(other.kinds)
     return Features(1, apart, apart * seen, abs(one.log_size - other.log_size), same_kind, *pictured)
 

@@ -12,11 +12,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from edge.logbook.entries import Sighting
-from edge.logbook.matching.comparing import Comparer
+from edge.logbook.matching.comparer import Comparer
 from edge.logbook.matching.group import Group, has_moved
-from edge.logbook.matching.inspected import InspectionEvidence, PlaceInView, in_view
 from edge.logbook.matching.sightings import size_share
-from edge.logbook.matching.surface import spun, vector
+from edge.logbook.matching.surface import rotated, vector
+from edge.logbook.matching.views import InspectionEvidence, PlaceInView, in_view
 from edge.vision.finding import Look
 from edge.vision.sides import defect_share
 
@@ -113,8 +113,8 @@ def _are_of_its_hub(
 
 def _is_good(view: PlaceInView) -> bool:
     """Much like a view that showed it, and as fine. A rotor that has moved may show another third."""
-    shown = view.member.sighting
-    if view.degrees > LIKE_VIEW_DEGREES or has_moved(view.member.turn, view.turn) or not shown.look:
+    shown = view.nearest.sighting
+    if view.degrees > LIKE_VIEW_DEGREES or has_moved(view.nearest.turn, view.turn) or not shown.look:
         return False
     return defect_share(view.look) <= AS_FINE * defect_share(shown.look)
 
@@ -123,7 +123,7 @@ def _covers(sighting: Sighting, group: Group) -> bool:
     """A look that raised anything there does not contradict it, whichever entry holds that."""
     if not (sighting.place and group.place and sighting.viewpoint):
         return True
-    place = spun(vector(sighting.place), -group.turn_in(sighting.viewpoint))
+    place = rotated(vector(sighting.place), -group.turn_in(sighting.viewpoint))
     return math.dist(place, group.place) <= NEAR_RADII + size_share(sighting)
 
 

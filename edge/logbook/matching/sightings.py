@@ -46,7 +46,7 @@ def trust(sighting: Sighting) -> float:
     return squareness(sighting) * (0.2 if is_clipped(sighting) else 0.7 if is_cut_off else 1)
 
 
-def sides(sightings: Sequence[Sighting], in_mm: bool) -> list[tuple[float, float]]:
+def box_sizes(sightings: Sequence[Sighting], in_mm: bool) -> list[tuple[float, float]]:
     """Its box's width and height in the views that show it best. In millimetres, or hub diameters."""
     scaled = [(one, scale) for one in sightings if (scale := one.mm_per_px if in_mm else 1 / hub_px(one))]
     best = max((trust(one) for one, _ in scaled), default=0)
@@ -55,7 +55,7 @@ def sides(sightings: Sequence[Sighting], in_mm: bool) -> list[tuple[float, float
     ]
 
 
-def upper(sizes: list[float]) -> float:
+def upper_median(sizes: list[float]) -> float:
     """A slanting view only ever shortens a defect, so the larger half speaks."""
     return median(sorted(sizes)[len(sizes) // 2 :] or [0])
 

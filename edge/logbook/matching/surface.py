@@ -9,7 +9,7 @@ from edge.vision.geometry import NOSE_FORWARD, Place, Viewpoint
 
 BLADE_STEP = 120
 WELL_FACED = 0.35
-"""A surface that faces the camera less than this is too foreshortened to judge."""
+"""A surface that faces the camera less than this is too foreshortened to inspect."""
 NOSE_TIP_RADIUS = 0.3
 Vector = tuple[float, float, float]
 """Forward, right and up."""
@@ -48,14 +48,10 @@ def clock_angle(place: Place) -> float:
     return math.degrees(math.atan2(place.right, place.up)) % 360
 
 
-def spun(point: Vector, degrees: float) -> Vector:
+def rotated(point: Vector, degrees: float) -> Vector:
     """Where it is after the rotor has turned clockwise, as seen from the front."""
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     return point[0], point[1] * cos + point[2] * sin, point[2] * cos - point[1] * sin
-
-
-def turned(place: Place, degrees: float) -> Place:
-    return Place(*spun(vector(place), degrees))
 
 
 def rotor_step(from_angle: float, to_angle: float) -> float:

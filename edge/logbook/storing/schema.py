@@ -23,7 +23,7 @@ from edge.logbook.entries import (
     Unit,
     Verdict,
 )
-from edge.logbook.locating.spots import Spot
+from edge.logbook.locating.locations import Location
 from edge.logbook.storing.table import Table, either
 from edge.vision.finding import Look
 
@@ -414,18 +414,18 @@ class Stretch(Struct, frozen=True, kw_only=True):
     naming: str | None = None
     rival_naming: str | None = None
     """Another that it may belong to, where the pilot named a turbine with a hub in view."""
-    spot: Spot | None = None
+    location: Location | None = None
     """Where its turbine stands."""
-    rivals: tuple[Spot, ...] = ()
+    rivals: tuple[Location, ...] = ()
     """Other turbines that it may show."""
-    struck: tuple[Spot, ...] = ()
+    rangefinder_hits: tuple[Location, ...] = ()
     """Those that only the rangefinder speaks for."""
     at_hub: bool = False
     is_leaving: bool = False
     """The pilot typed a name with this turbine in view, and soon left it."""
     has_findings: bool = False
     has_findings_behind: bool = False
-    rivals_behind: tuple[Spot, ...] = ()
+    rivals_behind: tuple[Location, ...] = ()
     """These two are of a photo's smaller hubs."""
     given: int = 0
     hub: str = ""

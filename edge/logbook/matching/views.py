@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from edge.logbook.entries import HubPicture, Sighting
 from edge.logbook.importers.results import look_of
-from edge.logbook.matching.group import Group, Member
+from edge.logbook.matching.group import Group, PlacedSighting
 from edge.logbook.matching.projection import Floats, pixel_of, slant
 from edge.logbook.matching.sightings import hub_px, trust
 from edge.logbook.matching.surface import (
@@ -18,7 +18,7 @@ from edge.logbook.matching.surface import (
     degrees_between,
     mean_rotor_angle,
     normal,
-    spun,
+    rotated,
     towards_camera,
 )
 from edge.logbook.storing.schema import StoredLook
@@ -36,15 +36,15 @@ class PlaceInView(NamedTuple):
     """From the group's frame to this view's."""
     pixel: Floats
     facing: float
-    member: Member
+    nearest: PlacedSighting
     """The sighting whose view is most like it."""
     degrees: float
     """Between those two views."""
 
     @property
-    def carry(self) -> Floats:
+    def warp(self) -> Floats:
         """Takes a step in that sighting's picture to the same step in this view."""
-        sighting, turn = self.member.sighting, self.turn - self.member.turn
+        sighting, turn = self.nearest.sighting, self.turn - self.nearest.turn
         return slant(sighting, self.look.viewpoint, turn) * hub_diameter_px(self.look) / hub_px(sighting)
 
 
@@ -92,14 +92,14 @@ def in_view(group: Group, look: Look, size: tuple[int, int] | None, about: float
     if not (group.place and (viewpoint := sure(look.viewpoint))):
         return None
     turn = group.turn_in(viewpoint, about)
-    camera = spun(towards_camera(viewpoint), -turn)
+    camera = rotated(towards_camera(viewpoint), -turn)
     if (facing := cosine(normal(group.place), camera)) < LEAST_FACING:
         return None
-    pixel, margin = pixel_of(spun(group.place, turn), look, size), MARGIN_RADII * hub_diameter_px(look) / 2
+    pixel, margin = pixel_of(rotated(group.place, turn), look, size), MARGIN_RADII * hub_diameter_px(look) / 2
     if pixel is None or not all(
         margin <= at <= side - margin for at, side in zip(pixel, size or (math.inf,) * 2, strict=True)
     ):
         return None
-    angles = [(degrees_between(one.camera, camera), one) for one in group.members if one.camera]
-    degrees, member = min(angles, key=lambda entry: entry[0] - 30 * trust(entry[1].sighting))
-    return PlaceInView(look, turn, pixel, facing, member, degrees)
+    angles = [(degrees_between(one.camera, camera), one) for one in group.clearest if one.camera]
+    degrees, nearest = min(angles, key=lambda entry: entry[0] - 30 * trust(entry[1].sighting))
+    return PlaceInView(look, turn, pixel, facing, nearest, degrees)

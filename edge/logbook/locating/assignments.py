@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from edge.logbook.locating.spots import MeetingPlace, Spot, meeting_places
+from edge.logbook.locating.locations import Cluster, Location, clusters_of
 from edge.logbook.storing.schema import Reassignment, Stretch
 
-Site = str | MeetingPlace
+Site = str | Cluster
 """A listed turbine's id, or the place of an unlisted one."""
 
 
 @dataclass(eq=False)
-class Member:
+class Assignment:
     stretch: Stretch
     site: Site | None = None
     """Where its pictures' positions put it."""
@@ -28,13 +28,13 @@ class Member:
     turbine: str = ""
     time_s: float = 0.0
     """Its own, or else that of the last dated input that was given before it."""
-    inspection: list[Member] = field(default_factory=list)
+    inspection: list[Assignment] = field(default_factory=list)
 
 
-def sites_of(stretches: Sequence[Stretch]) -> dict[Spot, Site]:
-    spots = sorted({one.spot for one in stretches if one.spot}, key=str)
-    sites: dict[Spot, Site] = {spot: spot.listed for spot in spots if spot.listed}
-    return sites | meeting_places([spot for spot in spots if not spot.listed])
+def sites_of(stretches: Sequence[Stretch]) -> dict[Location, Site]:
+    locations = sorted({one.location for one in stretches if one.location}, key=str)
+    sites: dict[Location, Site] = {location: location.listed for location in locations if location.listed}
+    return sites | clusters_of([location for location in locations if not location.listed])
 
 
 def with_shots_together(stretches: Iterable[Stretch]) -> Iterable[Stretch]:
@@ -44,17 +44,19 @@ def with_shots_together(stretches: Iterable[Stretch]) -> Iterable[Stretch]:
         shots[one.folder, one.shot or f"{one.subject}@{one.from_s}"].append(one)
     for shot in shots.values():
         if len(shot) > 1:
-            surest = max(shot, key=lambda one: (bool(one.spot), one.has_findings, one.at_hub, one.name))
-            shot[:] = (replace(one, spot=surest.spot, rivals=surest.rivals, hub=surest.hub) for one in shot)
+            surest = max(shot, key=lambda one: (bool(one.location), one.has_findings, one.at_hub, one.name))
+            shot[:] = (
+                replace(one, location=surest.location, rivals=surest.rivals, hub=surest.hub) for one in shot
+            )
         yield from shot
 
 
-def edited(members: Iterable[Member], moves: Sequence[Reassignment]) -> Iterable[Member]:
+def edited(assignments: Iterable[Assignment], moves: Sequence[Reassignment]) -> Iterable[Assignment]:
     """With the inspector's moves, splits and dates, which are oldest first, and without the deleted."""
     by_subject: defaultdict[str | None, list[tuple[int, Reassignment]]] = defaultdict(list)
     for index, move in enumerate(moves):
         by_subject[move.subject].append((index, move))
-    for one in members:
+    for one in assignments:
         for _, move in sorted(
             by_subject.get(one.stretch.subject, []) + by_subject.get(one.stretch.naming, []),
             key=lambda pair: pair[0],

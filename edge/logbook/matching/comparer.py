@@ -12,11 +12,11 @@ import numpy as np
 from edge.logbook.entries import HubPicture, Sighting
 from edge.logbook.matching.difference import Presence, presence
 from edge.logbook.matching.group import Group
-from edge.logbook.matching.inspected import PlaceInView
 from edge.logbook.matching.projection import pixel_of, slant
 from edge.logbook.matching.registration import CORE_PX, SEARCH_PX, Crop, Likeness, likeness, squaring
 from edge.logbook.matching.sightings import hub_px, size_share
-from edge.logbook.matching.surface import spun
+from edge.logbook.matching.surface import rotated
+from edge.logbook.matching.views import PlaceInView
 from edge.logbook.storing.picture_files import decoded, picture_jpeg
 from edge.logbook.storing.schema import COMPARISONS, PICTURES, StoredComparison
 from edge.logbook.storing.store import LogbookStore
@@ -50,16 +50,16 @@ class Comparer:
             if not (first and second):
                 return None
             steps, side = squaring(one.box), CORE_PX + 2 * SEARCH_PX
-            carried = slant(one, other.viewpoint, turn) @ steps * hub_px(other) / hub_px(one)
+            warped = slant(one, other.viewpoint, turn) @ steps * hub_px(other) / hub_px(one)
             return likeness(
-                first.patch(one.box.centre, steps, side), second.patch(other.box.centre, carried, side)
+                first.patch(one.box.centre, steps, side), second.patch(other.box.centre, warped, side)
             )
 
         return self._kept(Likeness, one.id, other.id, turn, compare)
 
     def presence(self, group: Group, picture: HubPicture, view: PlaceInView) -> Presence | None:
         """What a picture shows at a group's place."""
-        sighting, turn = view.member.sighting, view.turn - view.member.turn
+        sighting, turn = view.nearest.sighting, view.turn - view.nearest.turn
 
         def search() -> Presence | None:
             # Its whole picture shows more of its surroundings than its evidence, but a live one has none.
@@ -68,11 +68,9 @@ class Comparer:
             if not (own and other and sighting.look and group.place):
                 return None
             # This hub is not the typical one, and about half of the error in one view holds for another.
-            typical = pixel_of(spun(group.place, view.member.turn), sighting.look, None)
-            error = np.zeros(2) if typical is None else view.carry @ (sighting.box.centre - typical)
-            return presence(
-                own, sighting.box, hub_px(sighting) / 2, other, view.pixel + error / 2, view.carry
-            )
+            typical = pixel_of(rotated(group.place, view.nearest.turn), sighting.look, None)
+            error = np.zeros(2) if typical is None else view.warp @ (sighting.box.centre - typical)
+            return presence(own, sighting.box, hub_px(sighting) / 2, other, view.pixel + error / 2, view.warp)
 
         return self._kept(Presence, sighting.id, picture.id, turn, search)
 

@@ -16,7 +16,7 @@ import numpy as np
 from edge.imaging.aims import UNLIKELY, Aim, Floats, misfits
 from edge.imaging.pose import Position
 from edge.logbook.locating.farm import Farm
-from edge.logbook.locating.spots import SAME_PLACE_SIGMAS, MeetingPlace, Spot, meeting_places
+from edge.logbook.locating.locations import SAME_PLACE_SIGMAS, Cluster, Location, clusters_of
 
 MOVING_ON = 3.0
 """The cost of another turbine in the next picture. It fades as the aircraft moves, and as time passes."""
@@ -46,10 +46,10 @@ class AimedPicture(NamedTuple):
 
 
 class Located(NamedTuple):
-    spot: Spot
-    rivals: tuple[Spot, ...] = ()
+    location: Location
+    rivals: tuple[Location, ...] = ()
     """Other turbines that it may show."""
-    struck: tuple[Spot, ...] = ()
+    rangefinder_hits: tuple[Location, ...] = ()
     """Another that the rangefinder alone speaks for."""
 
 
@@ -99,15 +99,19 @@ def _tied(views: list[list[AimedPicture]]) -> Iterator[list[list[AimedPicture]]]
 
 def _locate(views: list[list[AimedPicture]], farm: Farm) -> Iterator[Located]:
     aims = [picture.aim for view in views for picture in view]
-    own = [Spot.of(view[len(view) // 2].aim) for view in views]
+    own = [Location.of(view[len(view) // 2].aim) for view in views]
     listed = farm.near([view[0].aim.camera for view in views])
-    spots = [Spot(position, listed=key) for key, position in listed.items()]
-    spots += _unlisted(own, list(listed.values()), all(aim.bearing is not None for aim in aims))
-    is_unlisted = np.array([not spot.listed for spot in spots])
-    hubs_m = [farm.by_id[spot.listed].hub_diameter_m if spot.listed else None for spot in spots]
+    locations = [Location(position, listed=key) for key, position in listed.items()]
+    locations += _unlisted(own, list(listed.values()), all(aim.bearing is not None for aim in aims))
+    is_unlisted = np.array([not location.listed for location in locations])
+    hubs_m = [
+        farm.by_id[location.listed].hub_diameter_m if location.listed else None for location in locations
+    ]
 
     sizes = np.array([len(view) for view in views])
-    costs = np.add.reduceat(misfits(aims, [spot.position for spot in spots], hubs_m), sizes.cumsum() - sizes)
+    costs = np.add.reduceat(
+        misfits(aims, [location.position for location in locations], hubs_m), sizes.cumsum() - sizes
+    )
     costs = costs / sizes[:, None] + UNLISTED * is_unlisted
     changes = np.zeros_like(costs)
     for at, (one, other) in enumerate(pairwise(views), 1):
@@ -120,29 +124,35 @@ def _locate(views: list[list[AimedPicture]], farm: Farm) -> Iterator[Located]:
     # An unlisted turbine stands where the pictures that went to it point, and nowhere if none did.
     exists = ~is_unlisted
     for index in set(chosen[is_unlisted[chosen]].tolist()):
-        members = np.flatnonzero(chosen == index).tolist()
-        fitting = [at for at in members if views[at][0].at_hub and _is_near(own[at], spots[index])]
-        spots[index], exists[index] = MeetingPlace(*(own[at] for at in fitting or members)).spot, True
+        own_views = np.flatnonzero(chosen == index).tolist()
+        fitting = [at for at in own_views if views[at][0].at_hub and _is_near(own[at], locations[index])]
+        locations[index], exists[index] = Cluster(*(own[at] for at in fitting or own_views)).location, True
     is_rival = (margins < UNLIKELY) | (costs < costs[np.arange(len(views)), chosen, None] - CONFLICT)
     for view, index, rivalled in zip(views, chosen, is_rival & exists, strict=True):
-        others = exists & (np.arange(len(spots)) != index) & view[0].at_hub
-        rivals = tuple(spots[at] for at in np.flatnonzero(others & rivalled))
-        struck = _struck(view[0].aim, spots[index], (spots[at] for at in np.flatnonzero(others & ~rivalled)))
-        yield from [Located(spots[index], rivals, struck)] * len(view)
+        others = exists & (np.arange(len(locations)) != index) & view[0].at_hub
+        rivals = tuple(locations[at] for at in np.flatnonzero(others & rivalled))
+        rangefinder_hits = _rangefinder_hits(
+            view[0].aim, locations[index], (locations[at] for at in np.flatnonzero(others & ~rivalled))
+        )
+        yield from [Located(locations[index], rivals, rangefinder_hits)] * len(view)
 
 
-def _is_near(own: Spot, place: Spot) -> bool:
+def _is_near(own: Location, place: Location) -> bool:
     """Not a stray aim that only its neighbours brought there."""
-    return MeetingPlace(place).sigmas(own) <= SAME_PLACE_SIGMAS
+    return Cluster(place).sigmas(own) <= SAME_PLACE_SIGMAS
 
 
-def _unlisted(own: list[Spot], listed: list[Position], are_aimed: bool) -> list[Spot]:
-    free = [spot for spot in own if all(spot.position.distance_m(one) > CLOSEST_TURBINES_M for one in listed)]
-    places = meeting_places(free, CLOSEST_TURBINES_M * are_aimed)
-    return [Spot(place.position) for place in dict.fromkeys(places.values())]
+def _unlisted(own: list[Location], listed: list[Position], are_aimed: bool) -> list[Location]:
+    free = [
+        location
+        for location in own
+        if all(location.position.distance_m(one) > CLOSEST_TURBINES_M for one in listed)
+    ]
+    places = clusters_of(free, CLOSEST_TURBINES_M * are_aimed)
+    return [Location(place.position) for place in dict.fromkeys(places.values())]
 
 
-def _struck(aim: Aim, chosen: Spot, others: Iterator[Spot]) -> tuple[Spot, ...]:
+def _rangefinder_hits(aim: Aim, chosen: Location, others: Iterator[Location]) -> tuple[Location, ...]:
     if not aim.range_m or aim.bearing is None:
         return ()
     point = aim._replace(range_in_hubs=None).point

@@ -1,4 +1,4 @@
-"""Spots on the ground where a turbine is thought to stand, and which of them are one."""
+"""Locations where a turbine is thought to stand, and which of them are one."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _Spread = tuple[float, float, float]
 """A covariance or its inverse: east by east, east by north, north by north."""
 
 
-class Spot(Struct, frozen=True, omit_defaults=True):
+class Location(Struct, frozen=True, omit_defaults=True):
     position: Position
     along_m: float = PLACE_ERROR_M
     across_m: float = PLACE_ERROR_M
@@ -29,7 +29,7 @@ class Spot(Struct, frozen=True, omit_defaults=True):
     """The id of the listed turbine that stands there."""
 
     @classmethod
-    def of(cls, aim: Aim) -> Spot:
+    def of(cls, aim: Aim) -> Location:
         if aim.bearing is None:
             return cls(aim.point, 22, 22)
         range_m = aim.likely_range_m
@@ -56,16 +56,16 @@ def _inverse(xx: float, xy: float, yy: float) -> _Spread:
     return yy / determinant, -xy / determinant, xx / determinant
 
 
-class MeetingPlace:
-    """The weighted least-squares fit of several spots."""
+class Cluster:
+    """The weighted least-squares fit of several locations."""
 
-    def __init__(self, first: Spot, *others: Spot) -> None:
+    def __init__(self, first: Location, *others: Location) -> None:
         self._origin, self._sums, self._count = first.position, [0.0] * 5, 0
-        for spot in first, *others:
-            self.add(spot)
+        for location in first, *others:
+            self.add(location)
 
-    def add(self, spot: Spot) -> None:
-        (xx, xy, yy), (east, north) = _inverse(*spot.spread), offset_m(self._origin, spot.position)
+    def add(self, location: Location) -> None:
+        (xx, xy, yy), (east, north) = _inverse(*location.spread), offset_m(self._origin, location.position)
         terms = xx, xy, yy, xx * east + xy * north, xy * east + yy * north
         *weights, x, y = self._sums = [total + term for total, term in zip(self._sums, terms, strict=True)]
         xx, xy, yy = self._spread = _inverse(*weights)
@@ -76,39 +76,43 @@ class MeetingPlace:
         return moved(self._origin, *self._centre)
 
     @property
-    def spot(self) -> Spot:
+    def location(self) -> Location:
         """Rounded, so that it seldom changes while a flight goes on. Aims share their errors, so many are
         less sure than the fit says."""
         (xx, xy, yy), position = (math.sqrt(self._count) * one for one in self._spread), self.position
         middle, gap = (xx + yy) / 2, math.hypot((xx - yy) / 2, xy)
         along_m, across_m = (5 * max(2, round(math.sqrt(middle + one) / 5)) for one in (gap, -gap))
         bearing = 15 * round(math.degrees(math.atan2(2 * xy, yy - xx)) / 30) if along_m > across_m else 0
-        return Spot(
+        return Location(
             Position(round(position.latitude, 4), round(position.longitude, 4)), along_m, across_m, bearing
         )
 
-    def sigmas(self, spot: Spot) -> float:
-        east, north = offset_m(self._origin, spot.position)
+    def sigmas(self, location: Location) -> float:
+        east, north = offset_m(self._origin, location.position)
         east, north = east - self._centre[0], north - self._centre[1]
-        (xx, xy, yy), (own_xx, own_xy, own_yy) = spot.spread, self._spread
+        (xx, xy, yy), (own_xx, own_xy, own_yy) = location.spread, self._spread
         xx, xy, yy = _inverse(xx + own_xx + 36, xy + own_xy, yy + own_yy + 36)
         return math.sqrt(xx * east**2 + 2 * xy * east * north + yy * north**2)
 
 
-def meeting_places(spots: Sequence[Spot], one_within_m: float = 0) -> dict[Spot, MeetingPlace]:
-    """For each spot, the place that it shares with others. The surest are placed first."""
-    grid: defaultdict[tuple[int, int], list[MeetingPlace]] = defaultdict(list)
-    places: dict[Spot, MeetingPlace] = {}
-    for spot in sorted(dict.fromkeys(spots), key=lambda one: one.along_m * one.across_m):
-        column, row = (round(metres / GRID_M) for metres in offset_m(spots[0].position, spot.position))
+def clusters_of(locations: Sequence[Location], one_within_m: float = 0) -> dict[Location, Cluster]:
+    """For each location, the place that it shares with others. The surest are placed first."""
+    grid: defaultdict[tuple[int, int], list[Cluster]] = defaultdict(list)
+    places: dict[Location, Cluster] = {}
+    for location in sorted(dict.fromkeys(locations), key=lambda one: one.along_m * one.across_m):
+        column, row = (
+            round(metres / GRID_M) for metres in offset_m(locations[0].position, location.position)
+        )
         near = [one for x, y in product((-1, 0, 1), repeat=2) for one in grid.get((column + x, row + y), ())]
-        sigmas, index = min(((one.sigmas(spot), at) for at, one in enumerate(near)), default=(math.inf, 0))
+        sigmas, index = min(
+            ((one.sigmas(location), at) for at, one in enumerate(near)), default=(math.inf, 0)
+        )
         if sigmas <= SAME_PLACE_SIGMAS or (
-            near and near[index].position.distance_m(spot.position) < one_within_m
+            near and near[index].position.distance_m(location.position) < one_within_m
         ):
-            places[spot] = near[index]
-            near[index].add(spot)
+            places[location] = near[index]
+            near[index].add(location)
         else:
-            places[spot] = MeetingPlace(spot)
-            grid[column, row].append(places[spot])
+            places[location] = Cluster(location)
+            grid[column, row].append(places[location])
     return places
