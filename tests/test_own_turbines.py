@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from typer.testing import CliRunner
 
-from edge.batch.results import read_results
+from edge.batch.results import read_folder
 from edge.link.messages import MaskMessage
 from edge.link.subscriber import Subscriber
 from edge.runtime.bundle import SHIPPED_BUNDLE, read_bundle
@@ -83,7 +83,7 @@ def test_three_classes_from_labels_to_a_subscriber(shared_data, tmp_path):
 
     segment = ["segment", sample.image_path, "--model", bundle, "--out", tmp_path / "out"]
     subprocess.run([sys.executable, "-m", "edge", *segment], check=True)
-    (result,) = read_results(tmp_path / "out")
+    (result,) = read_folder(tmp_path / "out").results()
     assert result.parts.keys() == parts.keys()
     assert (
         iou(cv2.imread(str(tmp_path / "out" / result.parts["hub"]), cv2.IMREAD_GRAYSCALE), parts["hub"]) > 0.8

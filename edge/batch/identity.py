@@ -45,11 +45,11 @@ def is_whole_copy(whole: InputFile, missing: InputFile) -> bool:
 
 def has_same_content(path: Path, entry: InputFile, earlier: InputFile, line: Result, out: Path) -> bool:
     """`line` is the earlier file's first with a view. Pictures decide where a digest cannot: after a
-    photo's tags were edited, for a video that was damaged, and for the results of hubwatch 0.1."""
+    photo's tags were edited, for a video that was damaged, and for an input that was never listed."""
     try:
-        if earlier.run and (is_unchanged(earlier, entry) or digest_of(path) == earlier.digest):
+        if is_unchanged(earlier, entry) or (earlier.head == entry.head and digest_of(path) == earlier.digest):
             return True
-        if tags_differ(earlier, entry) or (entry.is_video and earlier.run and not earlier.is_missing):
+        if tags_differ(earlier, entry) or (entry.is_video and earlier.head and not earlier.is_missing):
             return False
         picture = _frame(path, line.frame or 0) if entry.is_video else read_photo(path)
         if not picture or (picture.width, picture.height) != (line.width, line.height):

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from edge.batch.identity import has_same_content, is_unchanged, is_whole_copy, tags_differ
 from edge.batch.listing import digest_of
-from edge.batch.results import InputFile, InputState, Result, read_results
+from edge.batch.results import InputFile, InputState
 from edge.batch.stems import StemRegistry
 from edge.batch.writer import FolderWriter
 
@@ -32,26 +32,25 @@ class RunPlan:
 
     def _list(self, files: list[tuple[Path, InputFile]]) -> None:
         numbers, moved = count(max(self._inputs, default=0) + 1), set()
-        # hubwatch 0.1 kept names, and no paths.
-        met: defaultdict[str | None, list[InputFile]] = defaultdict(list)
+        # By path. An input that was never listed may be known by its file name alone.
+        met: defaultdict[str, list[InputFile]] = defaultdict(list)
         for earlier in list(self._inputs.values()):
             if earlier.path and not earlier.head and Path(earlier.path).is_dir():
-                del self._inputs[
-                    earlier.number
-                ]  # A folder that would not open. If it still won't, it is listed.
-            else:
-                met[earlier.path if earlier.run or not earlier.pictures else earlier.source].append(earlier)
-        lines = self._first_views()
+                # A folder that would not open. If it still won't, it is listed again.
+                del self._inputs[earlier.number]
+            elif earlier.path or (earlier.pictures and not earlier.head):
+                met[earlier.path or earlier.source].append(earlier)
+        views, out = self._writer.first_views, self._writer.folder
         for path, entry in files:
             entry.run = self._writer.run
-            for earlier in (*met.pop(entry.path, ()), *met.get(entry.source, ())):
+            for earlier in (*met.pop(entry.path or "", ()), *met.get(entry.source, ())):
                 if not earlier.pictures:
                     self._forget(earlier, entry)
                 elif earlier.number in self._claimed or entry.number or entry.state is not InputState.WAITING:
                     continue
-                elif has_same_content(path, entry, earlier, lines[earlier.content], self._writer.folder):
+                elif has_same_content(path, entry, earlier, views[earlier.number], out):
                     self._take_over(entry, earlier)
-                elif earlier.run:
+                elif earlier.path:
                     # Programs look for the mask of whatever is at a path now under that path's stem.
                     entry.stem, earlier.stem, earlier.path = earlier.stem, self._stems.new(earlier), None
                     moved.add(earlier.number)
@@ -62,13 +61,6 @@ class RunPlan:
                 self.to_do.append((path, entry))
         self._writer.begin(moved)
 
-    def _first_views(self) -> dict[tuple[str, str], Result]:
-        lines: dict[tuple[str, str], Result] = {}
-        for line in read_results(self._writer.folder):
-            if not lines.setdefault((line.digest, line.source), line).view and line.view:
-                lines[line.digest, line.source] = line
-        return lines
-
     def _forget(self, earlier: InputFile, entry: InputFile) -> None:
         if earlier.is_missing and tags_differ(earlier, entry):
             earlier.path = None
@@ -78,10 +70,10 @@ class RunPlan:
     def _take_over(self, entry: InputFile, earlier: InputFile) -> None:
         """The entry is done already if nothing that makes its results has changed."""
         entry.number, self._claimed[earlier.number] = earlier.number, entry
-        if earlier.run and not earlier.path:
+        if earlier.head and not earlier.path:
             return  # Another file had displaced it, so it is done again under its proper stem.
         entry.stem = earlier.stem
-        if earlier.run and is_unchanged(earlier, entry):
+        if is_unchanged(earlier, entry):
             entry.digest = earlier.digest
         if entry.digest == earlier.digest and self._is_current(earlier, entry):
             entry.state, entry.reason = InputState.DONE, None

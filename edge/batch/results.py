@@ -8,10 +8,11 @@ from __future__ import annotations
 import hashlib
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
 
@@ -28,6 +29,7 @@ INPUTS_FILE = "inputs.jsonl"
 UNLISTED_FILE = "unlisted"
 """It is there from a run's start until that run's inputs have been listed."""
 OUTPUT_FOLDERS = ("masks", "roots", "parts", "views", "evidence")
+FormatVersion = Annotated[int, msgspec.Meta(le=FORMAT_VERSION)]
 Line = TypeVar("Line")
 
 
@@ -75,7 +77,7 @@ class Result(msgspec.Struct, kw_only=True):
     """Of the source's content. With `source`, it ties the line to its InputFile."""
     run: int = 0
     """Counts the runs into this folder from 1. It is 0 in lines from hubwatch 0.1, which have no `looks`."""
-    format_version: int = FORMAT_VERSION
+    format_version: FormatVersion = FORMAT_VERSION
 
     @property
     def files(self) -> list[str]:
@@ -99,6 +101,7 @@ class InputFile(msgspec.Struct, kw_only=True):
     name: str
     """The path from the folder that was given, with forward slashes."""
     path: str | None = None
+    """None where another file has since taken its place, or it was never recorded."""
     is_video: bool = False
     state: InputState = InputState.WAITING
     reason: str | None = None
@@ -114,7 +117,7 @@ class InputFile(msgspec.Struct, kw_only=True):
     replaces: str = ""
     """The digest that this input had before. Its lines no longer count."""
     head: str = ""
-    """A digest of the file's start, which a copy that was cut off shares."""
+    """A digest of the file's start, which a copy that was cut off shares. Empty if it was never listed."""
     size: int = 0
     modified_ns: int = 0
     stem: str = ""
@@ -128,7 +131,7 @@ class InputFile(msgspec.Struct, kw_only=True):
     backend: str | None = None
     kinds: tuple[str, ...] = ()
     """Those of defect that the bundle searches for."""
-    format_version: int = FORMAT_VERSION
+    format_version: FormatVersion = FORMAT_VERSION
 
     @property
     def source(self) -> str:
@@ -196,10 +199,6 @@ def read_folder(path: Path) -> ResultsFolder:
     return ResultsFolder(path, list(inputs.values()))
 
 
-def read_results(folder: Path) -> Iterator[Result]:
-    return read_folder(folder).results()
-
-
 def _read_results(folder: Path) -> Iterator[Result]:
     """Lines from hubwatch 0.1 get a pose, and a digest that is the same in a copy of the folder."""
     old_digests: dict[str, str] = {}
@@ -246,9 +245,10 @@ def _read_lines(path: Path, layout: type[Line]) -> Iterator[Line]:
             if not line.strip():
                 continue
             try:
-                check_json_format(path, line, FORMAT_VERSION)
                 yield decoder.decode(line)
             except msgspec.DecodeError as error:
+                with suppress(msgspec.DecodeError):
+                    check_json_format(path, line, FORMAT_VERSION)
                 # A kill or a full disk tears the last line. The list of inputs then shows what is missing.
                 if line.endswith("\n") or not path.with_name(INPUTS_FILE).exists():
                     raise HubwatchError(

@@ -46,11 +46,16 @@ class FolderWriter:
         self.inputs = {entry.number: entry for entry in self._stored.inputs if entry.number}
         self.lacking_pictures: set[int] = set()
         """The inputs with a mask, a view or evidence that is not there."""
+        self.first_views: dict[int, Result] = {}
+        """Each input's first line that has a view, or else its first."""
         self.run = 1
         for result, entry in self._stored.all_lines():
             self.run = max(self.run, result.run + 1)
-            if entry and not all((folder / name).is_file() for name in result.files):
-                self.lacking_pictures.add(entry.number)
+            if entry:
+                if not self.first_views.setdefault(entry.number, result).view and result.view:
+                    self.first_views[entry.number] = result
+                if not all((folder / name).is_file() for name in result.files):
+                    self.lacking_pictures.add(entry.number)
 
     def begin(self, moved: Collection[int]) -> None:
         """Store `inputs`. Those in `moved` have new stems, to which their masks and views go."""
@@ -71,20 +76,23 @@ class FolderWriter:
         self._rewrite(moved=())
 
     def _rewrite(self, moved: Collection[int]) -> None:
-        unused = {name for result, entry in self._lines() if not entry for name in result.files}
+        unused: set[str] = set()
         moves: dict[str, str] = {}
 
         def kept_lines() -> Iterator[bytes]:
-            for result, entry in self._lines():
-                if entry:
-                    if entry.number in moved:
-                        moves.update(_restem(result, picture_stem(entry.stem, result.frame)))
-                    unused.difference_update(result.files)
-                    result.path, result.shot = entry.path, entry.shot
-                    yield _encode_lines([result])
+            for result, stored in self._stored.all_lines():
+                if not (stored and (entry := self.inputs.get(stored.number))):
+                    unused.update(result.files)
+                    continue
+                if entry.number in moved:
+                    moves.update(_restem(result, picture_stem(entry.stem, result.frame)))
+                result.path, result.shot = entry.path, entry.shot
+                yield _encode_lines([result])
 
         write_atomically(self.folder / RESULTS_FILE, kept_lines())
         write_atomically(self.folder / INPUTS_FILE, _encode_lines(list(self.inputs.values())))
+        for result, _ in self._stored.all_lines() if unused else ():  # Kept lines may name the same files.
+            unused.difference_update(result.files)
         for old, new in moves.items():
             with suppress(FileNotFoundError):
                 if self._is_inside(old) and self._is_inside(new):
@@ -92,10 +100,6 @@ class FolderWriter:
                     (self.folder / old).replace(self.folder / new)
         for path in [*(self.folder / name for name in unused if self._is_inside(name)), *self._partials()]:
             path.unlink(missing_ok=True)
-
-    def _lines(self) -> Iterator[tuple[Result, InputFile | None]]:
-        for result, stored in self._stored.all_lines():
-            yield result, self.inputs.get(stored.number) if stored else None
 
     def _partials(self) -> Iterator[Path]:
         for name in "", RESULTS_FILE, INPUTS_FILE:

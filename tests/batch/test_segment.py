@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from edge.batch.results import read_results
+from edge.batch.results import read_folder
 from edge.errors import HubwatchError
 from tests.batch.scenes import save_video, scene
 from tests.runtime.fake_gpu import TINY_BUNDLE
@@ -101,7 +101,7 @@ def test_what_cannot_be_read_is_one_line(name, photos, tmp_path):
 def test_results_of_a_newer_release_ask_for_an_upgrade(tmp_path):
     (tmp_path / "results.jsonl").write_text('{"format_version": 2}\n')
     with pytest.raises(HubwatchError, match="upgrade"):
-        list(read_results(tmp_path))
+        read_folder(tmp_path)
 
 
 def test_the_shipped_bundle_outlines_real_hubs(shared_data, tmp_path):
