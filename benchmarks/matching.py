@@ -218,12 +218,13 @@ def _new_views(
         then = _largest(logbook.defects(first.id), names).get("unchanged")
         for one in logbook.earlier_defects(second.id):
             if then and one.defect.id == then.id:
-                picture = one.picture and logbook.picture(one.picture)
+                view = logbook.new_views(second)[then.id]
+                picture, box = view and logbook.picture(view.picture), view and view.box
                 true = picture and marks[picture.source].get("unchanged")
                 yield "all"
                 yield from ["picture_shows_it"] * bool(true)
-                yield from ["boxed"] * bool(one.box)
-                yield from ["box_meets_it"] * bool(true and one.box and true.overlap(one.box))
+                yield from ["boxed"] * bool(box)
+                yield from ["box_meets_it"] * bool(true and box and true.overlap(box))
 
 
 def _sides(

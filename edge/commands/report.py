@@ -34,7 +34,8 @@ def report(
     ] = None,
 ) -> None:
     """Write a report for the turbines' owner: results, defects, and what has changed."""
-    from edge.report.contents import STATUS_WORDS, ReportHeading
+    from edge.logbook.wording import STATUS_WORDS
+    from edge.report.contents import ReportHeading
     from edge.report.writing import TABLES, write_report
 
     written = write_report(
@@ -51,7 +52,7 @@ def report(
         typer.echo(f"{result}. {' '.join(orders)}" if orders else result)
     for problem in written.problems:
         typer.echo(f"Not read in full: {problem.path}: {problem.reason}")
-    unreviewed, unsigned = sum(one.waits for one in written.defects), written.results.get("not_signed_off", 0)
+    unreviewed, unsigned = written.unreviewed, written.results.get("not_signed_off", 0)
     if unreviewed or unsigned:
         typer.echo(
             f"Defects not reviewed: {unreviewed}. Turbines to sign off: {unsigned}. "

@@ -5,7 +5,7 @@ from __future__ import annotations
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from edge.ground.descriptions import PageDefect
+from edge.ground.descriptions import PageDefect, describe_defect
 from edge.ground.listing import InspectionRow, Listing, PageInspection, age, by_name
 from edge.logbook.assessing.diagram import hub_diagram
 from edge.logbook.entries import Defect
@@ -61,7 +61,7 @@ def flight_view(listing: Listing) -> FlightView:
             FlownInspection(
                 **asdict(listing.row(one)),
                 findings=list(
-                    map(listing.defect, sorted(logbook.defects(one.id), key=_first_seen, reverse=True))
+                    map(describe_defect, sorted(logbook.defects(one.id), key=_first_seen, reverse=True))
                 ),
             )
             for one in shown

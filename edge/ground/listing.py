@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from edge.ground.descriptions import PageDefect, describe_defect
+from edge.ground.descriptions import PageDefect, describe_defect, picked
 from edge.ground.station import Flying
 from edge.logbook.assessing.diagram import hub_diagram
 from edge.logbook.book import Logbook
@@ -19,10 +19,9 @@ from edge.logbook.entries import (
     Inspection,
     Shortfall,
     SideCoverage,
-    SidePicture,
 )
 from edge.logbook.locating.farm import natural_order
-from edge.report.contents import status_of
+from edge.logbook.wording import STATUS_WORDS
 
 UNFINISHED = "could_not_inspect", "partly_inspected", "nothing_found"
 WHILE_FLYING = "unheard_end", "view", "side"
@@ -35,7 +34,7 @@ class InspectionRow(Struct, kw_only=True):
     named: bool
     utc_s: float | None
     result: str
-    """As `status_of` gives it, or "being_flown"."""
+    """The inspection's `status`, or "being_flown"."""
     result_words: str
     confirmed: int
     unreviewed: int
@@ -90,7 +89,6 @@ class Listing:
             filter(self._waits, self.inspections), key=lambda one: (-(one.worst_grade or 0), by_name(one))
         )
         """Worst first."""
-        self._dates = {one.id: one.started_utc_s for one in self.inspections}
 
     def tally(self) -> Tally:
         first = min(
@@ -105,7 +103,7 @@ class Listing:
 
     def farm(self) -> FarmView:
         """A turbine that was skipped this time keeps its last inspection's row, and so its open defects."""
-        not_flown = {one.id: one.name for one in self.logbook.not_flown()}
+        not_flown = {one.id: one.name for one in self.logbook.not_flown(self.inspections)}
         rows = []
         for inspection in sorted(self.inspections, key=by_name):
             rows.append(row := self.row(inspection))
@@ -119,46 +117,31 @@ class Listing:
             deleted=self.logbook.deleted(),
         )
 
-    def defect(self, defect: Defect, this_time: str | None = None) -> PageDefect:
-        return describe_defect(defect, self._dates.get(defect.inspection), this_time)
-
     def row(self, inspection: Inspection) -> InspectionRow:
         is_open = self._is_being_flown(inspection) and inspection.result in UNFINISHED
-        return InspectionRow(
-            id=inspection.id,
-            name=inspection.name,
-            named=inspection.named,
+        return picked(
+            InspectionRow,
+            inspection,
             utc_s=inspection.started_utc_s,
-            result="being_flown" if is_open else status_of(inspection),
-            result_words="Being flown" if is_open else inspection.result_words,
-            confirmed=inspection.confirmed,
-            unreviewed=inspection.unreviewed,
-            dismissed=inspection.dismissed,
+            result="being_flown" if is_open else inspection.status,
+            result_words="Being flown" if is_open else STATUS_WORDS[inspection.status],
             shortfalls=self._shortfalls(inspection),
-            doubts=inspection.doubts,
-            is_latest=inspection.is_latest,
             fly_again=self.fly_again(inspection),
             waits=self._waits(inspection),
             grade=inspection.worst_grade,
             grade_suggested=inspection.worst_grade_suggested,
-            new=inspection.new,
-            grown=inspection.grown,
-            changes_suggested=inspection.changes_suggested,
-            ungraded=inspection.ungraded,
-            earlier_open=inspection.earlier_open,
         )
 
     def inspection(self, inspection: Inspection, defects: list[Defect]) -> PageInspection:
         states: dict[str, str] = {one.history: one.state for one in inspection.unseen}
         states |= dict.fromkeys((one.history for one in defects), "seen_again")
-        return PageInspection(
+        return picked(
+            PageInspection,
+            inspection,
             **asdict(self.row(inspection)),
             diagram=hub_diagram(inspection.coverage, inspection.rotor_angle, defects, inspection.can_tick),
-            coverage=inspection.coverage,
-            advice=inspection.advice,
-            can_tick=inspection.can_tick,
             open_defects=[
-                self.defect(one, states.get(one.history, "not_checked"))
+                describe_defect(one, states.get(one.history, "not_checked"))
                 for one in self.logbook.open_defects(inspection.turbine, before=inspection)
             ],
         )
@@ -183,18 +166,12 @@ class Listing:
         return inspection.unreviewed + inspection.earlier_unanswered * self._is_to_finish(inspection)
 
     def _is_to_sign(self, inspection: Inspection) -> bool:
-        unchecked = not all(one.checked for one in sides_to_check(inspection))
+        unchecked = not all(one.checked for one in inspection.sides_to_check)
         return unchecked and self._is_to_finish(inspection)
 
     def _is_to_finish(self, inspection: Inspection) -> bool:
         """Nobody is asked to look over an old inspection, or one that is still being flown."""
         return inspection.is_latest and not self._is_being_flown(inspection)
-
-
-def sides_to_check(inspection: Inspection) -> list[SidePicture]:
-    """Those that were or may have been seen. Where no picture is known to show one, the inspector chooses."""
-    seen = {one.side for one in inspection.coverage if one.state != "not_seen" or inspection.can_tick}
-    return [one for one in inspection.side_pictures if one.side in seen and inspection.views]
 
 
 def age(inspection: Inspection) -> float:

@@ -20,8 +20,7 @@ from edge.ground.review_view import review_view
 from edge.ground.station import Flying, Station
 from edge.logbook.book import Logbook
 from edge.logbook.entries import Component
-from edge.logbook.wording import GRADE_WORDS, SCORE_WORDS, in_words
-from edge.report.contents import STATUS_WORDS
+from edge.logbook.wording import GRADE_WORDS, SCORE_WORDS, STATUS_WORDS, in_words
 from edge.report.html import report_html
 
 FLIGHT_POLL_S = 0.08

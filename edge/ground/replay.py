@@ -16,7 +16,7 @@ from edge.errors import HubwatchError
 from edge.flight.record.reader import LONGEST_PAUSE_S, find_segments, read_record
 from edge.ground.live import Banner, Live
 from edge.ground.readiness import figures
-from edge.ground.station import FlightState, Flying, hub_diameter_m
+from edge.ground.station import FlightState, Flying
 from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Message
 from edge.logbook.book import Logbook
 from edge.logbook.storing.schema import Edit
@@ -103,7 +103,7 @@ class Replay:
             playback.paused |= not self._next
             banner = live.link_fault(at_s, None) or live.video_fault(at_s)
             banner = banner or live.view_banner(
-                self._logbook.requirements(), hub_diameter_m(self._logbook, self.flying().inspection)
+                self._logbook.requirements(), self._logbook.hub_diameter_m(self.flying().inspection)
             )
             return FlightState(
                 banner=msgspec.structs.replace(banner, title=f"Replay: {banner.title}")

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from itertools import takewhile
-
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from edge.ground.descriptions import PageDefect, PagePicture, describe_picture, describe_sighting
-from edge.ground.listing import Listing, PageInspection, sides_to_check
+from edge.ground.descriptions import (
+    PageDefect,
+    PagePicture,
+    PageSighting,
+    describe_defect,
+    describe_picture,
+    picked,
+)
+from edge.ground.listing import Listing, PageInspection
 from edge.imaging.box import Box
 from edge.logbook.entries import Defect, EarlierState, SidePicture
 
@@ -62,16 +67,16 @@ def review_view(listing: Listing, inspection_id: str, defect_id: str) -> ReviewV
         logbook.pictures(inspection.id),
     )
     others = {one.picture for defect in defects + faint for one in defect.sightings} - {one.id for one in own}
-    visits = logbook.inspections(inspection.turbine)
-    before = {one.id for one in takewhile(lambda one: one.id != inspection.id, visits)}
+    years = [one for one in listing.inspections if one.turbine == inspection.turbine]
+    before, views = {one.id for one in years[: inspection.rank]}, logbook.new_views(inspection)
     waiting = [one.id for one in listing.waiting]
     at = waiting.index(inspection.id) if inspection.id in waiting else len(waiting)
 
     def in_full(defect: Defect) -> PageDefect:
         return replace(
-            listing.defect(defect),
-            sightings=list(map(describe_sighting, defect.sightings)),
-            history=[listing.defect(one) for one in logbook.history(defect) if one.inspection in before],
+            describe_defect(defect),
+            sightings=[picked(PageSighting, one) for one in defect.sightings],
+            history=[describe_defect(one) for one in logbook.history(defect) if one.inspection in before],
             log=logbook.log(defect),
         )
 
@@ -80,16 +85,17 @@ def review_view(listing: Listing, inspection_id: str, defect_id: str) -> ReviewV
         defects=list(map(in_full, defects)),
         faint=list(map(in_full, faint)),
         earlier=[
-            PageEarlierDefect(
+            picked(
+                PageEarlierDefect,
+                one,
                 defect=in_full(one.defect),
-                state=one.state,
-                answered=one.answered,
-                picture=one.picture,
-                box=one.box,
+                picture=view.picture if view else None,
+                box=view.box if view else None,
             )
             for one in logbook.earlier_defects(inspection.id)
+            for view in [views.get(one.defect.id)]
         ],
-        sides=sides_to_check(inspection),
+        sides=inspection.sides_to_check,
         checked_by_inspector=inspection.checked_by_inspector,
         pictures=list(map(describe_picture, own)),
         other_pictures=[
@@ -97,7 +103,7 @@ def review_view(listing: Listing, inspection_id: str, defect_id: str) -> ReviewV
         ],
         best_picture=inspection.views[0].id if inspection.views else None,
         has_earlier=bool(before),
-        earlier_defects=list(map(listing.defect, logbook.recorded_before(inspection.id))),
-        visits=[InspectionDate(one.id, one.started_utc_s) for one in visits],
+        earlier_defects=list(map(describe_defect, logbook.recorded_before(inspection.id))),
+        visits=[InspectionDate(one.id, one.started_utc_s) for one in years],
         following=next(iter(waiting[at + 1 :] + waiting[:at]), None),
     )

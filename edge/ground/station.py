@@ -50,11 +50,6 @@ class FlightState(msgspec.Struct, kw_only=True):
     """The page chimes when it rises."""
 
 
-def hub_diameter_m(logbook: Logbook, inspection: Inspection | None) -> float | None:
-    turbines = logbook.turbines() if inspection else []
-    return next((one.hub_diameter_m for one in turbines if inspection and one.id == inspection.turbine), None)
-
-
 class Station:
     def __init__(self, logbook: Logbook) -> None:
         self.link = LinkStatus()
@@ -111,7 +106,9 @@ class Station:
             link_fault = ending or live.link_fault(now_s, link.problem)
             fault = link_fault or live.video_fault(now_s)
             health = None if link_fault else live.health(now_s)
-            banner = fault or live.view_banner(self.logbook.requirements(), self._hub_diameter_m(inspection))
+            banner = fault or live.view_banner(
+                self.logbook.requirements(), self.logbook.hub_diameter_m(inspection)
+            )
             if link.problem and not link_fault:
                 banner = _with_link_problem(banner, link)
             problem = self.logbook.problem or self.record_problem
@@ -147,10 +144,6 @@ class Station:
         if self._known[0] != self.logbook.revision:
             self._known = self.logbook.revision, Farm([one for one in self.logbook.turbines() if one.named])
         return self._known[1]
-
-    def _hub_diameter_m(self, inspection: Inspection | None) -> float | None:
-        turbine = self._farm().by_id.get(inspection.turbine) if inspection else None
-        return turbine.hub_diameter_m if turbine else None
 
 
 def _with_link_problem(banner: Banner, link: LinkStatus) -> Banner:

@@ -10,16 +10,17 @@ from msgspec import Struct
 from edge.imaging.box import Box
 from edge.imaging.pose import Pose, Position
 from edge.link.outline import Outline
-from edge.logbook.wording import GRADE_WORDS, RESULT_WORDS, UNCHECKED_WORDS
+from edge.logbook.wording import GRADE_WORDS
 from edge.vision.finding import FindingFacts
 from edge.vision.geometry import Place, Viewpoint
-from edge.vision.sides import SMALLEST_DEFECT_SHARE, HubSide
+from edge.vision.sides import SMALLEST_DEFECT_SHARE, HubSide, hub_diameter_px
 
 Verdict = Literal["unreviewed", "confirmed", "dismissed"]
 Change = Literal["new", "grown", "unchanged"]
 Component = Literal["hub", "blade", "nacelle", "tower"]
 EarlierState = Literal["not_checked", "no_longer_seen", "repaired"]
 """Only an inspector says either of the last two, and they close a defect."""
+DefectState = Literal["open", "dismissed", "no_longer_seen", "repaired"]
 Unit = Literal["seconds", "frames", "photos"]
 """Raw H.264 has no times, and is counted in frames."""
 InspectionResult = Literal[
@@ -142,6 +143,18 @@ class Sighting(FindingFacts, frozen=True, kw_only=True):
     def size_mm(self) -> float | None:
         return self.mm_per_px and round(self.mm_per_px * self.box.long_side, 1)
 
+    @property
+    def hub_px(self) -> float:
+        """The hub's diameter in its picture."""
+        return hub_diameter_px(self.look) if self.look else self.box.long_side / (self.relative_size or 1)
+
+    @property
+    def region(self) -> tuple[float, float, float, float]:
+        """What the evidence shows, in the same pixels as `box`."""
+        box, (x, y, across, down) = self.box, self.mark
+        width, height = box.width / (across or 1), box.height / (down or 1)
+        return round(box.x - x * width, 1), round(box.y - y * height, 1), round(width, 1), round(height, 1)
+
 
 class Proposal(Struct, frozen=True, kw_only=True):
     """What the machine makes of a defect, before the inspector's word is laid over it."""
@@ -159,6 +172,8 @@ class Defect(Struct, frozen=True, kw_only=True):
     id: str
     """That of its first sighting. The logbook's methods take any of its sightings' ids for it."""
     inspection: str
+    utc_s: float | None
+    """When that began."""
     turbine: str
     sightings: tuple[Sighting, ...]
     """The best one first."""
@@ -185,7 +200,7 @@ class Defect(Struct, frozen=True, kw_only=True):
     verdict: Verdict = "unreviewed"
     suggested_verdict: Verdict | None = None
     """The last one that it had in an earlier inspection."""
-    state: Literal["open", "dismissed", "no_longer_seen", "repaired"] = "open"
+    state: DefectState = "open"
     came_back: bool = False
     """It was dismissed, and has since been seen much more clearly."""
     faint: bool = False
@@ -197,6 +212,8 @@ class Defect(Struct, frozen=True, kw_only=True):
     severity: int | None = None
     """The inspector's grade, from 1 (cosmetic) to 5 (critical)."""
     suggested_severity: int = 1
+    lapsed_severity: int | None = None
+    """The grade that the inspector gave while it looked like a milder kind. It waits to be graded again."""
     component: Component = "hub"
     place: Place | None = None
     place_words: str | None = None
@@ -221,7 +238,7 @@ class Defect(Struct, frozen=True, kw_only=True):
 
     @property
     def waits(self) -> bool:
-        return self.is_open and self.verdict == "unreviewed"
+        return self.is_open and (self.verdict == "unreviewed" or bool(self.lapsed_severity))
 
 
 class Unseen(Struct, frozen=True):
@@ -234,17 +251,13 @@ class Unseen(Struct, frozen=True):
     """Whether the inspector has given the state."""
 
 
-class EarlierDefect(Struct, frozen=True, kw_only=True):
+class EarlierDefect(Struct, frozen=True):
     """An Unseen in full."""
 
     defect: Defect
-    utc_s: float | None
-    """Both as it was last seen."""
-    state: EarlierState
-    answered: bool
-    picture: str | None
-    box: Box | None
-    """The best new view of its place, if there is one."""
+    """As it was last seen, but closed if the inspector has closed it since."""
+    state: EarlierState = "not_checked"
+    answered: bool = False
 
 
 class SidePicture(Struct, frozen=True):
@@ -331,9 +344,15 @@ class Inspection(Struct, frozen=True, kw_only=True):
         return self.result == "nothing_found" and self.checked_by_inspector
 
     @property
-    def result_words(self) -> str:
-        is_unchecked = self.result == "nothing_found" and not self.is_green
-        return UNCHECKED_WORDS if is_unchecked else RESULT_WORDS[self.result]
+    def status(self) -> str:
+        """The result as it is shown: a key of STATUS_WORDS."""
+        return "not_signed_off" if self.result == "nothing_found" and not self.is_green else self.result
+
+    @property
+    def sides_to_check(self) -> list[SidePicture]:
+        """Those that were or may have been seen. Where no picture is known to show one, any may be chosen."""
+        seen = {one.side for one in self.coverage if one.state != "not_seen" or self.can_tick}
+        return [one for one in self.side_pictures if one.side in seen and self.views]
 
     @property
     def sides_seen(self) -> list[HubSide]:

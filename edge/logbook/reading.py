@@ -7,7 +7,6 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
-from itertools import pairwise
 from pathlib import Path
 
 import msgspec
@@ -25,6 +24,7 @@ from edge.logbook.assessing.queue import (
     worst_first,
 )
 from edge.logbook.assessing.reviews import reviews_of, said
+from edge.logbook.assessing.rounds import left_out
 from edge.logbook.editing.log import defect_of, history_of, inspection_of
 from edge.logbook.entries import (
     Defect,
@@ -63,13 +63,6 @@ from edge.logbook.storing.schema import (
 from edge.logbook.storing.store import LogbookStore
 
 MEMBER = "JOIN members ON members.inspection = inspections.id"
-ROUND_GAP_S = 90 * 86_400
-"""A farm takes weeks to fly. After so long with no inspection, another round of it has begun."""
-
-
-def _round_began(dates: Sequence[float]) -> float:
-    gaps = (later for earlier, later in pairwise(sorted(dates)) if later - earlier > ROUND_GAP_S)
-    return max(gaps, default=0)
 
 
 class LogbookReader:
@@ -102,6 +95,12 @@ class LogbookReader:
         with self._reading():
             return sorted(TURBINES.rows(self._database), key=lambda one: (natural_order(one.name), one.id))
 
+    def hub_diameter_m(self, inspection: Inspection | None) -> float | None:
+        """Its turbine's, from the farm's list."""
+        with self._reading():
+            turbine = inspection and TURBINES.get(self._database, inspection.turbine)
+            return turbine.hub_diameter_m if turbine else None
+
     def inspections(self, turbine_id: str | None = None, day: date | None = None) -> list[Inspection]:
         """In order of time. `day` is in this computer's time zone, and keeps those of unknown date."""
         query = ("WHERE turbine = ?", turbine_id) if turbine_id else ()
@@ -121,13 +120,9 @@ class LogbookReader:
             }
         return [one for one in self.inspections(day=day) if one.id in given]
 
-    def not_flown(self, day: date | None = None) -> list[Turbine]:
-        """The listed turbines that the reported round of the farm left out."""
-        reported = self.reported(day)
-        dates = [one.started_utc_s for one in reported if one.started_utc_s]
-        began_s = _round_began(dates)
-        flown = {one.turbine for one in reported if (one.started_utc_s or began_s) >= began_s}
-        return [turbine for turbine in self.turbines() if turbine.listed and turbine.id not in flown]
+    def not_flown(self, inspections: Sequence[Inspection]) -> list[Turbine]:
+        """The turbines that the last round of these inspections left out."""
+        return left_out(self.turbines(), inspections)
 
     def deleted(self) -> list[DeletedInspection]:
         with self._reading():
@@ -169,8 +164,8 @@ class LogbookReader:
         with self._reading():
             if self._ranking[0] != self.revision:
                 self._ranking = self.revision, look_alikes(self._database)
-            rows = DEFECTS.rows(self._database, "WHERE inspection = ?", inspection_id)
-            return ranked((one for one in rows if one.faint == faint), self._ranking[1])
+            clause = "WHERE inspection = ? AND (faint = 'true') = ?"
+            return ranked(DEFECTS.rows(self._database, clause, inspection_id, faint), self._ranking[1])
 
     def defect(self, defect_id: str) -> Defect | None:
         with self._reading():
@@ -189,17 +184,20 @@ class LogbookReader:
     def earlier_defects(self, inspection_id: str) -> list[EarlierDefect]:
         """Those that were open when it began, and that it did not find again. Worst first."""
         with self._reading():
-            if not (inspection := INSPECTIONS.get(self._database, inspection_id)):
-                return []
-            if not self._views.get(inspection_id, {}).keys() >= {one.defect for one in inspection.unseen}:
-                self._database.execute(
-                    "BEGIN"
-                )  # The comparer's notes are dropped, so a full disk is no fault.
+            inspection = INSPECTIONS.get(self._database, inspection_id)
+            return earlier_defects(self._database, inspection) if inspection else []
+
+    def new_views(self, inspection: Inspection) -> dict[str, View | None]:
+        """For each of its earlier defects, the best new view of that place. It opens pictures."""
+        with self._reading():
+            if not self._views.get(inspection.id, {}).keys() >= {one.defect for one in inspection.unseen}:
+                # The comparer's notes are dropped, so a full disk is no fault.
+                self._database.execute("BEGIN")
                 try:
-                    self._views[inspection_id] = Refresh(self._store).new_views(inspection)
+                    self._views[inspection.id] = Refresh(self._store).new_views(inspection)
                 finally:
                     self._database.rollback()
-            return earlier_defects(self._database, inspection, self._views.get(inspection_id, {}))
+            return self._views.get(inspection.id, {})
 
     def recorded_before(self, inspection_id: str) -> list[Defect]:
         """The turbine's earlier defects, each as it was last seen, to choose a match from."""

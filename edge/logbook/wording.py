@@ -2,17 +2,17 @@
 
 from edge.vision.wording import FLAG_WORDS
 
-RESULT_WORDS = {
+STATUS_WORDS = {
     "findings_confirmed": "Findings confirmed",
     "findings_to_review": "Findings to review",
     "findings_missing": "Findings not delivered",
     "could_not_inspect": "Could not inspect",
     "partly_inspected": "Only partly inspected",
     "not_flown": "Not flown",
+    "not_signed_off": "Nothing flagged, not yet checked",
     "nothing_found": "Inspected, nothing found",
 }
-"""Worst first."""
-UNCHECKED_WORDS = "Nothing flagged, not yet checked"
+"""The results as the page and the report show them, worst first."""
 GRADE_WORDS = {
     1: ("Cosmetic", "No action is needed."),
     2: ("Minor", "Watch it, and repair it along with other work."),

@@ -11,21 +11,16 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from edge.imaging.pose import Position
 from edge.logbook.assessing.coverage import SIDE_WORDS
+from edge.logbook.assessing.queue import still_open
 from edge.logbook.book import Logbook
 from edge.logbook.entries import Defect, EarlierDefect, InputProblem, Inspection, InspectionResult, Turbine
 from edge.logbook.importers.results import path_text
-from edge.logbook.wording import RESULT_WORDS, UNCHECKED_WORDS
+from edge.logbook.wording import STATUS_WORDS
 
 URGENT_GRADE = 4
-STATUS_WORDS = {result: words for result, words in RESULT_WORDS.items() if result != "nothing_found"} | {
-    "not_signed_off": UNCHECKED_WORDS,
-    "nothing_found": RESULT_WORDS["nothing_found"],
-}
-"""The results as the page and the report colour them, worst first."""
 UNFINISHED_SIDES = {
     "not_seen": "Not seen",
     "partly_seen": "Seen only in part",
@@ -33,22 +28,11 @@ UNFINISHED_SIDES = {
 }
 
 
-def status_of(inspection: Inspection) -> str:
-    is_unsigned = inspection.result == "nothing_found" and not inspection.is_green
-    return "not_signed_off" if is_unsigned else inspection.result
-
-
 @dataclass(frozen=True)
 class ReportHeading:
     client: str | None = None
     site: str | None = None
     inspector: str | None = None
-
-
-class DatedDefect(NamedTuple):
-    utc_s: float | None
-    """Its inspection's start."""
-    defect: Defect
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +44,8 @@ class Chapter:
     found: Sequence[Defect] = ()
     """Those that were dismissed too."""
     faint: Sequence[Defect] = ()
-    absences: Sequence[EarlierDefect] = ()
+    unseen: Sequence[EarlierDefect] = ()
+    """Those that were open before, and were not found this time."""
     earlier: Sequence[Chapter] = field(default=(), repr=False)
     """The turbine's earlier inspections, oldest first."""
 
@@ -70,7 +55,7 @@ class Chapter:
 
     @property
     def status(self) -> str:
-        return status_of(self.inspection) if self.inspection else "not_flown"
+        return self.inspection.status if self.inspection else "not_flown"
 
     @property
     def utc_s(self) -> float | None:
@@ -81,26 +66,24 @@ class Chapter:
         return self.turbine.position or (self.inspection.position if self.inspection else None)
 
     @property
-    def last_flown(self) -> Chapter:
-        """A turbine's defects stay open through a year in which it is not flown."""
-        return self if self.inspection or not self.earlier else self.earlier[-1]
+    def last_flown(self) -> Inspection | None:
+        return self.inspection or (self.earlier[-1].inspection if self.earlier else None)
 
     @property
     def worst_grade(self) -> int:
-        inspection = self.last_flown.inspection
-        return (inspection.worst_grade or 0) if inspection else 0
+        return (self.last_flown and self.last_flown.worst_grade) or 0
 
     @cached_property
     def defects(self) -> list[Defect]:
         return [defect for defect in self.found if defect.verdict != "dismissed"]
 
     @cached_property
-    def open_defects(self) -> list[DatedDefect]:
-        """Worst first, each as it was last seen."""
-        last = self.last_flown
-        dated = [DatedDefect(last.utc_s, one) for one in last.found if one.is_open]
-        dated += [DatedDefect(one.utc_s, one.defect) for one in last.absences if one.state == "not_checked"]
-        return sorted(dated, key=lambda one: -one.defect.grade)
+    def open_defects(self) -> list[Defect]:
+        return still_open(self.found, self.unseen)
+
+    @property
+    def earlier_open(self) -> int:
+        return sum(one.defect.is_open for one in self.unseen)
 
     @property
     def reasons(self) -> list[str]:
@@ -126,20 +109,18 @@ class Chapter:
     @property
     def doubt(self) -> str | None:
         """On whether its defects are this turbine's."""
-        inspection = self.last_flown.inspection
-        return " ".join(map(_without_orders, inspection.doubts if inspection else ())) or None
+        return " ".join(map(_without_orders, self.last_flown.doubts if self.last_flown else ())) or None
 
-    def history(self, defect: Defect) -> list[DatedDefect]:
-        """Oldest first, up to this inspection."""
-        return [*self._histories.get(defect.history, ()), DatedDefect(self.utc_s, defect)]
+    def history(self, defect: Defect) -> list[Defect]:
+        """The same defect in the earlier inspections, oldest first."""
+        return self._histories[defect.history]
 
     @cached_property
-    def _histories(self) -> dict[str, list[DatedDefect]]:
+    def _histories(self) -> defaultdict[str, list[Defect]]:
         histories = defaultdict(list)
-        for chapter in self.earlier:
-            for defect in chapter.found:
-                histories[defect.history].append(DatedDefect(chapter.utc_s, defect))
-        return dict(histories)
+        for defect in (one for chapter in self.earlier for one in chapter.found):
+            histories[defect.history].append(defect)
+        return histories
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,9 +138,10 @@ class Report:
         heading: ReportHeading | None = None,
         day: date | None = None,
     ) -> Report:
-        wanted = {one.id: one.started_utc_s or math.inf for one in logbook.reported(day)}
+        reported = logbook.reported(day)
+        wanted = {one.id: one.started_utc_s or math.inf for one in reported}
         ended_s = max(wanted.values(), default=0)
-        not_flown = {turbine.id for turbine in logbook.not_flown(day)}
+        not_flown = {turbine.id for turbine in logbook.not_flown(reported)}
         chapters: list[Chapter] = []
         for turbine in logbook.turbines():
             own: list[Chapter] = []
@@ -168,7 +150,10 @@ class Report:
                 own.append(Chapter(turbine, one, *defects, earlier=own[:]))
             chapters += [one for one in own if one.inspection and one.inspection.id in wanted]
             if turbine.id in not_flown:
-                chapters.append(Chapter(turbine, earlier=[one for one in own if (one.utc_s or 0) <= ended_s]))
+                earlier = [one for one in own if (one.utc_s or 0) <= ended_s]
+                # Its defects stay open through a year in which it is not flown.
+                unseen = list(map(EarlierDefect, earlier[-1].open_defects if earlier else ()))
+                chapters.append(Chapter(turbine, unseen=unseen, earlier=earlier))
         problems = [_without_folders(one, inputs) for one in logbook.problems()]
         return cls(heading or ReportHeading(), chapters, problems)
 
@@ -177,9 +162,9 @@ class Report:
         """One for each turbine."""
         return list({chapter.turbine.id: chapter for chapter in self.chapters}.values())
 
-    @property
-    def flown(self) -> list[Chapter]:
-        return [chapter for chapter in self.current if chapter.inspection]
+    @cached_property
+    def flown(self) -> list[Inspection]:
+        return [chapter.inspection for chapter in self.current if chapter.inspection]
 
     @cached_property
     def sections(self) -> list[Chapter]:
@@ -188,19 +173,23 @@ class Report:
     @cached_property
     def defects(self) -> list[Defect]:
         """The open ones."""
-        return [defect for chapter in self.current for _, defect in chapter.open_defects]
+        return [defect for chapter in self.current for defect in chapter.open_defects]
+
+    @property
+    def unreviewed(self) -> int:
+        return sum(one.waits for one in self.defects)
 
     @property
     def worst_first(self) -> list[Chapter]:
         return sorted(self.current, key=lambda one: (-one.worst_grade, list(STATUS_WORDS).index(one.status)))
 
     @property
-    def urgent(self) -> list[tuple[Chapter, DatedDefect]]:
+    def urgent(self) -> list[tuple[Chapter, Defect]]:
         """The gravest first, and among those the ones that an inspector has confirmed."""
         pairs = [(chapter, one) for chapter in self.current for one in chapter.open_defects]
         return sorted(
-            (pair for pair in pairs if pair[1].defect.grade >= URGENT_GRADE),
-            key=lambda pair: (-pair[1].defect.grade, pair[1].defect.waits),
+            (pair for pair in pairs if pair[1].grade >= URGENT_GRADE),
+            key=lambda pair: (-pair[1].grade, pair[1].waits),
         )
 
     @property
@@ -224,16 +213,14 @@ class Report:
             totals[defect.kind][defect.grade] += 1
         return dict(totals)
 
-    @property
+    @cached_property
     def searches(self) -> Counter[tuple[str, ...]]:
         """How many turbines were searched for each set of kinds."""
-        inspections = (chapter.inspection for chapter in self.current if chapter.inspection)
-        return Counter(one.kinds for one in inspections if one.inspected)
+        return Counter(one.kinds for one in self.flown if one.inspected)
 
     @property
     def made_with(self) -> list[str]:
-        inspections = (chapter.inspection for chapter in self.current if chapter.inspection)
-        return sorted({words for inspection in inspections for words in inspection.made_with})
+        return sorted({words for inspection in self.flown for words in inspection.made_with})
 
 
 def _without_orders(text: str) -> str:

@@ -15,7 +15,7 @@ import jinja2
 from edge.logbook import wording
 from edge.logbook.assessing.diagram import hub_diagram
 from edge.logbook.book import Logbook
-from edge.report.contents import STATUS_WORDS, Report
+from edge.report.contents import Report
 from edge.report.farm_map import farm_map
 from edge.report.tiles import tiles
 from edge.report.views import marked_views
@@ -70,7 +70,7 @@ def report_html(logbook: Logbook, report: Report | None = None, logo: str | None
         "report": report,
         "detail": detail,
         "wording": wording,
-        "status_words": STATUS_WORDS,
+        "status_words": wording.STATUS_WORDS,
         "logo": logo,
         "kinds": [kind.value for kind in FindingKind],
         "release": __version__,

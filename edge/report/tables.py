@@ -55,7 +55,7 @@ def _rows(report: Report) -> Iterator[Row]:
     for chapter in report.chapters:
         turbine = _inspection(chapter, chapter.inspection) if chapter.inspection else _turbine(chapter)
         turbine |= {key: " ".join(turbine.get(key, ())) for key in ("sides_seen", "reasons", "doubts")}
-        turbine["earlier_not_checked"] = chapter.inspection.earlier_open if chapter.inspection else 0
+        turbine["earlier_not_checked"] = chapter.earlier_open
         for finding in turbine.get("findings") or [{}]:
             box = dict(zip(BOX_COLUMNS, finding.get("box", ()), strict=False))
             sightings = {"sightings": len(finding["sightings"])} if finding else {}
@@ -103,14 +103,13 @@ def _inspection(chapter: Chapter, inspection: Inspection) -> Row:
         "findings": [_defect(chapter, defect) for defect in chapter.found],
         "faint": [_defect(chapter, defect) for defect in chapter.faint],
         "earlier_defects": [
-            _record(one.defect) | _then(one.utc_s, one.defect) | {"state": one.state}
-            for one in chapter.absences
+            _record(one.defect) | _then(one.defect) | {"state": one.state} for one in chapter.unseen
         ],
     }
 
 
-def _then(utc_s: float | None, defect: Defect) -> Row:
-    return {"started_utc": _iso(utc_s), "id": defect.best.id, "size_mm": defect.size_mm}
+def _then(defect: Defect) -> Row:
+    return {"started_utc": _iso(defect.utc_s), "id": defect.best.id, "size_mm": defect.size_mm}
 
 
 def _record(defect: Defect) -> Row:
@@ -139,7 +138,7 @@ def _defect(chapter: Chapter, defect: Defect) -> Row:
         "change_suggested": defect.change_suggested,
         "defect_score": round(defect.score, 3),
         "sightings": list(map(_sighting, defect.sightings)),
-        "history": [_then(*dated) for dated in chapter.history(defect)[:-1]],
+        "history": list(map(_then, chapter.history(defect))),
     }
 
 

@@ -14,7 +14,6 @@ from edge.logbook.book import Logbook
 from edge.logbook.entries import Sighting
 from edge.logbook.storing.picture_files import decoded
 from edge.vision.inspection.evidence import CONTEXT_IN_MARKS
-from edge.vision.sides import hub_diameter_px
 
 BACKGROUND = 59, 50, 41
 LONGEST_BAR = 0.45
@@ -45,28 +44,16 @@ def encoded(pixels: Pixels, quality: int) -> bytes:
 def tiles(logbook: Logbook, sightings: Sequence[Sighting], most_px: int, quality: int) -> list[Tile | None]:
     """At one scale: in millimetres where all of them have those, and else by the size of the hub."""
     in_mm = all(one.mm_per_px for one in sightings)
-    scales = [one.mm_per_px if in_mm and one.mm_per_px else _hubs_per_px(one) for one in sightings]
+    scales = [one.mm_per_px if in_mm and one.mm_per_px else 1 / one.hub_px for one in sightings]
     pairs = list(zip(sightings, scales, strict=True))
     side = max(
         max(CONTEXT_IN_MARKS * one.box.long_side * scale for one, scale in pairs),
-        min(max(_evidence_size(one)) * scale for one, scale in pairs),
+        min(max(one.region[2:]) * scale for one, scale in pairs),
     )
     return [
         _tile(logbook.evidence(one.id), one, side / scale, most_px, quality, side if in_mm else None)
         for one, scale in pairs
     ]
-
-
-def _hubs_per_px(sighting: Sighting) -> float:
-    if sighting.look:
-        return 1 / hub_diameter_px(sighting.look)
-    return (sighting.relative_size or 1) / max(1, sighting.box.long_side)
-
-
-def _evidence_size(sighting: Sighting) -> tuple[float, float]:
-    """In source pixels."""
-    _, _, across, down = sighting.mark
-    return max(1, sighting.box.width) / (across or 1), max(1, sighting.box.height) / (down or 1)
 
 
 def _tile(
@@ -75,7 +62,7 @@ def _tile(
     """`side_px` source pixels round the box. What the evidence does not reach is left dark."""
     if (evidence := decoded(jpeg)) is None:
         return None
-    width, height = _evidence_size(sighting)
+    width, height = sighting.region[2:]
     side = max(16, min(most_px, round(side_px * evidence.shape[1] / width)))
     zoom = side / side_px
     size = max(1, round(width * zoom)), max(1, round(height * zoom))

@@ -9,8 +9,8 @@ from datetime import datetime
 import xlsxwriter
 
 from edge.logbook.entries import Defect
-from edge.logbook.wording import in_words
-from edge.report.contents import STATUS_WORDS, Chapter, Report
+from edge.logbook.wording import STATUS_WORDS, in_words
+from edge.report.contents import Chapter, Report
 
 AUTHOR = "hubwatch"
 WIDEST_COLUMN = 60
@@ -72,7 +72,7 @@ def _turbine(chapter: Chapter) -> Cells:
         "Worst grade": chapter.worst_grade or None,
         "Confirmed": inspection.confirmed if inspection else None,
         "To review": inspection.unreviewed if inspection else None,
-        "Earlier, not checked": inspection.earlier_open if inspection else len(chapter.open_defects),
+        "Earlier, not checked": chapter.earlier_open,
         "Sides seen": ", ".join(inspection.sides_seen) if inspection else None,
         "Smallest visible defect (mm)": inspection.smallest_defect_mm if inspection else None,
         "Latitude": position.latitude if position else None,
@@ -81,23 +81,19 @@ def _turbine(chapter: Chapter) -> Cells:
 
 
 def _defects(chapter: Chapter) -> list[Cells]:
-    if not chapter.inspection:
-        return [_defect(defect, "open", utc_s, "not_checked") for utc_s, defect in chapter.open_defects]
-    return [_defect(one, one.state, chapter.utc_s, one.change) for one in chapter.defects] + [
-        _defect(one.defect, "open" if one.state == "not_checked" else one.state, one.utc_s, one.state)
-        for one in chapter.absences
-    ]
+    found = [_defect(one, one.change) for one in chapter.defects]
+    return found + [_defect(one.defect, one.state) for one in chapter.unseen]
 
 
-def _defect(defect: Defect, state: str, seen_utc_s: float | None, change: str | None) -> Cells:
+def _defect(defect: Defect, change: str | None) -> Cells:
     is_suggested = defect.change_suggested and change == defect.change
     return {
         "Ref": defect.ref + " (provisional)" * defect.ref_is_provisional,
         "Kind": in_words(defect.kind),
-        "State": in_words(state),
+        "State": in_words(defect.state),
         "Grade": defect.grade,
         "Graded by": "Inspector" if defect.severity else "Suggestion",
-        "Action": defect.recommended_action if state == "open" else None,
+        "Action": defect.recommended_action if defect.is_open else None,
         "Size (mm)": defect.size_mm,
         "Size (% of hub)": defect.size_share and round(100 * defect.size_share, 1),
         "Change": in_words(change) + " (suggested)" * is_suggested if change else None,
@@ -105,7 +101,7 @@ def _defect(defect: Defect, state: str, seen_utc_s: float | None, change: str | 
         "Component": in_words(defect.component),
         "Place": defect.place_words,
         "Note": defect.note or None,
-        "Last seen": _local(seen_utc_s),
+        "Last seen": _local(defect.utc_s),
         "Score": None if defect.best.drawn_by else round(defect.score, 2),
         "Sightings": len(defect.sightings),
         "Best picture": defect.best.source,

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
-from edge.atomic import write_atomically
+from edge.atomic import PARTIAL_SUFFIX, replace_file, write_atomically
 from edge.errors import HubwatchError
 from edge.logbook.book import Logbook
 from edge.logbook.locating.farm_list import read_farm_list
@@ -40,12 +40,25 @@ def write_report(
         report = Report.of(logbook, inputs, heading, day)
         if not report.flown:
             raise HubwatchError(_why_empty(logbook, inputs, day))
-        tables = {suffix: make(report) for suffix, make in TABLES.items()}
         out.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(out, report_html(logbook, report, logo_uri))
-    for suffix, content in tables.items():
-        write_atomically(out.with_suffix(suffix), content)
+        tables = {out.with_suffix(suffix): make(report) for suffix, make in TABLES.items()}
+        _write_together({**tables, out: report_html(logbook, report, logo_uri)})
     return report
+
+
+def _write_together(files: Mapping[Path, bytes | Iterable[bytes]]) -> None:
+    """All or none, so that a full disk or a workbook that Excel holds leaves no files that disagree."""
+    ready = {path: path.with_name(path.name + PARTIAL_SUFFIX) for path in files}
+    try:
+        for path, content in files.items():
+            write_atomically(ready[path], content)
+        for path in filter(Path.exists, files):
+            replace_file(path, path)  # It changes nothing, but fails as replacing it would.
+        for path in files:
+            replace_file(ready[path], path)
+    finally:
+        for path in ready.values():
+            path.unlink(missing_ok=True)
 
 
 def _why_empty(logbook: Logbook, inputs: Sequence[Path], day: date | None) -> str:

@@ -91,8 +91,9 @@ def test_an_earlier_defects_place_is_shown_though_nothing_was_raised_there(tmp_p
             for one in logbook.earlier_defects(logbook.inspections()[1].id)
             if one.defect.best.score == 0.7
         )
-        assert earlier.state == "not_checked" and logbook.picture(earlier.picture).source == "1-0.jpg"
-        assert earlier.box.iou(Box.around(pixel(350), 60, 60)) > 0.6 if is_boxed else earlier.box is None
+        view = logbook.new_views(logbook.inspections()[1])[earlier.defect.id]
+        assert earlier.state == "not_checked" and logbook.picture(view.picture).source == "1-0.jpg"
+        assert view.box.iou(Box.around(pixel(350), 60, 60)) > 0.6 if is_boxed else view.box is None
 
 
 def test_scipy_is_left_out_of_start_up():

@@ -40,7 +40,7 @@ def test_a_picture_goes_to_the_turbine_aimed_at_not_the_nearest(tmp_path, tags):
     files = [photo("a.jpg", pose=aimed(SITE, 180, 90, tags))]
     with Logbook.of([card(tmp_path, files)], FARM) as logbook:
         assert pictures(logbook) == [("T1", ["a.jpg"])]
-        assert [one.name for one in logbook.not_flown()] == ["T2", "T10"]
+        assert [one.name for one in logbook.not_flown(logbook.inspections())] == ["T2", "T10"]
 
 
 def test_a_beam_that_passed_the_hub_misleads_neither_place_nor_size(tmp_path):

@@ -26,6 +26,7 @@ from edge.ground.serving import ground_station
 from edge.imaging.box import Box
 from edge.logbook.book import Logbook
 from edge.logbook.editing import WouldMerge
+from edge.logbook.wording import STATUS_WORDS
 from edge.report.writing import write_report
 
 DAY_S, YEAR_S = 86_400, 365 * 86_400
@@ -97,7 +98,8 @@ def test_a_drawn_crack_that_the_model_misses_again_is_not_called_gone(desk):
     second = desk.add("second", flown(YEAR_S))
     (earlier,) = desk.logbook.earlier_defects(second.id)
     assert (earlier.defect.ref, earlier.state, earlier.answered) == ("WTG01-001", "not_checked", False)
-    assert earlier.picture in [one.id for one in desk.logbook.pictures(second.id)[:2]]
+    view = desk.logbook.new_views(second)[earlier.defect.id]
+    assert view.picture in [one.id for one in desk.logbook.pictures(second.id)[:2]]
     assert [one["state"] for one in desk.report()[-1]["earlier_defects"]] == ["not_checked"]
 
     desk.edit.set_state(drawn.id, second.id, "not_checked")
@@ -317,7 +319,7 @@ def test_a_rename_that_would_merge_asks_and_a_reviewed_defect_keeps_its_ref(desk
 
 def test_green_needs_a_sign_for_each_side_and_a_clearly_better_picture_asks_again(desk):
     inspection = desk.add("first", flown(0))
-    assert (inspection.result, inspection.result_words) == (
+    assert (inspection.result, STATUS_WORDS[inspection.status]) == (
         "nothing_found",
         "Nothing flagged, not yet checked",
     )
@@ -376,9 +378,46 @@ def test_an_unreadable_photo_counts_against_its_own_turbine(desk):
 
 def test_a_turbine_that_was_skipped_this_year_is_not_flown(desk):
     desk.add("first", [*flown(0), *flown(20 * DAY_S, at=spot(500))])
-    assert desk.logbook.not_flown() == []
+    assert desk.logbook.not_flown(desk.logbook.inspections()) == []
     desk.add("second", flown(YEAR_S))
-    assert [one.name for one in desk.logbook.not_flown()] == ["WTG02"]
+    assert [one.name for one in desk.logbook.not_flown(desk.logbook.inspections())] == ["WTG02"]
+
+
+def test_without_a_list_a_skipped_turbine_is_not_flown_where_that_is_sure(tmp_path):
+    def results(*names):
+        return write_report([tmp_path / name for name in names], tmp_path / "r.html").results
+
+    card(tmp_path / "first", [*flown(0), *flown(600, CRACK, at=spot(500))])
+    card(tmp_path / "other farm", flown(30 * DAY_S, at=spot(90_000)))
+    card(tmp_path / "second", flown(YEAR_S))
+    card(tmp_path / "100MEDIA", orbit("no position", utc_s=NOON + YEAR_S + 600))
+    assert results("first", "second", "other farm") == {"not_flown": 1, "not_signed_off": 2}
+    assert "It has not been checked since" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "not_flown" not in results("first", "other farm")
+    assert "not_flown" not in results("first", "second", "100MEDIA")
+
+
+@pytest.mark.parametrize("later_s", [60, YEAR_S])
+@pytest.mark.parametrize("grade", [1, 4])
+def test_a_grade_lapses_when_the_defect_turns_out_graver(desk, later_s, grade):
+    desk.add("first", flown(0, CRACK.but(kind="paint_loss", score=0.7)))
+    desk.confirm(first := desk.kinds()["paint_loss"], grade)
+    desk.edit.set_kind(first.id, "stain")
+    desk.add("later", flown(later_s, graver := CRACK.but(kind="corrosion")))
+    desk.edit.set_verdict(desk.kinds()["corrosion"].id, "confirmed")
+    (rust,) = desk.kinds().values()
+    assert (rust.ref, rust.note, rust.severity, rust.lapsed_severity) == (first.ref, "deep", None, grade)
+    assert (rust.waits, desk.last.unreviewed, desk.last.worst_grade) == (True, 1, max(2, grade))
+    assert desk.report()[-1]["findings"][0]["severity_suggested"]
+    assert f"The inspector graded it {grade} while" in desk.out.read_text(encoding="utf-8")
+
+    again = desk.edit.set_severity(rust.id, 3)
+    assert (desk.last.unreviewed, desk.last.worst_grade) == (0, 3)
+    desk.add("next", flown(2 * YEAR_S, graver))
+    assert desk.kinds()["corrosion"].severity == 3
+    desk.edit.undo(again.id)
+    desk.edit.set_kind(rust.id, "stain")
+    assert desk.kinds()["stain"].severity == grade
 
 
 def test_a_turbine_that_is_renamed_year_by_year_ends_with_its_refs(desk):

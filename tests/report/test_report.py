@@ -2,6 +2,7 @@ import csv
 import json
 import shutil
 from datetime import date, datetime
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -215,3 +216,21 @@ def test_the_method_names_only_the_kinds_that_were_searched_for(tmp_path):
     assert "do not record which kinds" in method("T3") and "The kinds searched" not in method("T3")
     mixed = method("T1", "T2", "T3")
     assert "Not searched for on 1 turbine: broken shell." in mixed and "<dd>Not recorded" in mixed
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".csv", ".html"])
+def test_a_file_that_is_held_open_leaves_all_four_as_they_were(tmp_path, monkeypatch, suffix):
+    def as_on_windows(source, target, move=Path.replace):
+        if held in (source, target):
+            raise PermissionError
+        return move(source, target)
+
+    report(tmp_path, card(tmp_path / "T1", orbit("a")))
+    held, before = (
+        tmp_path / "out" / f"report{suffix}",
+        {one: one.read_bytes() for one in tmp_path.glob("out/*")},
+    )
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    with pytest.raises(PermissionError, match=f"report{suffix} cannot be replaced"):
+        report(tmp_path, card(tmp_path / "T2", orbit("b")))
+    assert {one: one.read_bytes() for one in tmp_path.glob("out/*")} == before

@@ -102,8 +102,10 @@ def test_results_made_elsewhere_open_with_their_photos_and_verdicts_and_can_be_c
 @only_windows
 def test_a_report_that_another_program_holds_open_is_named(job):
     run("edge", "report", job / "results", "--out", job / "held.html")
+    before, again = (job / "held.html").read_bytes(), ("--out", job / "held.html", "--site", "North")
     with (job / "held.xlsx").open("rb"):
-        assert "close it" in run("edge", "report", job / "results", "--out", job / "held.html", status=1)
+        assert "close it" in run("edge", "report", job / "results", *again, status=1)
+    assert (job / "held.html").read_bytes() == before
 
 
 @only_windows

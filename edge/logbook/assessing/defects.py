@@ -59,6 +59,7 @@ def _describe(
     return Defect(
         id=sightings[0].id,
         inspection=inspection.id,
+        utc_s=inspection.started_utc_s,
         turbine=inspection.turbine,
         sightings=tuple(best_first),
         score=1.0 if best_first[0].drawn_by else round(score, 3),

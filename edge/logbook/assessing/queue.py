@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from edge.logbook.entries import Defect, DeletedInspection, EarlierDefect, Inspection, LoggedEdit
-from edge.logbook.matching.comparison import View
 from edge.logbook.matching.lookalikes import Entry, LookAlikes
 from edge.logbook.storing.schema import (
     DEFECTS,
     EDITS,
-    INSPECTIONS,
     MOVES,
     VERDICTS,
     standing,
@@ -30,11 +28,27 @@ def worst_first(defects: Iterable[Defect]) -> list[Defect]:
     return sorted(defects, key=_urgency)
 
 
+def earlier_defects(database: Database, inspection: Inspection) -> list[EarlierDefect]:
+    found = [
+        EarlierDefect(
+            defect if one.state == "not_checked" else replace(defect, state=one.state),
+            one.state,
+            one.answered,
+        )
+        for one in inspection.unseen
+        if (defect := DEFECTS.get(database, one.defect))
+    ]
+    return sorted(found, key=lambda one: _urgency(one.defect))
+
+
+def still_open(found: Iterable[Defect], earlier: Iterable[EarlierDefect]) -> list[Defect]:
+    """A turbine's open defects after an inspection, each as it was last seen."""
+    return worst_first(one for one in (*found, *(each.defect for each in earlier)) if one.is_open)
+
+
 def open_after(database: Database, inspection: Inspection) -> list[Defect]:
-    """The turbine's open defects, each as it was last seen."""
-    unseen = listed(one.defect for one in inspection.unseen if one.state == "not_checked")
-    rows = DEFECTS.rows(database, f"WHERE inspection = ? OR {among('id')}", inspection.id, unseen)
-    return worst_first(one for one in rows if one.is_open)
+    found = DEFECTS.rows(database, "WHERE inspection = ?", inspection.id)
+    return still_open(found, earlier_defects(database, inspection))
 
 
 def look_alikes(database: Database) -> LookAlikes:
@@ -53,27 +67,6 @@ def ranked(defects: Iterable[Defect], alikes: LookAlikes) -> list[Defect]:
         )
         for one in defects
     )
-
-
-def earlier_defects(
-    database: Database, inspection: Inspection, views: Mapping[str, View | None]
-) -> list[EarlierDefect]:
-    found = []
-    for unseen in inspection.unseen:
-        if defect := DEFECTS.get(database, unseen.defect):
-            then = INSPECTIONS.get(database, defect.inspection)
-            view = views.get(defect.id)
-            found.append(
-                EarlierDefect(
-                    defect=defect,
-                    utc_s=then.started_utc_s if then else None,
-                    state=unseen.state,
-                    answered=unseen.answered,
-                    picture=view.picture if view else None,
-                    box=view.box if view else None,
-                )
-            )
-    return sorted(found, key=lambda one: _urgency(one.defect))
 
 
 def log_of(database: Database, history: Sequence[Defect]) -> list[LoggedEdit]:

@@ -5,7 +5,7 @@ It reads no picture and asks the machine nothing, so a verdict is quick and move
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
@@ -41,6 +41,8 @@ class _Standing:
     dismissed: list[Sighting] = field(default_factory=list)
     """Those that a person dismissed."""
     carried: dict[str, Any] = field(default_factory=dict)
+    graded_as: str = ""
+    """The kind that it had when it was last graded."""
 
     @property
     def last(self) -> Defect | None:
@@ -48,17 +50,18 @@ class _Standing:
 
     def see(self, defect: Defect, reviews: Reviews) -> Defect:
         own, proposal, carried = said(reviews, defect.sightings), defect.proposal, self.carried
-        is_graver = base_grade(proposal.kind) > base_grade(carried.get("kind") or proposal.kind)
-        if is_graver and self.last and proposal.kind != self.last.proposal.kind:
-            del carried["kind"]
         carried |= {name: "\n".join(filter(None, own[name])) for name in ("note", "action") if name in own}
         carried |= {name: max(own[name]) for name in ("severity", "component", "place") if name in own}
         carried |= {"kind": max(own["kind"], key=base_grade)} if "kind" in own else {}
-        # While it is open, only an inspector makes its kind milder.
-        found = (
-            max(proposal.kind, self.last.kind, key=gravity) if self.is_open and self.last else proposal.kind
-        )
-        kind, component = carried.get("kind") or found, carried.get("component", "hub")
+        overruled = _kinds_given("kind", defect, reviews) or {self.last.proposal.kind if self.last else ""}
+        if graded := _kinds_given("severity", defect, reviews):
+            self.graded_as = max((self._kind(one, overruled) for one in graded), key=gravity)
+        kind, component = self._kind(proposal.kind, overruled), carried.get("component", "hub")
+        if kind != carried.get("kind"):
+            carried.pop("kind", None)
+        severity = carried.get("severity") or None
+        lapsed = severity if gravity(kind) > gravity(self.graded_as) else None
+        suggested = suggested_grade(kind, defect.part, defect.size_mm, defect.size_share)
         change = next(filter(None, own.get("change", ())), None)
         verdict, came_back = self._verdict(defect, own, reviews)
         return replace(
@@ -76,14 +79,23 @@ class _Standing:
             note=carried.get("note", ""),
             note_revision=short_id(carried.get("note", "")),
             action=carried.get("action", ""),
-            severity=carried.get("severity") or None,
-            suggested_severity=suggested_grade(kind, defect.part, defect.size_mm, defect.size_share),
+            severity=None if lapsed else severity,
+            suggested_severity=max(suggested, lapsed or 0),
+            lapsed_severity=lapsed,
             component=component,
             place=proposal.place if component == "hub" else None,
             place_words=carried.get("place") or (proposal.place_words if component == "hub" else None),
             change=change or proposal.change,
             change_suggested=bool(proposal.change and not change),
         )
+
+    def _kind(self, found: str, overruled: Collection[str]) -> str:
+        """The inspector's, until a graver one is found that they have not overruled."""
+        given: str | None = self.carried.get("kind")
+        if given and (found in overruled or base_grade(found) <= base_grade(given)):
+            return given
+        # While it is open, only an inspector makes its kind milder.
+        return max(found, self.last.kind, key=gravity) if self.is_open and self.last else found
 
     def _verdict(
         self, defect: Defect, own: Mapping[str, list[Any]], reviews: Reviews
@@ -113,6 +125,11 @@ class _Standing:
         self.is_confirmed |= defect.verdict == "confirmed"
         self.verdict = self.verdict if defect.verdict == "unreviewed" else defect.verdict
         return True
+
+
+def _kinds_given(name: str, defect: Defect, reviews: Reviews) -> set[str]:
+    """The kinds of those sightings that it had when the inspector gave this field."""
+    return {one.kind for one in defect.sightings if one.id in reviews and reviews[one.id].fields.get(name)}
 
 
 def _shows_more(sighting: Sighting, dismissed: Sequence[Sighting]) -> bool:

@@ -28,10 +28,10 @@ function answersTo({ defect, earlier, side }) {
     return [say("p", "Repaired", "repaired"), say("g", "No longer seen", "no_longer_seen"), say("c", "Still open", "not_checked")];
   }
   /** @type {(key: string, words: string, verdict: PageDefect["verdict"]) => Answer} */
-  const judge = (key, words, verdict) => ({
+  const decide = (key, words, verdict) => ({
     key, words, value: verdict, isGiven: defect.verdict === verdict, give: () => send("verdict", { defect_id: defect.id, verdict }),
   });
-  return [judge("d", "Dismiss", "dismissed"), judge("c", defect.faint ? "Promote" : "Confirm", "confirmed")];
+  return [decide("d", "Dismiss", "dismissed"), decide("c", defect.faint ? "Promote" : "Confirm", "confirmed")];
 }
 
 const isPictureShown = () => [...$("#layers").querySelectorAll("img")].some((image) => image.complete && image.naturalWidth);

@@ -21,6 +21,7 @@ export function stateWords({ defect, earlier }) {
   if (!defect) return "";
   if (earlier) return !earlier.answered ? "To look for" : earlier.state === "not_checked" ? "Still open" : inWords(earlier.state);
   if (defect.verdict === "unreviewed") return defect.faint ? "Faint mark" : defect.came_back ? "Back for review" : "To review";
+  if (defect.waits && defect.lapsed_severity) return "To grade again";
   return inWords(defect.state === "open" || defect.verdict === "dismissed" ? defect.verdict : defect.state);
 }
 

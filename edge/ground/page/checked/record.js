@@ -19,11 +19,12 @@ export const placeWords = ({ component, place }) => facts(component !== "hub" &&
 export const placeFact = (defect) => h("dd", null, h("span#place", null, placeWords(defect)), editLink("place", () => askForPlace(defect)));
 
 /** @param {PageDefect} defect */
-export function notices({ faint, came_back, waits, suggested_verdict }) {
+export function notices({ faint, came_back, waits, suggested_verdict, lapsed_severity }) {
   const { doubts } = review();
   return [
     doubts.length > 0 && h("p.notice#doubt", null, doubts.join(" ")),
     faint && h("p.notice", null, "Other good looks at this place showed nothing, so this mark is no entry unless you promote it."),
+    waits && lapsed_severity && h("p.notice#lapsed", null, `It was graded ${lapsed_severity} while it looked like a milder kind. Grade it again.`),
     waits && (came_back || suggested_verdict) && h("p.notice#suggestion", null,
       came_back ? "It was dismissed before, and now shows much more clearly." : `It was ${suggested_verdict} at an earlier inspection.`),
   ];

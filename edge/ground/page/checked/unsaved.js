@@ -28,7 +28,7 @@ function apply(view, { action, fields }) {
     const ids = action === "verdict" ? [fields.defect_id] : fields.defect_ids;
     for (const id of ids) set(id, { verdict: fields.verdict, waits: fields.verdict === "unreviewed" });
   }
-  if (action === "grade") set(fields.defect_id, { severity: fields.severity });
+  if (action === "grade") set(fields.defect_id, { severity: fields.severity, lapsed_severity: null });
   if (action === "kind") set(fields.defect_id, { kind: fields.kind, name: store.words.kinds[fields.kind] });
   if (action === "action") set(fields.defect_id, { action: fields.action });
   if (action === "change") set(fields.defect_id, { change: fields.change, change_suggested: false });
