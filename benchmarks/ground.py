@@ -1,6 +1,6 @@
 """How soon the page shows a loss, and what the page and the report cost.
 
-python -m benchmarks.ground alarms | desk [--turbines 200] [--years 1] | report [--minutes 10]
+python -m benchmarks.ground alarms | routes | desk [--turbines 200] [--years 1] | report [--minutes 10]
 """
 
 import math
@@ -8,6 +8,7 @@ import resource
 import shutil
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import closing
 from itertools import product
 from pathlib import Path
@@ -21,7 +22,9 @@ from playwright.sync_api import sync_playwright
 from benchmarks.made_up.aircraft import Aircraft
 from benchmarks.made_up.cards import NOON, aimed, card, found, listed, orbit, photo, spot
 from benchmarks.made_up.messages import finding, health, mask, preview, record
+from edge.ground.page_api import PageApi
 from edge.ground.serving import ground_station
+from edge.ground.station import Station
 from edge.link.journal import Journal
 from edge.logbook.book import Logbook
 from edge.logbook.entries import Turbine
@@ -62,45 +65,80 @@ def alarms(trials: int = 10) -> None:
 
 
 def _farm(folder: Path, turbines: int, years: int) -> list[Turbine]:
-    """Each inspection has three photos and ten defects, every one at a place of its own."""
+    """Each inspection has three photos and ten defects, every one at a place of its own.
+
+    Every later year misses the last defect.
+    """
     places = [(0.8, math.sin(angle), math.cos(angle)) for angle in np.radians(range(0, 360, 36)).tolist()]
     findings = [found(place, at=(620 + 75 * index, 600)) for index, place in enumerate(places)]
     files = []
     for number, year in product(range(turbines), range(years)):
         name, target, utc_s = f"{number}-{year}-", spot(500 * number), NOON + year * 365 * 86_400
         files += [
-            photo(f"{name}.jpg", 0, *findings, pose=aimed(target, utc_s=utc_s)),
+            photo(f"{name}.jpg", 0, *findings[: 9 if year else 10], pose=aimed(target, utc_s=utc_s)),
             *orbit(name, target, utc_s)[1:],
         ]
     card(folder, files)
     return [listed(f"WTG {number}", spot(500 * number)) for number in range(turbines)]
 
 
+def _requests(api: PageApi) -> dict[str, Callable[[], object]]:
+    """All that the page asks of the station, about the last inspection."""
+    logbook = api.logbook
+    last, other = logbook.inspections()[-1], logbook.inspections()[0]
+    (one, two, *_), picture = logbook.defects(last.id), last.views[0].id
+    here, defect = {"inspection_id": last.id}, {"defect_id": one.id}
+
+    def edit(action: str, **fields: object) -> Callable[[], object]:
+        return lambda: api.act(action, msgspec.json.encode(fields))
+
+    return {
+        "state": api.state,
+        "flight": lambda: api.view("flight", {}),
+        "turbines": lambda: api.view("turbines", {}),
+        "review": lambda: api.view("review", {"visit": last.id}),
+        "evidence": lambda: api.jpeg("evidence", one.id),
+        "picture": lambda: api.jpeg("picture", picture),
+        "report": api.report,
+        "verdict": edit("verdict", **defect, verdict="confirmed"),
+        "review after it": lambda: api.view("review", {"visit": last.id}),
+        "grade": edit("grade", **defect, severity=3),
+        "state of a defect": edit("state", **defect, **here, state="repaired"),
+        "check-side": edit("check-side", **here, side="front", picture_id=picture),
+        "tick": edit("tick", **here, side="top"),
+        "draw": edit("draw", picture_id=picture, box=[900, 900, 40, 40], kind="crack"),
+        "merge": edit("merge", defect_ids=[one.id, two.id]),
+        "undo": lambda: logbook.edit.undo(logbook.edit.set_severity(one.id, 4).id),
+        "move-defects": edit("move-defects", defect_ids=[one.id], into=other.id),
+        "date": edit("date", **here, utc_s=last.started_utc_s + 3600),
+        "rename": edit("rename", **here, name="Another"),
+        "start an inspection": edit("visit", name="Next"),
+    }
+
+
+@app.command()
+def routes(turbines: int = 20, years: int = 3) -> None:
+    """The station's CPU time for each request, on a farm and on one of ten times its size."""
+    times_ms: dict[str, list[float]] = {}
+    for size in turbines, 10 * turbines:
+        with tempfile.TemporaryDirectory() as name, Logbook(Path(name, FILE_NAME)) as logbook:
+            logbook.add([Path(name)], _farm(Path(name), size, years))
+            for what, request in _requests(PageApi(logbook, Station(logbook))).items():
+                start_s = time.process_time()
+                msgspec.json.encode(request())
+                times_ms.setdefault(what, []).append(1000 * (time.process_time() - start_s))
+    for what, (small, large) in times_ms.items():
+        print(f"{what}: {small:.1f} ms, and {large:.1f} ms")
+
+
 @app.command()
 def desk(turbines: int = 200, years: int = 1) -> None:
-    """CPU time of the station for each request, and of Chromium's page for each view and verdict."""
+    """CPU time of the station's first start, and of Chromium's page for each view and verdict."""
     with tempfile.TemporaryDirectory() as name:
         farm, start_s = _farm(Path(name), turbines, years), time.process_time()
         with ground_station(Path(name), farm=farm) as (url, _, _, api), sync_playwright() as playwright:
-            count = 10 * turbines * years
-            print(f"station, first start with {count} defects: {time.process_time() - start_s:.1f} s")
-            visit = api.logbook.inspections()[-1].id
-            verdict = msgspec.json.encode(
-                {"defect_id": api.logbook.defects(visit)[0].id, "verdict": "confirmed"}
-            )
-            for what, job in {
-                "the list of turbines": lambda: api.view("turbines", {}),
-                "an inspection": lambda: api.view("review", {"visit": visit}),
-                "a verdict": lambda: api.act("verdict", verdict),
-                "a verdict, and the queue ranked again": lambda: [
-                    api.act("verdict", verdict),
-                    api.view("review", {"visit": visit}),
-                ],
-            }.items():
-                start_s = time.process_time()
-                size_kb = sum(len(msgspec.json.encode(job())) for _ in range(5)) / 5000
-                print(f"station, {what}: {(time.process_time() - start_s) * 200:.0f} ms, {size_kb:.0f} kB")
-
+            count = api.view("turbines", {}).tally.to_review
+            print(f"station, first start with {count} to review: {time.process_time() - start_s:.1f} s")
             tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             tab.goto(url + "page.css")
             (session := tab.context.new_cdp_session(tab)).send(
@@ -119,7 +157,7 @@ def desk(turbines: int = 200, years: int = 1) -> None:
             start_ms = page_ms()
             for given in range(1, 9):
                 tab.keyboard.press("c")
-                tab.wait_for_selector(f"#news:text-is('{count - 1 - given} to review')")
+                tab.wait_for_selector(f"#news:text-is('{count - given} to review')")
             print(f"page, a verdict and the next finding: {(page_ms() - start_ms) / 8:.0f} ms")
 
 

@@ -22,8 +22,12 @@ HERE = Path(__file__).parent
 RELEASED = {
     1: (HERE / "format-1" / "ground" / "logbook.sqlite").read_bytes(),
     2: gzip.decompress((HERE / "format-2.sqlite.gz").read_bytes()),
+    4: gzip.decompress((HERE / "format-4.sqlite.gz").read_bytes()),
 }
-"""Format 2 holds two made-up years of three turbines and a live visit, reviewed with that release."""
+"""Format 2 holds two made-up years of three turbines and a live flight, reviewed with that release.
+
+Format 4 holds both of the others, a flight that 0.1 named by its id, and more of a review.
+"""
 
 
 def released(folder, version):
@@ -102,6 +106,19 @@ def test_the_review_of_format_2_becomes_the_register(tmp_path):
         assert logbook.inspections()[2].sides_seen == ["front"]
         logbook.edit.undo(logbook.deleted()[0].edit)
         assert "WTG03" in [one.name for one in logbook.inspections()]
+
+
+def test_the_review_of_format_4_stands_and_so_does_its_flight_of_format_1(tmp_path):
+    with Logbook(released(tmp_path, 4)) as logbook:
+        latest = {one.name: one for one in logbook.inspections()}
+        assert latest["WTG 8"].is_green and "WTG 7" not in latest
+        (rust,) = logbook.defects(latest["WTG01"].id)
+        assert (rust.ref, rust.severity, rust.action, rust.change) == ("WTG01-002", 2, "Paint it", "grown")
+        earlier = [(one.defect.ref, one.state) for one in logbook.earlier_defects(latest["WTG02"].id)]
+        assert earlier == [("WTG02-001", "not_checked"), ("WTG02-002", "repaired")]
+        assert logbook.open_inspection(latest["WTG09"].started_utc_s + 60) == latest["WTG09"]
+        logbook.edit.rename(latest["WTG 8"].id, "WTG 12")
+        assert [one.name for one in logbook.inspections() if one.is_green] == ["WTG 12"]
 
 
 @pytest.mark.parametrize("is_moved", [False, True])

@@ -1,4 +1,5 @@
 // The pilot's side of the logbook: this visit's coverage, the turbine's open defects, and the findings.
+import { changeTag } from "./checked/labels.js";
 import { $, h, render } from "./dom.js";
 import { noteField } from "./notes.js";
 import {
@@ -72,7 +73,7 @@ function drawFinding(defect) {
   return h("article.finding", { key: defect.id },
     h("button.enlarge", { "aria-label": "Enlarge the evidence", onclick: () => review(defect) }, evidence(defect.best)),
     h("div", null,
-      h("h3", null, title(defect), tag(defect.change), h("span.verdict", null, tag(defect.verdict))),
+      h("h3", null, title(defect), changeTag(defect), h("span.verdict", null, tag(defect.verdict))),
       h("p", null, facts(defect.size, sentence(defect.place), defect.suggested_verdict && `Last time ${defect.suggested_verdict}`)),
       h("div.row", null, judge("confirmed", "Confirm"), judge("dismissed", "Dismiss"))),
     noteField(defect));

@@ -33,7 +33,7 @@ from edge.logbook.wording import in_words
 VERDICT_WORDS = {"confirmed": "Confirmed", "dismissed": "Dismissed", "unreviewed": "Reopened"}
 STATE_WORDS = {
     "not_checked": "Left a defect open",
-    "no_longer_seen": "Marked a defect as no longer there",
+    "no_longer_seen": "Marked a defect as no longer seen",
     "repaired": "Marked a defect as repaired",
 }
 CLEARED: dict[str, Any] = {
@@ -64,7 +64,7 @@ class DefectEdits(EditLog):
     def set_verdicts(self, defect_ids: Sequence[str], verdict: Verdict) -> str:
         for defect_id in defect_ids:
             self._review(defect_id, verdict=verdict)
-        how_many = "a finding" if len(defect_ids) == 1 else f"{len(defect_ids)} findings"
+        how_many = "a defect" if len(defect_ids) == 1 else f"{len(defect_ids)} defects"
         return f"{VERDICT_WORDS[verdict]} {how_many}"
 
     @makes_edit

@@ -155,7 +155,7 @@ class InspectionEdits(EditLog):
         """Into an inspection, or to the turbine of that name. Their pictures stay."""
         sightings = [one for defect_id in defect_ids for one in self._defect(defect_id).sightings]
         self._reassign([(sighting_subject(one.id), -EVER_S, EVER_S) for one in sightings], "move", into, name)
-        return "Moved findings"
+        return "Moved defects"
 
     def _picture_span(self, picture_id: str) -> Span:
         picture = self._picture(picture_id)

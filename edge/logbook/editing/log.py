@@ -176,7 +176,7 @@ class EditLog:
 
     def _defect(self, sighting_id: str) -> Defect:
         if not (defect := defect_of(self._store, sighting_id)):
-            raise gone("finding")
+            raise gone("defect")
         return defect
 
     def _inspection(self, inspection_id: str) -> Inspection:
