@@ -68,16 +68,16 @@ def read_entries(path: Path) -> Iterator[Entry | Hole]:
     may_be_ours = False
     for record in _records(path):
         if isinstance(record, Hole):
-            may_be_ours = True  # It may have taken the metadata.
+            may_be_ours = True  # It may have taken the first schema.
             yield record
         elif isinstance(record, records.Metadata) and record.name == "hubwatch":
-            may_be_ours = True
             version = record.metadata.get("format", "")
             check_format(path, int(version) if version.isdecimal() else FORMAT, FORMAT)
+        elif isinstance(record, records.Schema) and (may_be_ours or record.name.startswith("hubwatch.")):
+            may_be_ours = True  # Not by the metadata, which has no checksum.
+            schemas[record.id] = record
         elif isinstance(record, records.Schema | records.Channel | records.Message) and not may_be_ours:
             raise HubwatchError(f"{path} is an MCAP file, but not a hubwatch flight record.")
-        elif isinstance(record, records.Schema):
-            schemas[record.id] = record
         elif isinstance(record, records.Channel) and record.schema_id in schemas:
             channels[record.id] = record.topic, schemas[record.schema_id].name, schemas[record.schema_id].data
         elif isinstance(record, records.Message):
