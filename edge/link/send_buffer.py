@@ -9,7 +9,7 @@ import sys
 import time
 from contextlib import suppress
 
-LEAST_BYTES, MOST_BYTES = 4096, 32_000
+LEAST_BYTES = 4096
 WANTED_BYTES_PER_S = 64_000
 QUEUE_S = 0.1
 """How long data may wait in the radio before the buffer shrinks."""
@@ -39,4 +39,4 @@ class SendBuffer:
         if round_trip_s:
             self._quickest_s = min(self._quickest_s, round_trip_s)
             size = self.size * (self._quickest_s + QUEUE_S) / round_trip_s
-            self.size = round(max(LEAST_BYTES, min(size, WANTED_BYTES_PER_S * self._quickest_s, MOST_BYTES)))
+            self.size = round(max(LEAST_BYTES, min(size, WANTED_BYTES_PER_S * self._quickest_s)))

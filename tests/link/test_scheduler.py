@@ -34,11 +34,11 @@ def test_previews_stop_while_masks_are_being_dropped():
     assert asks_for_preview(scheduler, 2.3)
 
 
-def test_a_preview_that_held_the_link_long_is_followed_by_a_longer_pause():
+def test_a_preview_is_followed_by_a_pause_as_long_as_it_held_the_link():
     scheduler = acquainted()
     scheduler.answered(Request("preview"), PreviewMessage(seq=1, mask=mask(1), jpeg=b""), 1.0, 1.0)
-    assert not asks_for_preview(scheduler, 6.0)
-    assert asks_for_preview(scheduler, 12.0)
+    assert not asks_for_preview(scheduler, 1.8)
+    assert asks_for_preview(scheduler, 2.0)
 
 
 def test_this_flights_findings_come_before_old_ones_and_those_before_previews():
