@@ -31,11 +31,11 @@ from edge.imaging.box import Box
 from edge.imaging.frame import Frame
 from edge.imaging.picture import PackedPicture
 from edge.link.config import LinkConfig
+from edge.link.inbox import FRESH_S
 from edge.link.journal import Journal
 from edge.link.keys import add_station
 from edge.link.messages import decode, encode
 from edge.link.publisher import Publisher
-from edge.link.subscriber import FRESH_S
 from edge.vision.finding import View
 from edge.vision.mask import HubMask, union
 

@@ -67,7 +67,7 @@ class Onboard(msgspec.Struct, frozen=True, kw_only=True):
     record_bytes: int
 
 
-class Moment(msgspec.Struct, frozen=True):
+class HealthSample(msgspec.Struct, frozen=True):
     """One health report, which covers about a second."""
 
     at_s: float
@@ -89,13 +89,8 @@ class BenchRun(Onboard, frozen=True, kw_only=True):
     latency_ms: Spread
     link_kbit_s: dict[str, float]
     """The messages' own bytes, by topic."""
-    timeline: list[Moment]
+    timeline: list[HealthSample]
     warnings: list[str]
-
-    @property
-    def missed_share(self) -> float:
-        """Of the frames offered, those whose mask reached no subscriber, for whatever reason."""
-        return 1 - self.received / self.offered
 
 
 class Accuracy(msgspec.Struct, frozen=True):

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from edge.bench.aircraft import BenchPlan
-from edge.bench.figures import BenchRun, Moment, Onboard, Spread
+from edge.bench.figures import BenchRun, HealthSample, Onboard, Spread
 from edge.errors import HubwatchError
 from edge.link.address import unused_address
 from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Message, encode
@@ -92,10 +92,10 @@ class _Arrivals:
             warnings=warnings,
         )
 
-    def _timeline(self, started_s: float) -> list[Moment]:
+    def _timeline(self, started_s: float) -> list[HealthSample]:
         """The reports whose second lay wholly within the run."""
         return [
-            Moment(
+            HealthSample(
                 round(health.sent_s - started_s, 1),
                 health.fps,
                 health.temperature_c,

@@ -5,7 +5,7 @@ from html import escape
 
 from edge.bench.figures import BenchReport, BenchRun
 from edge.bench.table import MASK_STAGES, setting
-from edge.bench.timeline import stretches
+from edge.bench.timeline import in_periods
 
 COLOURS = ("#0072b2", "#999999", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 WIDTH, LEFT, RIGHT = 900, 70, 860
@@ -54,9 +54,9 @@ def _chart(runs: list[BenchRun], field: str, title: str) -> Iterator[str]:
     """Nothing if the runs were too short or the sensor is absent. Red dots mark throttling."""
     curves = [
         [
-            (moment.at_s, value, moment.throttled)
-            for moment in stretches(run.timeline, MOST_POINTS)
-            if (value := getattr(moment, field)) is not None
+            (sample.at_s, value, sample.throttled)
+            for sample in in_periods(run.timeline, MOST_POINTS)
+            if (value := getattr(sample, field)) is not None
         ]
         for run in runs
     ]

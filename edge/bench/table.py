@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from edge.bench.figures import BenchReport, BenchRun, Spread, Trial
 from edge.bench.markdown import markdown_table
-from edge.bench.timeline import STRETCHES, stretches
+from edge.bench.timeline import PERIODS, in_periods
 
 MASK_STAGES = ("decode", "waiting", "network", "cut_and_outline", "view", "publish", "link")
 SIDE_JOBS = ("inspection", "preview")
@@ -18,7 +18,7 @@ def report_text(report: BenchReport) -> str:
     ]
     for trial in report.trials:
         parts += [markdown_table(_stage_rows(run)) for run in (trial.paced, trial.flat_out)]
-        if len(trial.flat_out.timeline) >= STRETCHES:
+        if len(trial.flat_out.timeline) >= PERIODS:
             parts.append(markdown_table(_timeline_rows(trial.flat_out)))
     return "\n\n".join([*parts, *_notes(report)])
 
@@ -42,7 +42,7 @@ def setting(report: BenchReport) -> str:
 def _summary(trial: Trial) -> dict[str, str]:
     flat_out, paced = trial.flat_out, trial.paced
     cpu, latency = paced.cpu_ms, paced.latency_ms
-    heat = stretches(flat_out.timeline + paced.timeline, 1)
+    heat = in_periods(flat_out.timeline + paced.timeline, 1)
     rows = {
         "": paced.precision,
         "flat out: FPS": f"{flat_out.fps:.1f}",
@@ -81,7 +81,7 @@ def _stage_rows(run: BenchRun) -> Iterator[list[str]]:
 
 def _timeline_rows(run: BenchRun) -> Iterator[list[str]]:
     yield [f"{run.precision}, flat out: until s", "FPS", "C", "W", "throttled"]
-    for each in stretches(run.timeline):
+    for each in in_periods(run.timeline):
         figures = _number(each.at_s, 0), *map(_number, (each.fps, each.temperature_c, each.power_w))
         yield [*figures, "yes" if each.throttled else "no"]
 
@@ -90,7 +90,7 @@ def _notes(report: BenchReport) -> Iterator[str]:
     for trial in report.trials:
         runs, name = (trial.flat_out, trial.paced), trial.paced.precision
         notes = list(dict.fromkeys(warning for run in runs for warning in run.warnings))
-        if any(moment.throttled for run in runs for moment in run.timeline):
+        if any(sample.throttled for run in runs for sample in run.timeline):
             notes.append("The computer throttled its clocks.")
         if not trial.flat_out.with_hub:
             notes.append("No hub was found, so these are the figures of searching, with nothing to inspect.")

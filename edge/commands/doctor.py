@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from edge.errors import HubwatchError
-from edge.flight.options import ConfigOption, SourceOption, TelemetryOption
-from edge.options import BackendOption, ModelOption
+from edge.options import BackendOption, ConfigOption, ModelOption, SourceOption, TelemetryOption
 
 SERVICE_CONFIG = Path("/etc/hubwatch/hubwatch.yaml")
 COLOURS = {"ok": "green", "warn": "yellow", "FAIL": "red"}

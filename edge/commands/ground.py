@@ -10,7 +10,7 @@ import typer
 
 from edge.ground import DEFAULT_FOLDER
 from edge.link.config import DEFAULT_ADDRESS
-from edge.link.options import BindOption, KeysOption, OpenOption
+from edge.options import BindOption, KeysOption, OpenOption
 
 MORE_SIDES = "top", "underside"
 

@@ -9,11 +9,13 @@ from typing import Annotated
 import typer
 
 from edge.link.config import DEFAULT_ADDRESS
-from edge.link.options import BindOption, EndpointArgument, KeysOption, OpenOption
+from edge.options import BindOption, KeysOption, OpenOption
 
 
 def listen(
-    endpoint: EndpointArgument = DEFAULT_ADDRESS,
+    endpoint: Annotated[
+        str, typer.Argument(help="The link's address: tcp://HOST:PORT or ipc://PATH.")
+    ] = DEFAULT_ADDRESS,
     bind: BindOption = False,
     keys: KeysOption = None,
     open: OpenOption = False,

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from edge.flight.options import ConfigOption, ControllerOption, SourceOption, TelemetryOption
 from edge.link.config import DEFAULT_ADDRESS
-from edge.options import BackendOption, ModelOption
+from edge.options import BackendOption, ConfigOption, ModelOption, SourceOption, TelemetryOption
 
 
 def run(
@@ -21,7 +20,9 @@ def run(
     ] = False,
     keys: Annotated[Path | None, typer.Option(help="The aircraft.key file from `edge keys`.")] = None,
     telemetry: TelemetryOption = None,
-    controller: ControllerOption = None,
+    controller: Annotated[
+        str | None, typer.Option(help="Where the pilot's status line goes: udp://127.0.0.1:PORT.")
+    ] = None,
     model: ModelOption = None,
     backend: BackendOption = None,
     state_dir: Annotated[

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from edge.doctor.decoder import check_decoder
 from edge.doctor.machine import check_disk, check_power_mode
+from edge.doctor.source import check_source
 from edge.doctor.telemetry import PartialTelemetry, check_telemetry
 from edge.errors import HubwatchError
 from edge.flight.config import Config
@@ -14,7 +15,6 @@ from edge.link.security import check_link
 from edge.options import Backend
 from edge.runtime import checks as runtime
 from edge.runtime.model import choose_backend
-from edge.video.describe import describe
 from edge.video.passwords import redact
 
 
@@ -52,7 +52,7 @@ def run_checks(config: Config, watch_s: float) -> Iterator[CheckResult]:
     yield _check("Disk", lambda: check_disk(config))
     yield _check("Link and keys", lambda: check_link(config.link))
     no_source = "" if source else "none is given: pass --source or --config"
-    yield _check("Source", lambda: describe(source or "", watch_s), no_source)
+    yield _check("Source", lambda: check_source(source or "", watch_s), no_source)
     no_telemetry = "" if config.telemetry else "none is given, so live findings will have no position"
     yield _check("Telemetry", lambda: check_telemetry(config.telemetry or "", watch_s), no_telemetry)
     no_controller = "" if config.controller else "`controller` is not set, so the pilot gets no status line"

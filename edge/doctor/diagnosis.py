@@ -14,11 +14,11 @@ import cv2
 import msgspec
 
 from edge.atomic import write_atomically
-from edge.doctor.machine import power_mode
+from edge.doctor.machine import board_name, matches_in, power_mode
 from edge.errors import HubwatchError
 from edge.flight.config import Config
 from edge.flight.record.reader import read_record
-from edge.flight.record.store import MESSAGES, Store
+from edge.flight.record.store import MESSAGES, FlightsFolder
 from edge.flight.sensors import Sensors
 from edge.link.clock import utc_is_trusted
 from edge.link.messages import HealthMessage
@@ -88,9 +88,7 @@ def _without_secrets(line: str) -> str:
 
 def _computer() -> Iterable[str]:
     yield f"{platform.platform()}, Python {platform.python_version()}, OpenCV {cv2.__version__}"
-    for path in Path("/proc/device-tree/model"), L4T_RELEASE:
-        with suppress(OSError):
-            yield path.read_text().replace("\0", "").strip()
+    yield from filter(None, [board_name(), *matches_in(L4T_RELEASE, ".+")])
     yield f"{os.cpu_count()} cores, power mode {power_mode()}, {Sensors().read()}"
     yield f"The clock is {'kept' if utc_is_trusted() else 'not kept'} by the system."
     ports = [port.name for pattern in ("ttyUSB*", "ttyACM*", "dji-*") for port in Path("/dev").glob(pattern)]
@@ -107,7 +105,7 @@ def _engines() -> Iterable[str]:
 def _health(folder: Path) -> Iterable[str]:
     """Each change of state or warning, and one in between now and then."""
     last, last_s = None, 0.0
-    for segment in Store(folder, 0, 0).segments(MESSAGES)[-SEGMENTS:]:
+    for segment in FlightsFolder(folder, 0, 0).segments(MESSAGES)[-SEGMENTS:]:
         try:
             for health in (one for one in read_record(segment) if isinstance(one, HealthMessage)):
                 now = health.boot, health.state, health.video, health.warnings

@@ -8,7 +8,7 @@ from typing import Any
 
 from edge.errors import HubwatchError
 from edge.flight.config import Config
-from edge.flight.record.store import Store, nearest_existing
+from edge.flight.record.store import FlightsFolder, nearest_existing
 
 POWER_MODES = Path("/etc/nvpmodel.conf")
 POWER_STATUS = Path("/var/lib/nvpmodel/status")
@@ -16,8 +16,12 @@ LEAST_WATTS = 15
 FLIGHT_HOUR_MB, VIDEO_HOUR_MB = 500, 6200
 
 
+def board_name() -> str:
+    return " ".join(matches_in(Path("/proc/device-tree/model"), r"[^\0]+"))
+
+
 def power_mode() -> str | None:
-    current = _matches(r"pmode:0*(\d+)", POWER_STATUS)
+    current = matches_in(POWER_STATUS, r"pmode:0*(\d+)")
     return next((name for number, name in _power_modes() if number in current), None)
 
 
@@ -34,10 +38,10 @@ def check_power_mode() -> str:
 
 
 def _power_modes() -> list[tuple[str, str]]:
-    return _matches(r"^<\s*POWER_MODEL\s+ID=(\d+)\s+NAME=(\w+)", POWER_MODES)
+    return matches_in(POWER_MODES, r"^<\s*POWER_MODEL\s+ID=(\d+)\s+NAME=(\w+)")
 
 
-def _matches(pattern: str, path: Path) -> list[Any]:
+def matches_in(path: Path, pattern: str) -> list[Any]:
     try:
         return re.findall(pattern, path.read_text(), re.MULTILINE)
     except OSError:
@@ -61,7 +65,7 @@ def check_disk(config: Config) -> str:
         ) from None
     record = config.record
     hour_mb = min(record.quota_mb, FLIGHT_HOUR_MB + VIDEO_HOUR_MB * record.video) * record.enabled
-    store = Store(config.flights_folder, 0, 0)
+    store = FlightsFolder(config.flights_folder, 0, 0)
     # The recorder makes room by removing the oldest records.
     recorded_mb = sum(store.sizes().values()) // 10**6
     if free_mb + recorded_mb < record.keep_free_mb + hour_mb:

@@ -1,24 +1,23 @@
 """The way to the pilot's controller: each status line is one UDP datagram to a program on this computer."""
 
-import re
 import socket
 from contextlib import closing, suppress
 
 from edge.errors import HubwatchError
+from edge.video.telemetry.receiver import parse_loopback
 
-_ADDRESS = re.compile(r"udp://(?:localhost|127\.0\.0\.1):(\d{1,5})/?", re.IGNORECASE | re.ASCII)
 REFUSAL_WAIT_S = 0.2
 
 
 class Controller:
     def __init__(self, address: str) -> None:
-        match = _ADDRESS.fullmatch(address.strip())
-        if not match or not 0 < int(match[1]) < 2**16:
+        scheme, port = parse_loopback(address) or ("", 0)
+        if scheme != "udp":
             raise HubwatchError(
                 f"{address!r} is not the controller's address: write one like udp://127.0.0.1:5602"
             )
         self.socket = socket.socket(type=socket.SOCK_DGRAM)
-        self.socket.connect(("127.0.0.1", int(match[1])))
+        self.socket.connect(("127.0.0.1", port))
         self.socket.setblocking(False)
 
     def show(self, line: str) -> None:

@@ -8,8 +8,8 @@ from typing import Generic, Literal, TypeVar
 
 import msgspec
 
+from edge.link.inbox import FRESH_S
 from edge.link.messages import HealthMessage, LookMessage, MaskMessage, Message, PreviewMessage, State
-from edge.link.subscriber import FRESH_S
 from edge.logbook.assessing.coverage import is_too_coarse
 from edge.logbook.entries import Requirements
 from edge.logbook.matching.scale import mm_per_px

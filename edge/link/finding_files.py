@@ -24,7 +24,7 @@ class FindingFolder:
         self._folder = folder
         self._order = 0
 
-    def take_over(self) -> list[FindingFile]:
+    def open(self) -> list[FindingFile]:
         """Clears away torn files, and lists the rest. Call it before `put`."""
         self._folder.mkdir(parents=True, exist_ok=True)
         for torn in self._folder.glob(f"*.json.*{PARTIAL_SUFFIX}"):

@@ -168,7 +168,7 @@ class Journal:
 
     def _load(self) -> None:
         try:
-            for found in self._files.take_over() if self._files else []:
+            for found in self._files.open() if self._files else []:
                 entry = _Entry(found.boot, found.seq, found.delivered, found.path)
                 insort(self._boots.setdefault(entry.boot, []), entry, key=_by_seq)
                 if entry.delivered:

@@ -2,9 +2,9 @@
 
 import msgspec
 
+from edge.link.inbox import Received
 from edge.link.messages import MaskMessage, PreviewMessage
 from edge.link.rle import coco_rle
-from edge.link.subscriber import Received
 
 
 def json_line(received: Received) -> str:

@@ -7,8 +7,9 @@ from os import PathLike
 from pathlib import Path
 
 from edge.link.config import DEFAULT_ADDRESS
+from edge.link.inbox import Received
 from edge.link.messages import Message
-from edge.link.subscriber import Received, Subscriber
+from edge.link.subscriber import Subscriber
 
 log = logging.getLogger(__name__)
 

@@ -155,7 +155,7 @@ class FindingMessage(FindingFacts, frozen=True, kw_only=True, tag_field="topic",
 
 
 class LookMessage(Header, frozen=True, kw_only=True, tag="look"):
-    """The defect network has been over a frame. It vouches for nothing until `findings` are held."""
+    """The defect networks have been over a frame. It does not count until `findings` are held."""
 
     look: Look
     captured_s: Seconds

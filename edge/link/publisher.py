@@ -34,7 +34,8 @@ from edge.link.messages import (
 from edge.link.outline import MAX_POINTS, sketch_outline, trace_outline
 from edge.link.responder import Responder
 from edge.link.security import SocketOptions, ZapHandler, aircraft_keys, aircraft_options
-from edge.link.stamper import GpsClock, Stamper
+from edge.link.stamper import Stamper
+from edge.video.telemetry.history import PoseHistory
 from edge.vision.finding import Finding, Look, View
 from edge.vision.mask import HubMask, Parts
 
@@ -50,10 +51,10 @@ TURN_S = 0.1
 class Publisher:
     """Any thread may publish. Each method returns its message as sent, for the flight record."""
 
-    def __init__(self, config: LinkConfig, journal: Journal, gps_clock: GpsClock | None = None) -> None:
+    def __init__(self, config: LinkConfig, journal: Journal, poses: PoseHistory | None = None) -> None:
         address, keys = parse_address(config.publish), aircraft_keys(config)
         self._config, self._journal = config, journal
-        self._stamper = Stamper(config.aircraft, gps_clock)
+        self._stamper = Stamper(config.aircraft, poses)
         self._responder = Responder(journal, self._stamper)
         self._feed_lock, self._finding_lock = threading.Lock(), threading.Lock()
         self._subscribed = threading.Event()

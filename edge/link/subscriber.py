@@ -6,7 +6,6 @@ import logging
 import math
 import secrets
 import time
-from collections import Counter
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,8 +23,6 @@ from edge.link.requests import REPLIES, Cursors, Request, Status
 from edge.link.scheduler import RequestScheduler
 from edge.link.security import SocketOptions, ground_options
 
-__all__ = ["FRESH_S", "Received", "Subscriber"]
-
 log = logging.getLogger(__name__)
 
 MAX_FEED_BYTES = 2**16
@@ -38,10 +35,11 @@ _LONGEST_TURN_S = 0.5
 
 
 @dataclass
-class _Asked:
+class _PendingRequest:
     request: Request
     token: bytes
     at_s: float
+    patience_s: float
     due_s: float
     """When it is given up, on the subscriber's listening clock."""
 
@@ -64,15 +62,15 @@ class Subscriber:
         options = ground_options(where, keys, open) | ({} if where.local else RADIO)
         self._has_keys = keys is not None
         self._scheduler, self._inbox = RequestScheduler(cursors or {}, previews), Inbox()
-        self._asked: _Asked | None = None
+        self._pending: _PendingRequest | None = None
         self._heard_s = -math.inf
         self._callers = Callers() if bind else None
         # Patience runs on a clock that stands still while the caller is not calling `receive`.
         self._listened_s, self._turned_s = 0.0, time.monotonic()
         self._fed_s = self._replied_s = self._missed_health_s = -math.inf
         self._feed_changed_s = 0.0
-        self._timeouts: Counter[str] = Counter()
-        """For each kind of request, since one was last answered."""
+        self._patience_s: dict[str, float] = {}
+        """For each kind of request that has timed out since one was last answered."""
         self._newer: NewerFormat | None = None
         self.rejected = 0
         """How many messages could not be read."""
@@ -150,8 +148,8 @@ class Subscriber:
 
     def _is_unanswered(self) -> bool:
         """The feed has gone on coming for longer than any reply should take."""
-        due_s, asked = max(self._replied_s, self._feed_changed_s) + PATIENCE_S, self._asked
-        return self._fed_s > (max(due_s, asked.due_s) if asked and asked.request.for_picture else due_s)
+        due_s, pending = max(self._replied_s, self._feed_changed_s) + PATIENCE_S, self._pending
+        return self._fed_s > (max(due_s, pending.due_s) if pending and pending.request.for_picture else due_s)
 
     def _turn(self, timeout_s: float) -> None:
         self._ask()
@@ -163,7 +161,7 @@ class Subscriber:
         self._turned_s = now_s
         data = feed.socket.recv_multipart()[0] if feed.socket in ready else None
         reply = requests.socket.recv_multipart() if requests.socket in ready else None
-        # Before a message is judged, the connection that brought it must have been counted.
+        # Before a message is admitted, the connection that brought it must have been counted.
         if feed.tend():
             self._feed_changed_s = self._listened_s
         requests_changed = requests.tend()
@@ -172,30 +170,32 @@ class Subscriber:
         if reply:
             self._take_reply(reply, feed_is_behind=data is not None)
         if requests_changed:
-            self._asked = None
+            self._pending = None
         self._give_up_if_overdue()
 
     def _ask(self) -> None:
         now_s, connections = time.monotonic(), self._requests.connections
-        if self._asked or not (request := self._scheduler.next_request(now_s)):
+        if self._pending or not (request := self._scheduler.next_request(now_s)):
             return
         if connections > 1:
             request = replace(request, to=self._scheduler.boot)
-        token, patience_s = secrets.token_bytes(4), PICTURE_PATIENCE_S if request.for_picture else PATIENCE_S
+        token, usual_s = secrets.token_bytes(4), PICTURE_PATIENCE_S if request.for_picture else PATIENCE_S
+        patience_s = self._patience_s.get(request.ask, usual_s)
         with suppress(zmq.Again):
             # ZeroMQ deals messages out to its connections in turn, so this gives each one a copy.
             for _ in range(max(1, connections)):
                 self._requests.socket.send_multipart([token, encode(request)], zmq.NOBLOCK)
-                due_s = self._listened_s + min(patience_s * 2 ** self._timeouts[request.ask], MOST_PATIENCE_S)
-                self._asked = _Asked(request, token, now_s, due_s)
+                self._pending = _PendingRequest(
+                    request, token, now_s, patience_s, self._listened_s + patience_s
+                )
 
     def _give_up_if_overdue(self) -> None:
         """A tunnel can keep a connection open and pass nothing, which the kernel's probes never see."""
         now_s, is_dialler = self._listened_s, not self._callers
-        if self._asked and now_s > self._asked.due_s:
+        if self._pending and now_s > self._pending.due_s:
             # The link may only be slow, so the next attempt gets twice as long.
-            ask, self._asked = self._asked.request.ask, None
-            self._timeouts[ask] = min(self._timeouts[ask] + 1, 8)
+            self._patience_s[self._pending.request.ask] = min(2 * self._pending.patience_s, MOST_PATIENCE_S)
+            self._pending = None
             if is_dialler:
                 self._requests.redial()
         quiet_s = max(self._fed_s, self._feed_changed_s)
@@ -220,29 +220,29 @@ class Subscriber:
             self._inbox.put(message)
 
     def _take_reply(self, parts: list[bytes], feed_is_behind: bool) -> None:
-        asked = self._asked
-        if not asked or parts[0] != asked.token:
+        pending = self._pending
+        if not pending or parts[0] != pending.token:
             return
         if not (reply := self._read(parts[-1], REPLIES)):
-            if not self._newer and asked.request.for_picture:
-                self._scheduler.pass_over(asked.request)
-                self._asked = None
+            if not self._newer and pending.request.for_picture:
+                self._scheduler.pass_over(pending.request)
+                self._pending = None
             return
         if isinstance(reply, FindingMessage):  # It names the boot that raised it, which may be long over.
             self._heard_s = time.monotonic()
         elif not self._is_served(reply):
             return
-        now_s, self._asked, self._replied_s = time.monotonic(), None, self._listened_s
-        self._timeouts.pop(asked.request.ask, None)
+        now_s, self._pending, self._replied_s = time.monotonic(), None, self._listened_s
+        self._patience_s.pop(pending.request.ask, None)
         if isinstance(reply, Status):
             if reply.health:
                 self._missed_health_s = self._listened_s
-            self._inbox.clock(reply.boot).replied(asked.at_s, reply.sent_s, now_s)
-            for look in reply.looks if asked.request.boot == reply.boot else ():
+            self._inbox.clock(reply.boot).replied(pending.at_s, reply.sent_s, now_s)
+            for look in reply.looks if pending.request.boot == reply.boot else ():
                 self._inbox.put(look)
             if feed_is_behind:  # Health must not overtake what was sent before it.
                 reply = replace(reply, health=None)
-        if message := self._scheduler.answered(asked.request, reply, now_s - asked.at_s, now_s):
+        if message := self._scheduler.answered(pending.request, reply, now_s - pending.at_s, now_s):
             self._inbox.put(message)
 
     def _read(self, data: bytes, *decoder: Any) -> Any:

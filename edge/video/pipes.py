@@ -10,13 +10,10 @@ from edge.video.reading import POLL_S, Chunk, Disconnected, Feed, NoPicture
 
 CONNECT_TIMEOUT_S = 1.0
 _READ_BYTES = 1 << 16
-_RECEIVE_BUFFER_BYTES = 1 << 18
 
 
 def read_tcp(host: str, port: int) -> Feed:
     with socket.create_connection((host, port), CONNECT_TIMEOUT_S) as connection:
-        # Left alone, the kernel would let seconds of video queue up unseen behind a slow decoder.
-        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _RECEIVE_BUFFER_BYTES)
         yield from read_descriptor(connection.fileno())
 
 

@@ -39,8 +39,6 @@ class Decoded:
     decode_ms: float = 0.0
     position_s: float = 0.0
     damaged: bool = False
-    lost_before: int = 0
-    """Frames that the stream's numbering says never came."""
     stands_alone: bool = False
     """A photo: it continues nothing."""
     pose: Pose | None = None

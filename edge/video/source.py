@@ -48,17 +48,13 @@ class VideoSource:
     """
 
     def __init__(
-        self,
-        source: str | Origin,
-        on_h264: Tap | None = None,
-        hardware_decoder: bool = True,
-        poses: PoseHistory | None = None,
+        self, source: str | Origin, on_h264: Tap | None = None, poses: PoseHistory | None = None
     ) -> None:
         self._origin = source if isinstance(source, Origin) else find_origin(source)
         self.name, self.live = self._origin.name, self._origin.live
         self.progress_s = time.monotonic()
         """When the thread last came round its loop, with or without video. A healthy one takes under 15 s."""
-        self._tap, self._decoders = on_h264, DecoderChoice(hardware_decoder)
+        self._tap, self._decoders = on_h264, DecoderChoice()
         self._status = VideoStatus(detail=self._describe(VideoState.CONNECTING))
         self._numbering, self._newest = FrameNumbering(self.live), NewestFrame()
         self._poses = poses
@@ -185,7 +181,6 @@ class VideoSource:
                 width=reading.picture.width,
                 height=reading.picture.height,
                 damaged=self._status.damaged + reading.damaged,
-                lost=self._status.lost + reading.lost_before,
                 shed=self._status.shed + reading.shed_before,
             )
             if reading.shed_before:

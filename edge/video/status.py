@@ -33,6 +33,4 @@ class VideoStatus:
     warning: str | None = None
     """For a few seconds after that has happened."""
     damaged: int = 0
-    lost: int = 0
-    """Frames that never arrived; at least this many."""
     reconnects: int = 0

@@ -2,10 +2,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from edge.bench.figures import BenchReport, BenchRun, Cpu, Machine, Moment, PassUse, Spread, Trial
+from edge.bench.figures import BenchReport, BenchRun, Cpu, HealthSample, Machine, PassUse, Spread, Trial
 from edge.bench.plot import plot_svg
 from edge.bench.table import MASK_STAGES, report_text
-from edge.bench.timeline import lasting_fps, stretches
+from edge.bench.timeline import in_periods, lasting_fps
 
 
 def test_one_stall_shows_and_is_not_averaged_away():
@@ -42,16 +42,16 @@ def warming():
         fps=90,
         latency_ms=Spread.of([10.0, 11.0]),
         link_kbit_s={"mask": 90},
-        timeline=[Moment(s, 50 if s > 80 else 100, s - 1, 15, s > 80) for s in range(1, 101)],
+        timeline=[HealthSample(s, 50 if s > 80 else 100, s - 1, 15, s > 80) for s in range(1, 101)],
         warnings=[],
     )
 
 
 def test_the_lasting_rate_is_the_throttled_one(warming):
-    assert stretches(warming.timeline)[-3:] == [
-        Moment(80, 100, 79, 15, False),
-        Moment(90, 50, 89, 15, True),
-        Moment(100, 50, 99, 15, True),
+    assert in_periods(warming.timeline)[-3:] == [
+        HealthSample(80, 100, 79, 15, False),
+        HealthSample(90, 50, 89, 15, True),
+        HealthSample(100, 50, 99, 15, True),
     ]
     assert lasting_fps(warming) == 50
 

@@ -39,7 +39,7 @@ def clips(tmp_path_factory):
 def test_rtsp_absent_stalled_and_closed(clips, impatient, monkeypatch, clip, decoder):
     monkeypatch.setattr(pipeline, "can_read_streams", lambda: decoder != "opencv")
     port = free_port()
-    with VideoSource(f"rtsp://pilot:{PASSWORD}@127.0.0.1:{port}/live", hardware_decoder=False) as video:
+    with VideoSource(f"rtsp://pilot:{PASSWORD}@127.0.0.1:{port}/live") as video:
         assert "s3cret" not in reach(video, "absent").detail
         with rtsp_server(rtsp_launch(clips / f"{clip}.h264"), port, ("pilot", PASSWORD)) as (_, server):
             assert next_frame(video).picture.width == 320
@@ -89,11 +89,11 @@ def test_no_library_prints_the_password(clips):
     script = """
 import sys
 from edge.video import pipeline
-from edge.video.describe import describe
+from edge.doctor.source import check_source
 for pipeline.can_read_streams in (lambda: True, lambda: False):
     for url in sys.argv[1:]:
         try:
-            print(describe(url, 0.1))
+            print(check_source(url, 0.1))
         except Exception as error:
             print(error)
 """

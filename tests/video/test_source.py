@@ -144,8 +144,8 @@ def test_losses_drops_a_new_size_and_the_tap(frames):
         assert next_frame(video).index > first.index + 5
         assert tapped[:3000] in b"".join(frames)
 
-        server.skip = 2
-        wait_for(lambda: video.status().lost)
+        damaged, server.skip = video.status().damaged, 2
+        wait_for(lambda: video.status().damaged > damaged)
         server.frames = h20t_frames(80, size=(240, 180))
         assert next_frame(video, lambda frame: frame.picture.width == 240).restart
 

@@ -13,7 +13,6 @@ from edge.link.messages import FindingMessage, MaskMessage, Message, PreviewMess
 from edge.link.outline import ring_points
 
 LINE_LOOP = 2
-TRACK_EVERY_MASKS = 6
 
 
 class Time(Struct):
@@ -77,7 +76,7 @@ def channel_messages(message: Message, time_ns: int) -> Iterator[tuple[str, str,
         yield "/finding/evidence", "foxglove.CompressedImage", CompressedImage(time, message.evidence_jpeg)
     if isinstance(message, FindingMessage):
         yield from _location("/finding/position", message.pose, time)
-    elif isinstance(message, MaskMessage) and message.seq % TRACK_EVERY_MASKS == 1:
+    elif isinstance(message, MaskMessage):
         yield from _location("/position", message.pose, time)
 
 

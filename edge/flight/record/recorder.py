@@ -12,7 +12,7 @@ from edge.errors import HubwatchError
 from edge.flight.config import RecordConfig
 from edge.flight.record.mcap_file import is_finished, mend
 from edge.flight.record.segment import Segment
-from edge.flight.record.store import MESSAGES, Store
+from edge.flight.record.store import MESSAGES, FlightsFolder
 from edge.link.messages import Message
 
 SYNC_EVERY_S = 0.4
@@ -32,7 +32,7 @@ class Recorder:
     def __init__(self, folder: Path, config: RecordConfig | None = None) -> None:
         config = config or RecordConfig()
         self.enabled = config.enabled
-        self._store = Store(folder, config.quota_mb * 10**6, config.keep_free_mb * 10**6)
+        self._flights = FlightsFolder(folder, config.quota_mb * 10**6, config.keep_free_mb * 10**6)
         self._segment_bytes = min(MAX_SEGMENT_BYTES, config.quota_mb * 10**6 // 10)
         self._segment: Segment | None = None
         self._messages: deque[tuple[Message, int]] = deque(maxlen=MAX_WAITING_MESSAGES)
@@ -96,18 +96,18 @@ class Recorder:
 
     def _mend_earlier_runs(self) -> None:
         with suppress(OSError, HubwatchError):  # They are readable as they are.
-            for path in reversed(self._store.segments(MESSAGES)):
+            for path in reversed(self._flights.segments(MESSAGES)):
                 if not is_finished(path):
                     mend(path)
 
     def _turn(self) -> None:
         self._turned_s = time.monotonic()
         try:
-            self.disk_free_mb = self._store.free_bytes() // 10**6
+            self.disk_free_mb = self._flights.free_bytes() // 10**6
             self._write_waiting()
             self._failure = None
         except OSError as error:
-            self._failure = f"Not recording in {self._store.folder}: {error.strerror}."
+            self._failure = f"Not recording in {self._flights.folder}: {error.strerror}."
             self._end_segment()
 
     def _write_waiting(self) -> None:
@@ -123,7 +123,7 @@ class Recorder:
         if self._segment and self._named_epoch_ns != self._epoch_ns:
             self._named_epoch_ns = self._epoch_ns
             self._end_segment()
-            self._store.redate((self._epoch_ns + self._begun_ns) / 1e9)
+            self._flights.redate((self._epoch_ns + self._begun_ns) / 1e9)
 
     def _current_segment(self) -> Segment:
         if self._segment and (
@@ -133,7 +133,7 @@ class Recorder:
             self._end_segment()
         if not self._segment:
             # A segment ends once it has passed its size, so it is given room for twice that.
-            self._segment = Segment(self._store.next_segment(2 * self._segment_bytes))
+            self._segment = Segment(self._flights.next_segment(2 * self._segment_bytes))
         return self._segment
 
     def _end_segment(self) -> None:

@@ -25,7 +25,7 @@ def _run_name(number: int, utc_s: float) -> str:
     return f"{number:06}_{time.strftime('%Y-%m-%d_%H%M', time.gmtime(utc_s))}"
 
 
-class Store:
+class FlightsFolder:
     def __init__(self, folder: Path, quota_bytes: int, keep_free_bytes: int) -> None:
         self.folder, self._quota_bytes, self._keep_free_bytes = folder, quota_bytes, keep_free_bytes
         self._run: Path | None = None

@@ -96,7 +96,6 @@ class Backlog:
             return
         kept = (keyframes or frames)[-1]
         while self._waiting[0] is not kept:
-            if isinstance(shed := self._waiting.popleft(), CodedFrame):
+            if isinstance(self._waiting.popleft(), CodedFrame):
                 kept.shed_before += 1
-                kept.lost_before += shed.lost_before
                 kept.follows_gap = not kept.head.is_keyframe

@@ -19,6 +19,7 @@ class CodedFrame:
     """The SPS and PPS in force."""
     head: Slice
     lost_before: int
+    """Frames that the stream's numbering says never came."""
     arrived_s: float
     """When its last byte came."""
     follows_gap: bool

@@ -24,8 +24,8 @@ log = logging.getLogger(__name__)
 class DecoderChoice:
     """Outlives a connection, so that hardware which failed once costs no time again."""
 
-    def __init__(self, hardware: bool = True) -> None:
-        self._hardware = hardware
+    def __init__(self) -> None:
+        self._hardware = True
         self._hardware_colours: dict[Sequence, ColourSpace | None] = {}
         self.colour_note = ""
         """How the hardware's colours compared with software's, in words."""
@@ -92,10 +92,10 @@ class StreamDecoder:
         self._choice = choice
         self._decoder: Decoder | None = None
         self._healing: HealingCheck | None = None
-        self._sequence: Sequence | None = None
+        self.sequence: Sequence | None = None
         self.damaged = True
         self._heals_itself = self._had_keyframe = False
-        self._lost = self._shed = 0
+        self._shed = 0
         self._position_s = 0.0
         self._quantisers = QuantiserMeter()
 
@@ -104,15 +104,13 @@ class StreamDecoder:
         fresh_start = frame.head.is_keyframe and not frame.partial
         self._had_keyframe |= frame.head.is_keyframe
         held_back = []
-        if frame.sequence != self._sequence or (self.damaged and fresh_start):
+        if frame.sequence != self.sequence or (self.damaged and fresh_start):
             held_back = self.drain()
         if not self._decoder:
-            self._decoder, self._sequence = self._choice.open(frame), frame.sequence
+            self._decoder, self.sequence = self._choice.open(frame), frame.sequence
             self.damaged = not fresh_start
             if self.damaged and frame.sequence.ordinary:
                 prime(self._decoder, frame)
-        else:
-            self._lost += frame.lost_before
         self._shed += frame.shed_before
         self._quantisers.see(frame.sequence, frame.parameters, frame.slices)
         decoder = self._decoder
@@ -122,7 +120,7 @@ class StreamDecoder:
         pictures = decoder.decode(frame)
         corrupt = frame.partial or decoder.concealed
         if corrupt or frame.follows_gap:
-            self.doubt()
+            self.mark_damaged()
         # A corrupt frame would mislead both decoders alike.
         if self.damaged and not (corrupt or self._healing) and frame.sequence.ordinary:
             self._healing = HealingCheck(decoder.name, frame)
@@ -147,12 +145,12 @@ class StreamDecoder:
 
         Not for streams that only a keyframe has ever renewed, since the next may be long in coming.
         """
-        if not self._sequence or (self._had_keyframe and not self._heals_itself):
+        if not self.sequence or (self._had_keyframe and not self._heals_itself):
             return False
         # The last frame before the pause may have been read late.
-        return (pause_s + POLL_S) * (self._sequence.fps or DEFAULT_FPS) > 2**self._sequence.frame_number_bits
+        return (pause_s + POLL_S) * (self.sequence.fps or DEFAULT_FPS) > 2**self.sequence.frame_number_bits
 
-    def doubt(self) -> None:
+    def mark_damaged(self) -> None:
         """Count pictures as damaged until the stream has renewed all of the picture."""
         self._end_healing_check()
         self.damaged = True
@@ -170,9 +168,9 @@ class StreamDecoder:
             self._decoder = None
 
     def _describe(self, picture: YuvPicture, damaged: bool, arrived_s: float, decode_ms: float) -> Decoded:
-        assert self._decoder and self._sequence
-        lost, shed, self._lost, self._shed = self._lost, self._shed, 0, 0
-        step_s = 1 / (self._sequence.fps or DEFAULT_FPS)
+        assert self._decoder and self.sequence
+        shed, self._shed = self._shed, 0
+        step_s = 1 / (self.sequence.fps or DEFAULT_FPS)
         position_s = self._position_s + shed * step_s
         self._position_s = position_s + step_s
         return Decoded(
@@ -182,7 +180,6 @@ class StreamDecoder:
             decode_ms,
             position_s,
             damaged,
-            lost,
             shed_before=shed,
             quantiser=self._quantisers.mean,
         )

@@ -21,18 +21,23 @@ _MAX_LINE_BYTES = 4096
 _ADDRESS = re.compile(r"(tcp|udp)://(?:localhost|127\.0\.0\.1):(\d{1,5})/?", re.IGNORECASE | re.ASCII)
 
 
+def parse_loopback(address: str) -> tuple[str, int] | None:
+    """The scheme and port of tcp://127.0.0.1:PORT or udp://127.0.0.1:PORT, and None for any other."""
+    match = _ADDRESS.fullmatch(address.strip())
+    return (match[1].lower(), int(match[2])) if match and 0 < int(match[2]) < 2**16 else None
+
+
 class TelemetryReceiver:
     """Making one checks the address and raises HubwatchError. The sender need not be there yet."""
 
     def __init__(self, address: str) -> None:
-        match = _ADDRESS.fullmatch(address.strip())
-        if not match or not 0 < int(match[2]) < 2**16:
+        if not (parts := parse_loopback(address)):
             raise HubwatchError(
                 "Telemetry has no login, so it comes from this machine alone:"
                 f" write tcp://127.0.0.1:PORT or udp://127.0.0.1:PORT. The usual one is {DEFAULT_TELEMETRY}."
             )
-        self._is_udp, self._port = match[1].lower() == "udp", int(match[2])
-        self.name = f"{match[1].lower()}://127.0.0.1:{self._port}"
+        scheme, self._port = parts
+        self._is_udp, self.name = scheme == "udp", f"{scheme}://127.0.0.1:{self._port}"
         self.history = PoseHistory()
         self.lines = self.bad_lines = 0
         self.last_fault = ""

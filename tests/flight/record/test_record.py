@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mcap.reader import make_reader
+from mcap.writer import Writer
 
 from edge.errors import HubwatchError
 from edge.flight.config import RecordConfig
@@ -16,7 +17,7 @@ from edge.flight.record import mcap_file
 from edge.flight.record.reader import delays, find_segments, read_record
 from edge.flight.record.recorder import Recorder
 from edge.flight.record.segment import Segment
-from edge.flight.record.store import MESSAGES, VIDEO, Store
+from edge.flight.record.store import MESSAGES, VIDEO, FlightsFolder
 from edge.imaging.box import Box
 from edge.imaging.pose import Pose, Position
 from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, PreviewMessage
@@ -142,6 +143,13 @@ def test_a_hole_anywhere_costs_only_what_it_touches_and_the_caller_is_told(
         assert {loss.before, loss.after} <= {*read, None} and "holed.mcap is damaged" in str(loss)
 
 
+def test_a_damaged_byte_in_the_head_which_has_no_checksum_costs_no_message(tmp_path, flushed):
+    content, masks, _ = flushed
+    for at in range(content.index(mcap_file.CHUNK_SIGN) - mcap_file.CHUNK_SIGN_AT):
+        (tmp_path / "a.mcap").write_bytes(content[:at] + b"\0" + content[at + 1 :])
+        assert list(read_record(tmp_path / "a.mcap")) == masks
+
+
 def test_the_next_run_mends_a_cut_off_segment_for_other_programs(tmp_path, flushed):
     content, _, sizes = flushed
     path = tmp_path / "000001_1970-01-01_0000" / "000000.mcap"
@@ -162,6 +170,12 @@ def test_other_files_and_newer_records_are_refused(tmp_path, monkeypatch):
     (tmp_path / "notes.mcap").write_text("Turbine 7")
     with pytest.raises(HubwatchError, match="not an MCAP file"):
         list(read_record(tmp_path / "notes.mcap"))
+    with (tmp_path / "robot.mcap").open("wb") as file:
+        (writer := Writer(file)).start()
+        writer.register_schema("sensor_msgs/Image", "ros1msg", b"")
+        writer.finish()
+    with pytest.raises(HubwatchError, match="not a hubwatch flight record"):
+        list(read_record(tmp_path / "robot.mcap"))
 
 
 def test_video_is_kept_untouched_across_segments(tmp_path):
@@ -180,7 +194,7 @@ def filled_store(folder, quota_bytes, keep_free_bytes=0):
         (folder / run).mkdir()
         for name in "000000.mcap", "000000.h264", "000001.mcap", "000001.h264":
             (folder / run / name).write_bytes(bytes(100))
-    return Store(folder, quota_bytes, keep_free_bytes)
+    return FlightsFolder(folder, quota_bytes, keep_free_bytes)
 
 
 @pytest.mark.parametrize(

@@ -108,7 +108,6 @@ def test_hardware_is_used_where_it_gives_frames(install, decoder):
     whole = play(DecoderChoice(), 45)
     assert {reading.decoder for reading in whole} == {"nvv4l2decoder"}
     assert difference(pixels(whole[-1].picture), panning(50)[-1]) < 6
-    assert {reading.decoder for reading in play(DecoderChoice(hardware=False), 20)} == {"avdec_h264"}
 
 
 @pytest.mark.parametrize(
@@ -150,8 +149,10 @@ def test_colours_are_right_whether_or_not_the_converter_changes_them(install, co
         *_, reading = decode((Chunk(frame, ends_frame=True) for frame in frames), choice)
         return reading
 
-    hardware, software = last(choice := DecoderChoice()), last(DecoderChoice(hardware=False))
+    hardware = last(choice := DecoderChoice())
     assert hardware.decoder == "nvv4l2decoder" and choice.colour_note.endswith(note)
+    choice.give_up_hardware("is not wanted")
+    assert (software := last(choice)).decoder == "avdec_h264"
     assert difference(pixels(hardware.picture), pixels(software.picture)) < 2.5
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from edge.doctor.source import check_source
 from edge.errors import HubwatchError
-from edge.video.describe import describe
 from tests.video.clips import h20t_frames, keyframed_frames, need_gstreamer, panning, refreshing
 from tests.video.servers import H264Server
 
@@ -18,7 +18,7 @@ need_gstreamer()
 )
 def test_a_recording(tmp_path, make, renewal):
     (tmp_path / "a.h264").write_bytes(b"".join(make()))
-    text = describe(str(tmp_path / "a.h264"))
+    text = check_source(str(tmp_path / "a.h264"))
     assert text.startswith("320x180, 30.0 FPS, H.264 at 0.")
     assert renewal in text
 
@@ -28,6 +28,13 @@ def test_faults_are_named(fault, message):
     server = H264Server([])
     server.fault = fault
     with pytest.raises(HubwatchError, match=r"not there \(Connection refused"):
-        describe(server.source)
+        check_source(server.source)
     with server, pytest.raises(HubwatchError, match=message):
-        describe(server.source, seconds=0.7)
+        check_source(server.source, seconds=0.7)
+
+
+def test_lost_frames_are_counted_and_a_new_size_loses_none(tmp_path):
+    frames = [*h20t_frames()[:30], *h20t_frames()[33:55], *h20t_frames(80, size=(240, 180))[5:30]]
+    (tmp_path / "a.h264").write_bytes(b"".join(frames))
+    text = check_source(str(tmp_path / "a.h264"))
+    assert text.startswith("320x180 then 240x180") and ", 3 frames lost" in text

@@ -1,4 +1,4 @@
-"""What a stream is like, for `edge doctor`: the things about the H20T that only a flight can settle."""
+"""What a stream is like: the things about the H20T that only a flight can settle."""
 
 import time
 from contextlib import closing
@@ -12,10 +12,10 @@ from edge.video.origins import find_origin
 from edge.video.reading import Chunk, Decoded, Disconnected, Origin, reason_for
 
 
-def describe(source: str, seconds: float = 6.0, hardware_decoder: bool = True) -> str:
+def check_source(source: str, seconds: float = 6.0) -> str:
     """Watches that much of the source. Raises HubwatchError if no usable picture comes."""
     origin = find_origin(source)
-    choice = DecoderChoice(hardware_decoder)
+    choice = DecoderChoice()
     with closing(StreamDecoder(choice)) as decoder:
         survey = _Survey(origin, decoder)
         try:
@@ -76,18 +76,16 @@ class _Survey:
     def _decode(self, frame: CodedFrame) -> None:
         self.coded_frames += 1
         self.coded_bytes += len(frame.slices)
+        if frame.sequence == self.decoder.sequence:  # A new size starts its numbering anywhere.
+            self.lost += frame.lost_before
         if frame.head.is_keyframe:
             self.keyframes.append(self.coded_frames)
         for decoded in self.decoder.decode(frame):
             self._count(decoded)
-            # Doubting a picture as soon as it has healed times the next sweep.
-            if (
-                not decoded.damaged
-                and self.keyframes[-1:] != [self.coded_frames]
-                and not self._has_keyframes()
-            ):
+            # Calling a picture damaged as soon as it has healed times the next sweep.
+            if not (decoded.damaged or frame.head.is_keyframe or self._has_keyframes()):
                 self.healed.append(self.coded_frames)
-                self.decoder.doubt()
+                self.decoder.mark_damaged()
 
     def _has_keyframes(self) -> bool:
         return len(self.keyframes) > 1
@@ -97,7 +95,6 @@ class _Survey:
         self.sizes[f"{decoded.picture.width}x{decoded.picture.height}"] = None
         self.decoder_name = decoded.decoder
         self.whole += not decoded.damaged
-        self.lost += decoded.lost_before
 
     def _span_s(self) -> float:
         return self.times_s[-1] - self.times_s[0] if self.times_s else 0.0
