@@ -420,6 +420,15 @@ def test_a_grade_lapses_when_the_defect_turns_out_graver(desk, later_s, grade):
     assert desk.kinds()["stain"].severity == grade
 
 
+def test_a_drawn_defect_that_was_moved_comes_back_when_redone(desk):
+    desk.add("first", [*flown(0), *flown(600, at=spot(500))])
+    drawn = desk.edit.draw_defect(desk.last.views[0].id, Box(900, 600, 60, 30), "crack")
+    desk.edit.move_defects([drawn.id], name="WTG02")
+    desk.edit.undo(drawn.id)
+    desk.edit.redo(drawn.id)
+    assert [one.result for one in desk.logbook.inspections()] == ["nothing_found", "findings_confirmed"]
+
+
 def test_a_turbine_that_is_renamed_year_by_year_ends_with_its_refs(desk):
     years = [desk.add(str(year), flown(year * YEAR_S, CRACK)) for year in range(2)]
     desk.confirm(crack := desk.kinds()["crack"], 5)

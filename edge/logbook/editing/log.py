@@ -144,10 +144,9 @@ class EditLog:
                 store.stale_inspections.add(row.inspection)
             elif sighting := SIGHTINGS.get(database, review.sighting):
                 store.touch(sighting.input)
+                self._outdate_holders(sighting_subject(sighting.id))
         for claim in CLAIMS.select(database, "WHERE edit = ?", edit.id):
-            store.stale_inspections |= {
-                one.inspection for one in MEMBERS.rows(database, "WHERE subject = ?", claim.subject)
-            }
+            self._outdate_holders(claim.subject)
             store.touch(claim.subject)
         if edit.turns and NAMINGS.get(database, naming_id(edit.id)):
             store.touch_flights()
@@ -159,6 +158,15 @@ class EditLog:
                 store.touch_flights()
             if move.how == "delete" and not edit.turns % 2:
                 self._check_deletable(move)
+        # No edit changes what a photo shows, and to locate one again is to locate its whole card.
+        for input_id in list(store.stale_from_s):
+            if (source := INPUTS.get(database, input_id)) and source.kind == "photo" and source.complete:
+                del store.stale_from_s[input_id]
+                self._outdate_holders(input_id)
+
+    def _outdate_holders(self, subject: str) -> None:
+        holders = MEMBERS.rows(self._database, "WHERE subject = ?", subject)
+        self._store.stale_inspections.update(one.inspection for one in holders)
 
     def _check_deletable(self, move: Reassignment) -> None:
         """Deleting would close a confirmed defect unasked, and could turn its turbine green."""

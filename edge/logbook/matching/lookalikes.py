@@ -72,7 +72,9 @@ def _values(signature: bytes) -> Patch:
 class LookAlikes:
     def __init__(self, entries: Iterable[Entry]) -> None:
         rows = list(entries)
-        self._values = np.array([_values(one.signature) for one in rows], np.float32).reshape(-1, LENGTH)
+        values = np.array([_values(one.signature) for one in rows], np.float32).reshape(-1, LENGTH)
+        # The entries run along the last axis, where numpy's sums are quick.
+        self._places, self._appearances = np.split(values.T.copy(), [3])
         self._ids, self._turbines, self._inspections = (
             np.array([hash(row[field]) for row in rows], np.int64) for field in range(3)
         )
@@ -83,23 +85,22 @@ class LookAlikes:
         """`chance` is the defect's own, which it keeps once it has a verdict."""
         if entry.verdict in _SIGNS:
             return chance
-        own, values = _values(entry.signature), self._values
-        alike = np.nan_to_num(np.exp(-((values[:, 3:] - own[3:]) ** 2).sum(axis=1))) * (
-            self._ids != hash(entry.id)
-        )
+        own = _values(entry.signature)
+        apart = self._appearances - own[3:, None]
+        alike = np.fmax(np.exp(-np.einsum("ij,ij->j", apart, apart)), 0) * (self._ids != hash(entry.id))
         forward, right, up = own[:3].tolist()
         places = np.array([rotated((forward, right, up), turn) for turn in thirds(0)], np.float32)
-        near = np.exp(-((values[:, None, :3] - places) ** 2).sum(axis=2) / (2 * SAME_PLACE_RADII**2))
-        there, near = np.nan_to_num(near.max(axis=1), nan=UNPLACED), np.nan_to_num(near)
+        near = np.exp(-((self._places - places[:, :, None]) ** 2).sum(axis=1) / (2 * SAME_PLACE_RADII**2))
+        there, near = np.nan_to_num(near.max(axis=0), nan=UNPLACED), np.fmax(near, 0)
 
         reviewed = alike * (ELSEWHERE + (1 - ELSEWHERE) * there) * abs(self._signs)
         taught = reviewed @ self._signs / (1 + reviewed.sum())
         fittings = alike * (self._signs <= 0)
         # A place near the nose is as near on its own third, and is no repeat.
-        on_thirds = fittings[:, None] * (near[:, 1:] - near[:, :1]).clip(0)
-        round_hub = on_thirds[self._inspections == hash(entry.inspection)].max(axis=0, initial=0).mean()
-        by_turbine = np.zeros(len(self._farm))
-        np.maximum.at(by_turbine, self._turbine_numbers, fittings * near.max(axis=1))
+        on_thirds = fittings * (near[1:] - near[:1]).clip(0)
+        round_hub = on_thirds[:, self._inspections == hash(entry.inspection)].max(axis=1, initial=0).mean()
+        by_turbine = np.zeros(len(self._farm), np.float32)
+        np.maximum.at(by_turbine, self._turbine_numbers, fittings * near.max(axis=0))
         others = by_turbine[self._farm != hash(entry.turbine)]
         shift = VERDICT_LOG_ODDS * taught - REPEAT_LOG_ODDS * (
             round_hub + 2 * others.sum() / (1 + len(others))
