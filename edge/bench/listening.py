@@ -56,7 +56,7 @@ class _Arrivals:
         self._last_mask_s = 0.0
 
     def add(self, message: Message, now_s: float) -> None:
-        self._bytes[str(message.__struct_config__.tag)] += len(encode(message))
+        self._bytes[message.topic] += len(encode(message))
         if isinstance(message, MaskMessage):
             self._latency_ms.append((now_s - message.captured_s) * 1000)
             self._link_ms.append(max(0.0, now_s - message.sent_s) * 1000)

@@ -107,7 +107,8 @@ def _health(folder: Path) -> Iterable[str]:
     last, last_s = None, 0.0
     for segment in FlightsFolder(folder, 0, 0).segments(MESSAGES)[-SEGMENTS:]:
         try:
-            for health in (one for one in read_record(segment) if isinstance(one, HealthMessage)):
+            for health in read_record(segment, topic="health"):
+                assert isinstance(health, HealthMessage)
                 now = health.boot, health.state, health.video, health.warnings
                 if now != last or health.sent_s > last_s + HEALTH_EVERY_S:
                     last, last_s = now, health.sent_s

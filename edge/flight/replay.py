@@ -1,6 +1,7 @@
 """Publishes a flight record's messages again, at their recorded pace."""
 
 import logging
+import time
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty
@@ -8,7 +9,7 @@ from queue import Empty
 from msgspec.structs import replace
 
 from edge.errors import HubwatchError
-from edge.flight.record.reader import delays, find_segments, read_record
+from edge.flight.record.reader import find_segments, read_record, replay_times
 from edge.flight.record.store import VIDEO
 from edge.flight.stages import Endings, await_subscribers
 from edge.link.config import LinkConfig
@@ -36,9 +37,10 @@ def replay(record: Path, link: LinkConfig, endings: Endings) -> None:
     with Journal(None) as journal, Publisher(link, journal) as publisher:
         log.info("Replaying the messages in %s on %s", record, link.publish)
         await_subscribers(publisher)
-        for delay_s, message in delays(read_record(record)):
+        started_s = time.monotonic()
+        for position_s, message in replay_times(read_record(record)):
             with suppress(Empty):
-                endings.get(timeout=delay_s)
+                endings.get(timeout=max(0.0, started_s + position_s - time.monotonic()))
                 return
             if isinstance(message, HealthMessage):
                 message = replace(message, warnings=(NOT_LIVE, *message.warnings))

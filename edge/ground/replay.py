@@ -13,11 +13,19 @@ from typing import NamedTuple
 import msgspec
 
 from edge.errors import HubwatchError
-from edge.flight.record.reader import LONGEST_PAUSE_S, find_segments, read_record
+from edge.flight.record.reader import (
+    CLOCK_TOPICS,
+    Stamp,
+    Timed,
+    find_segments,
+    read_record,
+    read_stamps,
+    replay_times,
+)
 from edge.ground.live import Banner, Live
 from edge.ground.readiness import figures
 from edge.ground.station import FlightState, Flying
-from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Message
+from edge.link.messages import FindingMessage, Message
 from edge.logbook.book import Logbook
 from edge.logbook.storing.schema import Edit
 
@@ -38,7 +46,7 @@ class Playback(msgspec.Struct, kw_only=True):
 
 class _Moment(NamedTuple):
     position_s: float
-    message: MaskMessage | HealthMessage
+    message: Message | Stamp
 
 
 class Replay:
@@ -52,11 +60,11 @@ class Replay:
         at_s = 0.0
         for segment in self._segments:
             self._starts_s.append(at_s)
-            for at_s, message in _timed(segment, self._starts_s[-1]):
-                if isinstance(message, FindingMessage):
+            for at_s, stamp in _timed(read_stamps(segment), self._starts_s[-1]):
+                if stamp.topic == "finding":
                     self.playback.findings_s.append(at_s)
-                elif isinstance(message, MaskMessage | HealthMessage):
-                    self._boots.setdefault(message.boot, _Moment(at_s, message))
+                elif stamp.topic in CLOCK_TOPICS:
+                    self._boots.setdefault(stamp.boot, _Moment(at_s, stamp))
         self.playback.duration_s = at_s
         logbook.add([record])
         self._asked_s: float | None = None
@@ -117,7 +125,11 @@ class Replay:
     def _seek(self, position_s: float) -> None:
         first = max(0, bisect_right(self._starts_s, position_s - RUN_UP_S) - 1)
         segments = zip(self._segments[first:], self._starts_s[first:], strict=True)
-        self._messages = (timed for segment, start_s in segments for timed in _timed(segment, start_s))
+        self._messages = (
+            timed
+            for segment, start_s in segments
+            for timed in _timed(read_record(segment, on_loss=lambda loss: None), start_s)
+        )
         self._next = next(self._messages, None)
         self._live = Live()
         self._shown: _Moment | None = None
@@ -128,25 +140,15 @@ class Replay:
             at_s, message = self._next
             if not isinstance(message, FindingMessage):
                 self._live.hear(message, 0.0, at_s)
-            if isinstance(message, MaskMessage | HealthMessage):
+            if message.topic in CLOCK_TOPICS:
                 self._shown = _Moment(at_s, message)
             self._next = next(self._messages, None)
         self.playback.position_s = position_s
 
 
-def _timed(segment: Path, position_s: float) -> Iterator[tuple[float, Message]]:
-    """Each message with its time in the replay, in which a long silence is cut short."""
-    boot, latest_s = None, 0.0
+def _timed(messages: Iterator[Timed], position_s: float) -> Iterator[tuple[float, Timed]]:
     with suppress(HubwatchError, OSError):  # The logbook lists a bad file among its problems.
-        for message in read_record(segment, on_loss=lambda loss: None):
-            if isinstance(message, MaskMessage | HealthMessage):
-                if message.boot == boot:
-                    position_s += min(max(0.0, message.sent_s - latest_s), LONGEST_PAUSE_S)
-                    latest_s = max(latest_s, message.sent_s)
-                else:
-                    position_s += 0.001
-                    boot, latest_s = message.boot, message.sent_s
-            yield position_s, message
+        yield from replay_times(messages, position_s)
 
 
 def _seconds_between(earlier: _Moment, later: _Moment) -> float:

@@ -7,7 +7,7 @@ don't know, and words are typed as `str`. They compare equal to the members of t
 from __future__ import annotations
 
 from enum import Enum
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import msgspec
 import numpy as np
@@ -60,6 +60,10 @@ class Header(msgspec.Struct, frozen=True, kw_only=True, tag_field="topic"):
     """On the aircraft's monotonic clock."""
     utc_s: Seconds | None = None
     """The same moment as Unix time, if the aircraft's clock is synchronised."""
+
+    @property
+    def topic(self) -> str:
+        return str(self.__struct_config__.tag)
 
 
 class Part(msgspec.Struct, frozen=True):
@@ -130,6 +134,7 @@ class FindingMessage(FindingFacts, frozen=True, kw_only=True, tag_field="topic",
     """The header stays that of the boot which made the finding, however late it is fetched."""
 
     # Header's fields again, since a Struct can have only one base.
+    topic: ClassVar[str] = "finding"
     format: Format = FORMAT
     aircraft: Aircraft = ""
     boot: Boot = ""

@@ -67,7 +67,7 @@ class LocationFix(Struct):
 
 def channel_messages(message: Message, time_ns: int) -> Iterator[tuple[str, str, Struct]]:
     """The topic, schema name and content of everything to record for `message`."""
-    yield f"/{message.__struct_config__.tag}", f"hubwatch.{type(message).__name__}", message
+    yield f"/{message.topic}", f"hubwatch.{type(message).__name__}", message
     time = Time(*divmod(time_ns, 10**9))
     if isinstance(message, PreviewMessage):
         yield "/preview/image", "foxglove.CompressedImage", CompressedImage(time, message.jpeg)

@@ -1,6 +1,5 @@
 import json
 import shutil
-import time
 from collections import namedtuple
 
 import cv2
@@ -14,7 +13,7 @@ from mcap.writer import Writer
 from edge.errors import HubwatchError
 from edge.flight.config import RecordConfig
 from edge.flight.record import mcap_file
-from edge.flight.record.reader import delays, find_segments, read_record
+from edge.flight.record.reader import find_segments, read_record, read_stamps, replay_times
 from edge.flight.record.recorder import Recorder
 from edge.flight.record.segment import Segment
 from edge.flight.record.store import MESSAGES, VIDEO, FlightsFolder
@@ -216,8 +215,10 @@ def test_a_disk_that_others_have_filled_costs_no_record(tmp_path, monkeypatch):
     assert len(store.segments(VIDEO)) == 4
 
 
-def test_replay_keeps_the_pace_and_skips_the_time_between_boots(monkeypatch):
-    monkeypatch.setattr(time, "monotonic", lambda: 0.0)
+def test_replay_keeps_the_pace_and_skips_the_time_between_boots(tmp_path):
     sent = [("a", 50), ("a", 51), ("a", 50.5), ("a", 900), ("b", 3), ("b", 3.5)]
     messages = [HealthMessage(state="running", boot=boot, sent_s=sent_s) for boot, sent_s in sent]
-    assert [delay_s for delay_s, _ in delays(messages)] == [0, 1, 1, 3, 3, 3.5]
+    record(tmp_path, [*messages[:2], FINDING, *messages[2:]])
+    for read in read_record, read_stamps:
+        times_s = [at_s for at_s, _ in replay_times(read(*find_segments(tmp_path)))]
+        assert times_s == pytest.approx([0, 1, 1, 1, 3, 3, 3.5], abs=0.01)
