@@ -86,11 +86,9 @@ class Teacher:
     def _weights(self, strength: float, taught: NDArray[np.bool_]) -> NDArray[np.float64]:
         """Each lesson's step is shared with those like it, so that together they never overshoot."""
         taught = taught & np.isfinite(self._margins)
-        alike, margins, is_real = (
-            self._likeness[np.ix_(taught, taught)],
-            self._margins[taught],
-            self._is_real[taught],
-        )
+        alike = self._likeness[np.ix_(taught, taught)]
+        margins = self._margins[taught]
+        is_real = self._is_real[taught]
         counts = np.where(is_real, CONFIRMED_WEIGHT, 1.0)
         step = 1 / (counts * alike.sum(axis=1) / 4 + 1 / strength)
         own, weights = np.zeros(len(alike)), np.zeros(len(taught))

@@ -63,8 +63,7 @@ def export_bundle(out: Path, hub: Source | None, defects: Source | None, options
         for graph in source.graphs.values():
             check_rules(graph)
     segmenter = Segmenter(runners_of(hub.graphs), hub.hub_class) if hub else _segmenter_of(base)
-    networks: dict[str, Network] = {}
-    files: dict[str, bytes] = {}
+    packed: dict[str, tuple[Network, dict[str, bytes]]] = {}
 
     with ExitStack() as scratch:
         log.info("Choosing calibration frames.")
@@ -76,39 +75,36 @@ def export_bundle(out: Path, hub: Source | None, defects: Source | None, options
         held_out = [] if samples else photos[::-3]
         calibration = [path for path in photos if path not in held_out] or photos
 
-        def export(source: Source, run_passes: RunPasses, make_gate: Callable[[Runners], Gate]) -> None:
+        def export(source: Source, run_passes: RunPasses, gate: Gate) -> None:
             log.info("Calibrating %s on %d frames.", source.name, len(calibration))
-            inputs = _record(source, run_passes, calibration, scratch)
-            gated = search(source, inputs, make_gate(runners_of(source.graphs)), options.method)
-            networks[source.name], packed = pack(source, gated, _reference_inputs(source, run_passes))
-            files.update(packed)
+            gated = search(source, _record(source, run_passes, calibration, scratch), gate, options.method)
+            packed[source.name] = pack(source, gated, _reference_inputs(source, run_passes))
 
         if hub:
+            exact, hub_class = runners_of(hub.graphs), hub.hub_class
+            if samples:
+                gate = labelled_gate(exact, hub_class, samples, hub.classes)
+            else:
+                gate = hub_agreement_gate(exact, hub_class, held_out)
+            gate = with_video(gate, video_shortfall(exact, hub_class, photos[::-3]))
             export(
-                hub,
-                lambda runners, picture: photo_and_video(Segmenter(runners, hub.hub_class), picture),
-                lambda exact: with_video(
-                    labelled_gate(exact, hub.hub_class, samples, hub.classes)
-                    if samples
-                    else hub_agreement_gate(exact, hub.hub_class, held_out),
-                    video_shortfall(exact, hub.hub_class, photos[::-3]),
-                ),
+                hub, lambda runners, picture: photo_and_video(Segmenter(runners, hub_class), picture), gate
             )
         if defects:
             inspect = _inspection(segmenter, defects)
             seen = _record(defects, inspect, photos, scratch)
-            export(defects, inspect, lambda exact: mark_agreement_gate(exact, seen))
+            export(defects, inspect, mark_agreement_gate(runners_of(defects.graphs), seen))
         if defects and (judge := defects.judge):
             log.info("Checking the judge.")
-            windows = list(
-                _record(judge, inspect, photos[-JUDGED_PHOTOS:], scratch)[JUDGE].spread(JUDGED_WINDOWS)
-            )
+            judged = _record(judge, inspect, photos[-JUDGED_PHOTOS:], scratch)[JUDGE]
+            windows = {JUDGE: list(judged.spread(JUDGED_WINDOWS))}
             damage_in = partial(judged_damage, classes=judge.classes)
             gated = transformer_forms(
-                judge, mark_agreement_gate(runners_of(judge.graphs), {JUDGE: windows}, damage_in)
+                judge, mark_agreement_gate(runners_of(judge.graphs), windows, damage_in)
             )
-            networks[JUDGE], packed = pack(judge, gated, _reference_inputs(judge, inspect))
-            files.update(packed)
+            packed[JUDGE] = pack(judge, gated, _reference_inputs(judge, inspect))
+    networks = {name: entry for name, (entry, _) in packed.items()}
+    files = {name: content for _, own in packed.values() for name, content in own.items()}
     return write_bundle(out, out.resolve().name, networks, files, base)
 
 
@@ -117,9 +113,8 @@ def _inspection(segmenter: Segmenter, defects: Source) -> RunPasses:
     scanner = runners_of(defects.graphs)
 
     def run_passes(runners: Runners, picture: Picture) -> None:
-        Pipeline(segmenter, Detector.running({**scanner, **runners}, classes, defects.settings)).photo(
-            picture
-        )
+        detector = Detector.running({**scanner, **runners}, classes, defects.settings)
+        Pipeline(segmenter, detector).photo(picture)
 
     return run_passes
 

@@ -15,10 +15,8 @@ REFRESH_STEPS = 20
 
 def show_progress(losses: Iterable[SupportsFloat], first_step: int, steps: int, shown: bool = True) -> None:
     recent: deque[SupportsFloat] = deque(maxlen=LOSS_WINDOW_STEPS)
-    columns, console = (
-        (*Progress.get_default_columns(), MofNCompleteColumn()),
-        Console(stderr=True, quiet=not shown),
-    )
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    console = Console(stderr=True, quiet=not shown)
     with Progress(*columns, console=console, refresh_per_second=1) as progress:
         task = progress.add_task("training", total=steps, completed=first_step)
         for step, loss in enumerate(losses, first_step + 1):

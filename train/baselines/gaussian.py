@@ -2,6 +2,8 @@
 
 import cv2
 import numpy as np
+from scipy.special import softmax
+from scipy.stats import multivariate_normal
 
 from edge.vision.inspection.scanner import sigmoid
 from train.baselines.features import Floats
@@ -17,26 +19,20 @@ class _Mixture:
         shares = np.eye(components)[ranks * components // len(points)]
         for _ in range(ROUNDS):
             shares = shares + 1e-9
-            self._weights = shares.mean(0)
-            self._means = shares.T @ points / shares.sum(0)[:, None]
-            floor = 0.5 * np.eye(points.shape[1])
-            self._roots = [
-                np.linalg.cholesky(np.cov(points.T, aweights=own, ddof=0) + floor) for own in shares.T
+            self._weights, floor = shares.mean(0), 0.5 * np.eye(points.shape[1])
+            self._components = [
+                multivariate_normal(
+                    np.average(points, 0, own), np.cov(points.T, aweights=own, ddof=0) + floor
+                )
+                for own in shares.T
             ]
-            logs = self._component_logs(points)
-            shares = np.exp(logs - np.logaddexp.reduce(logs, axis=1, keepdims=True))
+            shares = softmax(self._component_logs(points), axis=1)
 
     def log_density(self, points: Floats) -> Floats:
-        """Less a constant that every mixture shares."""
         return np.logaddexp.reduce(self._component_logs(points), axis=1)
 
     def _component_logs(self, points: Floats) -> Floats:
-        logs = [
-            np.log(weight / root.diagonal().prod())
-            - (((points - mean) @ np.linalg.inv(root).T) ** 2).sum(1) / 2
-            for weight, mean, root in zip(self._weights, self._means, self._roots, strict=True)
-        ]
-        return np.column_stack(logs)
+        return np.column_stack([each.logpdf(points) for each in self._components]) + np.log(self._weights)
 
 
 class GaussianModel:

@@ -50,10 +50,8 @@ class ByteLinear(nn.Module):
 
     def fill(self, weight: Tensor, bias: Tensor) -> None:
         self.scales = (weight.abs().amax(1) / (ZERO_CODE - 1)).clamp(min=1e-12)
-        self.codes, self.bias = (
-            (weight.T / self.scales + ZERO_CODE).round().to(torch.uint8).contiguous(),
-            bias,
-        )
+        self.codes = (weight.T / self.scales + ZERO_CODE).round().to(torch.uint8).contiguous()
+        self.bias = bias
         self.widen()
 
     def forward(self, tokens: Tensor) -> Tensor:
@@ -94,10 +92,8 @@ class Backbone(nn.Module):
     def forward(self, pictures: Tensor) -> Tensor:
         """Normalised RGB in; N x FEATURES x SIDE x SIDE out."""
         patches = self.patches(pictures).flatten(2).transpose(1, 2)
-        tokens, tapped = (
-            torch.cat([torch.zeros_like(patches[:, :1]), patches], 1) + self.positions,
-            [],
-        )
+        tokens = torch.cat([torch.zeros_like(patches[:, :1]), patches], 1) + self.positions
+        tapped = []
         for number, block in enumerate(self.blocks, 1):
             tokens = block(tokens)
             if number in TAPS:

@@ -45,11 +45,9 @@ def mark_losses(logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
 
 def rotor_losses(logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
     damage, parts = logits.tensor_split([len(ROTOR_CLASSES)], 1)
-    losses, parts, truth = (
-        cell_losses(damage, labels[:, 0], ROTOR_CLASSES),
-        parts.log_softmax(1),
-        labels[:, 1],
-    )
+    losses = cell_losses(damage, labels[:, 0], ROTOR_CLASSES)
+    parts = parts.log_softmax(1)
+    truth = labels[:, 1]
     not_hub = torch.logaddexp(parts[:, HUB - 1], parts[:, HUB + 1])
     right = torch.where(truth == NOT_HUB, not_hub, parts.gather(1, (truth % NOT_HUB)[:, None])[:, 0])
     is_sound = labels[:, 0] == SOUND

@@ -11,6 +11,7 @@ from numpy.random import Generator
 
 from edge.imaging.picture import Pixels, resample
 from train.defects.decal import Field, layered, log_uniform, noise
+from train.scenes.outlines import superellipse
 
 CANVAS_PX = 256
 FIXED_POINT_BITS = 3
@@ -85,9 +86,7 @@ def _livery(rng: Generator) -> Field:
 
 def _outline(rng: Generator) -> Field:
     """A closed ellipse or rounded rectangle."""
-    circle = np.exp(1j * np.linspace(0, 2 * np.pi, 97))
-    power = rng.choice([2, 5, 30])
-    shape = circle / (abs(circle.real) ** power + abs(circle.imag) ** power) ** (1 / power)
+    shape = superellipse(np.linspace(0, 2 * np.pi, 97), rng.choice([2, 5, 30]))
     return 0.66 * (shape.real + 1j * rng.uniform(0.5, 1) * shape.imag)
 
 

@@ -116,9 +116,8 @@ class PatchSampler:
 
     def _cut(self, spot: Spot, side_px: int) -> tuple[Pixels, Pixels]:
         rng, size, surface = self._rng, (side_px, side_px), spot.surface
-        scale = max(
-            spot.scale, 1.1 * side_px / len(surface.bgr)
-        )  # Or the picture's edge would fill the patch.
+        # Any smaller, and the picture's edge would fill the patch.
+        scale = max(spot.scale, 1.1 * side_px / len(surface.bgr))
         linear = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), scale)[:, :2]
         linear *= rng.uniform(0.88, 1.12, 2) * np.array([1 - 2 * rng.integers(2), 1])
         matrix = np.c_[linear, side_px * rng.uniform(0.25, 0.75, 2) - linear @ spot.centre]

@@ -39,11 +39,9 @@ def real_defects(folder: Path) -> Iterator[RealDefect]:
     images = {image["id"]: image for image in listed["images"]}
     kinds = {category["id"]: category["name"] for category in listed["categories"]}
     for each in listed["annotations"]:
-        image, kind, box = (
-            images[each["image_id"]],
-            kinds[each["category_id"]],
-            Box(*map(round, each["bbox"])),
-        )
+        image = images[each["image_id"]]
+        kind = kinds[each["category_id"]]
+        box = Box(*map(round, each["bbox"]))
         mask = folder / image["mask"] if "mask" in image else None
         outlines = [
             np.rint(points).astype(np.int32).reshape(-1, 2) for points in each.get("segmentation", ())

@@ -25,9 +25,7 @@ _SMALLEST_LABELLED_PX = 7  # of a neighbour's hub
 
 @dataclass(frozen=True)
 class Cutout:
-    bgr: (
-        np.ndarray
-    )  # straight colour, carried a few pixels past the edges so that resampling leaves no fringe
+    bgr: np.ndarray  # straight colour, carried past the edges so that resampling leaves no fringe
     alpha: np.ndarray
     hub: np.ndarray  # cover of every labelled hub, 0..255
     survey: np.ndarray  # of the nearest turbine, at half the size: see LitTurbine.survey

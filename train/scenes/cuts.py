@@ -52,8 +52,6 @@ class Cut:
         pixels = np.resize((flat + 0.5) * (len(self.stencil) - 1), (len(flat) // _ROW + 1, _ROW, 2))
         found = cv2.remap(self.stencil, pixels.astype(np.float32), None, cv2.INTER_LINEAR)
         applies = (components == self.component) & (np.abs(local[:, 2]) < self.reach)
-        depth, beyond = (
-            found.ravel()[: len(flat)] * self.width,
-            np.abs(local[:, :2] - flat * self.width).sum(axis=1),
-        )
+        depth = found.ravel()[: len(flat)] * self.width
+        beyond = np.abs(local[:, :2] - flat * self.width).sum(axis=1)
         return np.where(applies, depth + np.sign(depth) * beyond, -np.inf)

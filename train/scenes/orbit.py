@@ -48,10 +48,8 @@ class Shot(NamedTuple):
 class Orbit:
     def __init__(self, make: int, day: int, damage: Sequence[Damage] = (), hub_px: float = 300) -> None:
         """The seed `make` gives the turbine, and `day` the weather and the angle at which it is parked."""
-        turbine, chance = (
-            TurbineModel(Chance(f"make {make}"), hub_px, clean=True),
-            Chance(f"day {make} {day}"),
-        )
+        turbine = TurbineModel(Chance(f"make {make}"), hub_px, clean=True)
+        chance = Chance(f"day {make} {day}")
         light = random_light(chance, sun_azimuth=chance.gauss(0, 0.8))
         self._lit = LitTurbine(turbine, chance.uniform(0, math.tau), light)
         self._landscape = Landscape(chance, light, turbine.height, 1024)

@@ -38,10 +38,15 @@ def torn_across(chance: Chance, roughness: float) -> np.ndarray:
     return _filled(np.r_[edge, 2 + 2j, 2 - 2j])
 
 
+def superellipse(angles: np.ndarray, power: float) -> np.ndarray:
+    """Points in the complex plane: on a circle for a power of 2, and ever nearer a square above that."""
+    circle = np.exp(1j * angles)
+    return circle / (abs(circle.real) ** power + abs(circle.imag) ** power) ** (1 / power)
+
+
 def neat_outline(chance: Chance, points: int = 49) -> np.ndarray:
     """A closed ellipse or rounded rectangle in the complex plane, from -1 to 1."""
-    circle, power = np.exp(1j * np.linspace(0, math.tau, points)), chance.choice((2, 2, 4, 12))
-    shape = circle / (abs(circle.real) ** power + abs(circle.imag) ** power) ** (1 / power)
+    shape = superellipse(np.linspace(0, math.tau, points), chance.choice((2, 2, 4, 12)))
     return shape.real + 1j * shape.imag * chance.choice((1, chance.uniform(0.5, 1)))
 
 

@@ -85,10 +85,8 @@ class LitTurbine:
 
     def _stick_along(self, origin: np.ndarray, ray: np.ndarray, bgra: np.ndarray, width: float) -> None:
         hits = self._scene.cast(origin[None], ray[None])
-        normal, centre = (
-            unit(self.mesh.normals[self.mesh.triangles[hits.triangles[0]]].sum(axis=0)),
-            hits.points[0],
-        )
+        normal = unit(self.mesh.normals[self.mesh.triangles[hits.triangles[0]]].sum(axis=0))
+        centre = hits.points[0]
         axes = Camera.aimed(centre + normal, centre, 1, (1, 1)).axes[:2] * (bgra.shape[1] / width)
         self.decals.append(Decal(bgra, centre, axes, width * max(1, bgra.shape[0] / bgra.shape[1])))
 

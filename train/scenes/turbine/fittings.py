@@ -9,7 +9,7 @@ import numpy as np
 
 from train.scenes.chance import Chance
 from train.scenes.mesh import Shell, bars, loft, tube
-from train.scenes.outlines import neat_outline
+from train.scenes.outlines import neat_outline, superellipse
 from train.scenes.skin import DARK, Skin, random_ink
 
 Fitting = Callable[[Chance, np.ndarray], list[Shell]]
@@ -69,8 +69,8 @@ def hatch(chance: Chance, paint: np.ndarray) -> list[Shell]:
 
 def handle(chance: Chance, paint: np.ndarray, scale: float = 1.0) -> list[Shell]:
     """A lifting eye, a hook, a step or a grip."""
-    arc = np.exp(1j * np.linspace(-0.3, chance.choice((math.pi + 0.3, math.pi + 0.3, 2.2)), 12))
-    arc = arc / (abs(arc.real) ** (power := chance.choice((2, 2, 6))) + abs(arc.imag) ** power) ** (1 / power)
+    angles = np.linspace(-0.3, chance.choice((math.pi + 0.3, math.pi + 0.3, 2.2)), 12)
+    arc = superellipse(angles, chance.choice((2, 2, 6)))
     wide, tall = scale * chance.log_uniform(0.025, 0.16), scale * chance.log_uniform(0.03, 0.13)
     metal = steel(chance, paint)
     parts = [tube(np.c_[0 * arc.real, wide * arc.real, tall * arc.imag], chance.uniform(0.004, 0.015), metal)]

@@ -199,10 +199,8 @@ def _roof_fittings(make: Make, chance: Chance, rings: np.ndarray) -> list[Shell]
     parts = []
     for _ in range(chance.randint(0, 3)):
         foot = np.array([x + chance.uniform(-0.4, 0.4), chance.uniform(-0.4, 0.4), roof - 0.2])
-        head, arm = (
-            foot + np.array([0, 0, chance.uniform(0.6, 1.4)]),
-            np.array([0, chance.uniform(0.05, 0.4), 0]),
-        )
+        head = foot + np.array([0, 0, chance.uniform(0.6, 1.4)])
+        arm = np.array([0, chance.uniform(0.05, 0.4), 0])
         parts.append(
             bars([foot, head - arm - (0, 0, 0.15)], [head, head + arm - (0, 0, 0.15)], (0.018, 0.018), steel)
         )

@@ -148,10 +148,8 @@ class RotorEditor:
         """The casting, the pitch bearings with their bolts, the spinner's struts, drives and cables."""
         chance, make = self._chance, self._turbine.make
         iron = steel(chance, self._paint * 0.8)
-        radius, front = (
-            chance.uniform(0.35, 0.55),
-            min(0.65 * self._turbine.hub.tip, chance.uniform(0.5, 0.9)),
-        )
+        radius = chance.uniform(0.35, 0.55)
+        front = min(0.65 * self._turbine.hub.tip, chance.uniform(0.5, 0.9))
         profile = [(-make.hub_back, 0.7 * radius), (-0.3, radius), (0.3, radius), (front, 0.6 * radius)]
         parts = [lathe([*profile, (front, 0.3 * radius), (0, 0.3 * radius)], iron)]
         studs = circle(front, 0.47 * radius, 16)
