@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
+from edge.imaging.change import change_since
 from edge.imaging.picture import Picture
 from edge.vision.mask import HubMask
 from edge.vision.pan import PanMeter
+from edge.vision.patches import Patch
 from edge.vision.segmenter import SAME_HUB_OVERLAP, Segmenter
 
 KEEP_SCORE = 0.8
@@ -26,6 +31,28 @@ WAIT_S = 0.28
 MUCH_LARGER = 2.0
 COARSELY_SEEN_PER_PICTURE = 0.2
 """A hub of this share of the picture shows in the coarse search, which costs a quarter of the fine one."""
+STILL_SEARCH_EVERY_S = 1.0
+SAMPLE_SIZE = 160, 90
+"""The smallest hub takes two of these cells."""
+SAME_LEVELS = 6
+
+
+class _Search:
+    """Runs when it is due, but seldom on a picture that is as it was when a search of it led to nothing."""
+
+    def __init__(self, search: Callable[[Picture], list[Patch]]) -> None:
+        self._search = search
+        self.due_s = self.still_due_s = -math.inf
+        self._sample = np.zeros(SAMPLE_SIZE[::-1], np.uint8)
+
+    def candidates(self, picture: Picture, time_s: float, wait_s: float) -> list[Patch]:
+        if time_s < self.due_s:
+            return []
+        self.due_s, sample = time_s + wait_s, picture.grey(picture.box, SAMPLE_SIZE)
+        if time_s < self.still_due_s and change_since(self._sample, sample).max() <= SAME_LEVELS:
+            return []
+        self._sample, self.still_due_s = sample, time_s + STILL_SEARCH_EVERY_S
+        return self._search(picture)
 
 
 class Follower:
@@ -41,7 +68,8 @@ class Follower:
         self._last: HubMask | None = None
         self._lost_s: float | None = None
         self._pan = PanMeter()
-        self._fine_due_s = self._coarse_due_s = self._rivals_due_s = -math.inf
+        self._fine, self._coarse = _Search(self._segmenter.search), _Search(self._segmenter.search_coarse)
+        self._rivals_due_s = -math.inf
 
     def step(self, picture: Picture, time_s: float, refused_track: int | None = None) -> HubMask | None:
         """`time_s` is on any clock that runs at the video's pace.
@@ -111,13 +139,11 @@ class Follower:
         return hubs[0] if hubs else None
 
     def _search(self, picture: Picture, time_s: float) -> list[HubMask]:
-        candidates, is_fine_due = [], time_s >= self._fine_due_s
-        if is_fine_due:
-            candidates += self._segmenter.search(picture)
-            self._fine_due_s = time_s + SEARCH_EVERY_S
-        if time_s >= self._coarse_due_s:
-            candidates += self._segmenter.search_coarse(picture)
-            self._coarse_due_s = time_s + SEARCH_EVERY_S / (2 if is_fine_due else 1)
+        is_fine_due = time_s >= self._fine.due_s
+        candidates = self._fine.candidates(picture, time_s, SEARCH_EVERY_S)
+        candidates += self._coarse.candidates(picture, time_s, SEARCH_EVERY_S / (2 if is_fine_due else 1))
         hubs = self._segmenter.confirm(picture, candidates, MAX_VIDEO_CANDIDATES)
+        if hubs:
+            self._fine.still_due_s = self._coarse.still_due_s = -math.inf
         hubs = hubs if self._last else self._segmenter.vetted(picture, hubs)
         return [hub for hub in hubs if hub.score >= self._least_score(hub, picture)]

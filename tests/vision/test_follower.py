@@ -81,9 +81,21 @@ def test_a_whole_frame_network_stays_on_its_hub_too():
 def test_an_empty_sky_is_searched_now_and_then_but_slow_video_in_every_frame():
     runners = red_runners()
     follower = Follower(Segmenter(runners))
-    follow(follower, *[[]] * 70)
+    for number in range(70):
+        picture = discs(SIZE)[0]
+        picture.pixels[:, 8 * number :][:, :20] = 250
+        assert not follower.step(picture, next(CLOCK))
     assert runners["find"].calls == 10
     assert follower.step(discs(SIZE, (500, 250, 9))[0], next(CLOCK) + 1)
+
+
+@pytest.mark.parametrize("frames", range(64, 71))
+def test_a_still_sky_is_searched_seldom_and_yet_a_small_hub_is_found_in_a_fifth_of_a_second(frames):
+    runners = red_runners()
+    follower = Follower(Segmenter(runners))
+    follow(follower, *[[]] * frames)
+    assert runners["find"].calls == 2
+    assert follow(follower, *[[(500, 250, 9)]] * 7)[-1]
 
 
 @pytest.mark.parametrize("step_px", [0, 20])

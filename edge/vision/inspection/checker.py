@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -13,11 +14,12 @@ from edge.imaging.box import Box
 from edge.imaging.picture import Picture, place
 from edge.runtime.runner import Logits
 from edge.vision.finding import FindingKind
-from edge.vision.inspection.judge import CELLS_A_TOKEN, MARK, TOKEN_PX, Judge
+from edge.vision.inspection.judge import CELLS_A_TOKEN, MARK, TOKEN_PX, Judge, Judgement
 from edge.vision.inspection.memory import VerdictMemory
 from edge.vision.inspection.scanner import Mark, Proposal, chance_of, log_odds_of
 
 LARGEST_MARK_OF_WINDOW = 0.5
+SAME_SCALE = 0.2
 SCORED_CELLS = 3
 LEAST_PROPOSAL = 0.45
 """A third of all proposals score less, and hardly one of them would become a finding."""
@@ -47,28 +49,46 @@ class Opinion(NamedTuple):
     features: Logits
     looks: int = 1
 
+    def averaged_with(self, further: Opinion) -> Opinion:
+        looks = self.looks + 1
+        return self._replace(log_odds=self.log_odds + (further.log_odds - self.log_odds) / looks, looks=looks)
 
-SecondLook = Callable[[Picture, Proposal, tuple[float, ...], int], Opinion]
-"""Takes the hub's paint, and which of LOOKS to take."""
+
+SecondLook = Callable[[Picture, Sequence[Proposal], tuple[float, ...], int], dict[Proposal, Opinion]]
+"""Looks at the first proposal, and answers too for any other that it sees as well.
+
+It takes the hub's paint, and which of LOOKS to take.
+"""
 
 
 def window_look(
-    judge: Judge, picture: Picture, proposal: Proposal, paint_bgr: tuple[float, ...], number: int
-) -> Opinion:
+    judge: Judge, picture: Picture, proposals: Sequence[Proposal], paint_bgr: tuple[float, ...], number: int
+) -> dict[Proposal, Opinion]:
     """The window is placed by the mark itself, so the first look's tiles have no say in it."""
-    side, box, centre = judge.side_px / proposal.scale, proposal.box, proposal.box.centre
-    if box.long_side > LARGEST_MARK_OF_WINDOW * side:
-        if proposal.likeliest_kind is FindingKind.CRACK:
-            centre = proposal.peak  # Seen whole, a long crack would be too thin.
-        else:
-            side = box.long_side / LARGEST_MARK_OF_WINDOW
-    shift, mirrored = LOOKS[number]
-    shift_px = shift * side * TOKEN_PX / judge.side_px
-    seen = judge.see(
-        picture, Box.around((centre[0] + shift_px, centre[1] + shift_px), side, side), paint_bgr, mirrored
-    )
+    (x, y), side = _window_for(proposals[0], judge.side_px)
+    (shift, mirrored), token_px = LOOKS[number], side * TOKEN_PX / judge.side_px
+    window = Box.around((x + shift * token_px, y + shift * token_px), side, side)
+    seen = judge.see(picture, window, paint_bgr, mirrored)
+    others = [
+        one
+        for one in proposals[1:]
+        if one.box.grown(round(token_px / 2)).lies_in(window)
+        and math.isclose(_window_for(one, judge.side_px)[1], side, rel_tol=SAME_SCALE)
+    ]
+    return {one: _opinion(seen, one.box) for one in (proposals[0], *others)}
+
+
+def _window_for(proposal: Proposal, side_px: int) -> tuple[tuple[float, float], float]:
+    """Its middle and its side, in source pixels."""
+    side, box = side_px / proposal.scale, proposal.box
+    if box.long_side > LARGEST_MARK_OF_WINDOW * side and proposal.likeliest_kind is FindingKind.CRACK:
+        return proposal.peak, side  # Seen whole, a long crack would be too thin.
+    return box.centre, max(side, box.long_side / LARGEST_MARK_OF_WINDOW)
+
+
+def _opinion(seen: Judgement, box: Box) -> Opinion:
     damaged = -seen.log_odds(MARK, "sound")
-    cells = place(seen.window, box.grown(round(side / len(damaged) / 2)), damaged.shape[::-1])[1]
+    cells = place(seen.window, box.grown(round(seen.window.width / len(damaged) / 2)), damaged.shape[::-1])[1]
     rows, columns = np.unravel_index(
         np.argsort(damaged[cells.slices], axis=None)[-SCORED_CELLS:], cells[:1:-1]
     )
@@ -95,15 +115,6 @@ class Checker:
     @classmethod
     def of(cls, judge: Judge, calibration: Calibration, memory: VerdictMemory | None) -> Checker:
         return cls(partial(window_look, judge), calibration, memory, len(LOOKS), LEAST_PROPOSAL)
-
-    def again(
-        self, picture: Picture, proposal: Proposal, paint_bgr: tuple[float, ...], so_far: Opinion
-    ) -> Opinion:
-        """With one more look in its mean."""
-        further, looks = self.look(picture, proposal, paint_bgr, so_far.looks), so_far.looks + 1
-        return so_far._replace(
-            log_odds=so_far.log_odds + (further.log_odds - so_far.log_odds) / looks, looks=looks
-        )
 
     def log_odds(self, proposal: Proposal, opinion: Opinion) -> float:
         check_weight, proposal_weight, offset = self.calibration

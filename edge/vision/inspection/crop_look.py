@@ -18,10 +18,10 @@ SMALLEST_CROP_PX = 44
 
 
 def crop_look(
-    runner: Runner, kinds: Sequence[FindingKind], picture: Picture, proposal: Proposal, *_: object
-) -> Opinion:
+    runner: Runner, kinds: Sequence[FindingKind], picture: Picture, proposals: Sequence[Proposal], *_: object
+) -> dict[Proposal, Opinion]:
     """Side by side: the whole mark, and its plainest spot as the first look saw it."""
-    side_px = runner.picture.shape[1] // 2
+    proposal, side_px = proposals[0], runner.picture.shape[1] // 2
     pair = runner.picture[:side_px]
     whole = max(CONTEXT_IN_MARKS * proposal.box.long_side, SMALLEST_CROP_PX / proposal.scale)
     picture.cut(Box.around(proposal.box.centre, whole, whole), pair[:, :side_px])
@@ -30,4 +30,4 @@ def crop_look(
     balance(pair, tuple(np.sort(sample, axis=0)[2 * len(sample) // 3]))
     sound, logits, features = np.split(runner.infer()[:, 0, 0].copy(), [1, 1 + len(kinds)])
     shares = dict(zip(kinds, chances_of(logits).tolist(), strict=True))
-    return Opinion(float(np.logaddexp.reduce(logits) - sound[0]), shares, features)
+    return {proposal: Opinion(float(np.logaddexp.reduce(logits) - sound[0]), shares, features)}

@@ -15,12 +15,12 @@ from edge.runtime.runner import Runner
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.area import InspectedArea
 from edge.vision.inspection.bolts import missing_bolts
-from edge.vision.inspection.checker import Calibration, Checker
+from edge.vision.inspection.checker import Calibration, Checker, Opinion
 from edge.vision.inspection.crop_look import CHECK, crop_look
 from edge.vision.inspection.judge import JUDGE, PART, Judge
 from edge.vision.inspection.memory import MEMORY_FILE, VerdictMemory
-from edge.vision.inspection.opinions import Opinions
 from edge.vision.inspection.quality import paint_of
+from edge.vision.inspection.recall import Recall
 from edge.vision.inspection.rotor import SMALLEST_HUB_PX, RotorLook, look_at_rotor
 from edge.vision.inspection.scanner import Mark, Proposal, level_scales, log_odds_of, scan
 from edge.vision.mask import HubMask
@@ -37,6 +37,8 @@ GENEROUS_CHANCE = 0.3
 UNCHECKED_CHANCE = 0.5
 CLEAR_MARGIN = 1.0
 """In log odds. A first opinion that is further from the threshold would stand after any other look."""
+NEIGHBOUR_DISMISSAL = 2.0
+"""The same, to dismiss a mark from another's window. It is stricter, since a miss is the worse fault."""
 GRAVE_KINDS = FindingKind.CRACK, FindingKind.BROKEN_SHELL
 """The later gives its kind to whatever it is merged with."""
 SAME_MARK_OVERLAP = 0.3
@@ -132,7 +134,7 @@ class Detector:
         )
 
     def marks(
-        self, picture: Picture, hub: HubMask, allowance: float = 0.0, opinions: Opinions | None = None
+        self, picture: Picture, hub: HubMask, allowance: float = 0.0, recall: Recall | None = None
     ) -> list[Mark]:
         """Every fine mark on the hub and its blades' roots that may be a defect, strongest first.
 
@@ -143,12 +145,10 @@ class Detector:
             return []
         scales, paint_bgr = level_scales(hub.box.long_side), paint_of(picture, hub)
         least_chance = GENEROUS_CHANCE if self.checker else UNCHECKED_CHANCE
-        proposals = scan(self.runner, self.kinds, picture, area, scales, paint_bgr, least_chance)
+        cleared = recall.cleared if recall else None
+        proposals = scan(self.runner, self.kinds, picture, area, scales, paint_bgr, least_chance, cleared)
         if self.checker:
-            proposals = [one for one in proposals if one.score > self.checker.least_proposal]
-            if opinions and proposals:
-                opinions.carry_to(picture, hub)
-            marks = [self._checked(picture, one, paint_bgr, allowance, opinions) for one in proposals]
+            marks = self._checked(picture, proposals, paint_bgr, allowance, recall)
         else:
             marks = [Mark(one.likeliest_kind, one.score, one.box) for one in proposals]
         if self.thresholds[FindingKind.MISSING_BOLT] < 1:
@@ -158,24 +158,38 @@ class Detector:
     def _checked(
         self,
         picture: Picture,
-        proposal: Proposal,
+        proposals: list[Proposal],
         paint_bgr: tuple[float, ...],
         allowance: float,
-        opinions: Opinions | None,
-    ) -> Mark:
-        """The closer it is to its threshold, the more looks it gets."""
+        recall: Recall | None,
+    ) -> list[Mark]:
+        """The closer to its threshold, the more looks one gets. A plain case can do with a neighbour's."""
         checker = self.checker
         assert checker
-        opinion = (opinions and opinions.of(proposal.box)) or checker.look(picture, proposal, paint_bgr, 0)
-        while True:
-            mark = checker.mark(proposal, opinion, allowance)
-            margin = checker.log_odds(proposal, opinion) + allowance - self.threshold_log_odds(mark.kind)
-            if opinion.looks == checker.most_looks or abs(margin) * opinion.looks > CLEAR_MARGIN:
-                break
-            opinion = checker.again(picture, proposal, paint_bgr, opinion)
-        if opinions:
-            opinions.keep(proposal.box, opinion)
-        return mark
+        proposals = sorted(
+            (one for one in proposals if one.score > checker.least_proposal), key=lambda one: -one.score
+        )
+        opinions = {one: kept for one in proposals if recall and (kept := recall.opinion_of(one.box))}
+
+        def margin(proposal: Proposal, opinion: Opinion) -> float:
+            threshold = self.threshold_log_odds(checker.mark(proposal, opinion).kind)
+            return checker.log_odds(proposal, opinion) + allowance - threshold
+
+        for proposal in proposals:
+            while not (so_far := opinions.get(proposal)) or (
+                so_far.looks < checker.most_looks
+                and abs(margin(proposal, so_far)) * so_far.looks <= CLEAR_MARGIN
+            ):
+                unseen = [one for one in proposals if one is not proposal and one not in opinions]
+                seen = checker.look(picture, [proposal, *unseen], paint_bgr, so_far.looks if so_far else 0)
+                own = seen.pop(proposal)
+                opinions[proposal] = so_far.averaged_with(own) if so_far else own
+                for other, opinion in seen.items():
+                    if not -NEIGHBOUR_DISMISSAL <= margin(other, opinion) <= CLEAR_MARGIN:
+                        opinions[other] = opinion
+        if recall:
+            recall.keep({one.box: opinion for one, opinion in opinions.items()})
+        return [checker.mark(one, opinions[one], allowance) for one in proposals]
 
     def threshold_log_odds(self, kind: FindingKind) -> float:
         return log_odds_of(min(max(self.thresholds[kind], 1e-6), 1 - 1e-6))

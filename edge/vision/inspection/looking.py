@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from edge.imaging.frame import Frame
 from edge.imaging.pose import Pose
@@ -11,8 +12,9 @@ from edge.vision.finding import Finding, FindingKind, Look, View
 from edge.vision.inspection.detector import Detector
 from edge.vision.inspection.evidence import finding_of
 from edge.vision.inspection.haze import dehazed
-from edge.vision.inspection.opinions import Opinions
+from edge.vision.inspection.motion import Snapshot
 from edge.vision.inspection.quality import Quality
+from edge.vision.inspection.recall import Recall
 from edge.vision.inspection.rotor import RotorLook
 from edge.vision.inspection.scanner import Mark
 from edge.vision.inspection.size import diameter_px, mm_per_px
@@ -57,10 +59,18 @@ class HubInView:
         flags = tuple(flag.value for flag in view.flags)
         return cls(frame, hub, flags, view.quality, view.smallest_defect_px is not None, view.is_searched)
 
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return Snapshot.of(self.frame.picture, self.hub)
+
+    @property
+    def blur_px(self) -> float:
+        return max(self.quality.blur_px, SHARP_PX)
+
     @property
     def detail(self) -> float:
         """Larger for a view that shows more of the hub, or shows it more finely."""
-        return self.hub.box.area**0.5 / max(self.quality.blur_px, SHARP_PX)
+        return self.hub.box.area**0.5 / self.blur_px
 
     def adds_nothing_to(self, earlier: HubInView, drift_cells: int) -> bool:
         """It shows the same part of the same hub, and no more finely."""
@@ -83,9 +93,7 @@ class HubInView:
             or self.hub.box.long_side > MUCH_LARGER * earlier.hub.box.long_side
         )
 
-    def marks(
-        self, detector: Detector, rotor: RotorLook | None, opinions: Opinions | None = None
-    ) -> list[Mark]:
+    def marks(self, detector: Detector, rotor: RotorLook | None, recall: Recall | None = None) -> list[Mark]:
         """Of both looks, each thing once."""
         gross = rotor.marks if rotor else []
         if not self.is_searched:
@@ -93,7 +101,7 @@ class HubInView:
         picture, hub, quality = self.frame.picture, self.hub, self.quality
         allowance = score_allowance(picture.box, hub, quality)
         return detector.merged(
-            gross + detector.marks(dehazed(picture, quality.levels), hub, allowance, opinions)
+            gross + detector.marks(dehazed(picture, quality.levels), hub, allowance, recall)
         )
 
     def look(self, conclusive: bool) -> Look:

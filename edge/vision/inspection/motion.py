@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import cv2
@@ -20,7 +21,7 @@ Motion = NDArray[Any]
 """A 3 x 3 matrix that takes source pixels of one frame to those of another."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Snapshot:
     """The hub at a standard size, which takes out most of an approach or a zoom."""
 
@@ -43,6 +44,7 @@ class Snapshot:
         to_source = np.array([[step, 0, window.x], [0, step, window.y], [0, 0, 1]])
         return cls(grey, inside, to_source)
 
+    @lru_cache(2)  # noqa: B019 (The tracks and what is recalled ask for the same.)
     def motion_to(self, later: Snapshot) -> Motion:
         """From the two outlines, corrected by optical flow where there are corners to follow."""
         correction = np.eye(3)

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from edge.imaging.box import Box
+from edge.imaging.change import change_since
 from edge.imaging.frame import Frame
 from edge.imaging.picture import Picture, Pixels, place
 from edge.vision.inspection.blur import measure_blur_px
@@ -38,10 +39,8 @@ class Quality:
 
     def shows_the_same(self, earlier: Quality, drift_cells: int) -> bool:
         """Nothing has come into view or changed its look, or moved by more cells of the thumbnail."""
-        darkest = cv2.erode(earlier.thumbnail, _CELL_AND_NEIGHBOURS, iterations=drift_cells)
-        brightest = cv2.dilate(earlier.thumbnail, _CELL_AND_NEIGHBOURS, iterations=drift_cells)
-        beyond = cv2.max(cv2.subtract(darkest, self.thumbnail), cv2.subtract(self.thumbnail, brightest))
-        return cv2.minMaxLoc(beyond, self.thumbnail)[1] <= SAME_LOOK_OF_PAINT * self.paint_level
+        change = change_since(earlier.thumbnail, self.thumbnail, drift_cells)
+        return cv2.minMaxLoc(change, self.thumbnail)[1] <= SAME_LOOK_OF_PAINT * self.paint_level
 
 
 def measure_quality(frame: Frame, hub: HubMask) -> Quality:

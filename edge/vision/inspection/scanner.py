@@ -17,6 +17,7 @@ from edge.runtime.batching import infer_each
 from edge.runtime.runner import Logits, Runner
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.area import InspectedArea
+from edge.vision.inspection.cleared import Cleared
 
 KINDS = tuple(map(FindingKind, ("crack", "corrosion", "paint_loss", "stain", "lightning")))
 CLASSES = ("sound", *(kind.value for kind in KINDS))
@@ -105,27 +106,27 @@ class _Level:
             for side in area.box[2:]
         )
         self.window = Box.around(area.box.centre, columns * self._cell_px, rows * self._cell_px)
-        self._inside = area.cells(self.window, (columns, rows))
-        self.chances = np.zeros((kinds, rows, columns), np.float32)
+        self.inside = self.wanted = area.cells(self.window, (columns, rows))
+        self.chances = np.full((kinds, rows, columns), np.nan, np.float32)
+        """NaN where no tile was run."""
 
     def tiles(self) -> Iterator[tuple[Box, Box]]:
-        """The cells and the source pixels of each tile that answers for some of the area."""
-        rows, columns = self._inside.shape
+        """The cells and the source pixels of each tile that answers for some wanted cell."""
+        rows, columns = self.inside.shape
         for top in range(0, rows - self._tile + 1, self._step):
             for left in range(0, columns - self._tile + 1, self._step):
                 cells = Box(left, top, self._tile, self._tile)
-                if self._inside[self._answered(cells).slices].any():
+                if self.wanted[self._answered(cells).slices].any():
                     x, y, side, _ = (round(value * self._cell_px) for value in cells)
                     yield cells, Box(self.window.x + x, self.window.y + y, side, side)
 
     def take(self, cells: Box, logits: Logits) -> None:
         own = self._answered(cells)
         rows, columns = own._replace(x=own.x - cells.x, y=own.y - cells.y).slices
-        chances = chances_of(logits[:, rows, columns])[1:] * self._inside[own.slices]
-        self.chances[:, own.y : own.bottom, own.x : own.right] = chances
+        self.chances[:, own.y : own.bottom, own.x : own.right] = chances_of(logits[:, rows, columns])[1:]
 
     def _answered(self, cells: Box) -> Box:
-        rows, columns = self._inside.shape
+        rows, columns = self.inside.shape
         x, y = (start + OVERLAP_CELLS * (start > 0) for start in cells[:2])
         right = cells.right - OVERLAP_CELLS * (cells.right < columns)
         return Box(x, y, right - x, cells.bottom - OVERLAP_CELLS * (cells.bottom < rows) - y)
@@ -139,10 +140,16 @@ def scan(
     scales: list[float],
     paint_bgr: tuple[float, ...],
     least_chance: float,
+    cleared: Cleared | None = None,
 ) -> list[Proposal]:
     """Every patch of cells that are likelier than `least_chance` to be damaged, at each of the scales."""
     side = runner.picture.shape[1]
     levels = [_Level(area, scale, side, len(kinds)) for scale in scales]
+    finest, cleared = levels[0], cleared if len(levels) > 1 else None
+    if cleared:
+        picture.cut(finest.window, bgr := np.empty((*finest.inside.shape, 3), np.uint8))
+        grey = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
+        finest.wanted = finest.inside & ~cleared.cells(finest.window, grey)
 
     def tiles() -> Iterator[tuple[tuple[_Level, Box], Pixels]]:
         tile = np.empty((side, side, 3), np.uint8)
@@ -156,10 +163,14 @@ def scan(
 
     for (level, cells), logits in infer_each(runner, tiles()):
         level.take(cells, logits)
+    if cleared:
+        cleared.add(finest.window, grey, finest.chances.sum(axis=0))
     return [
         one
         for level in levels
-        for one in proposals_in(level.chances, kinds, level.window, area.box, least_chance)
+        for one in proposals_in(
+            np.fmax(level.chances, 0) * level.inside, kinds, level.window, area.box, least_chance
+        )
     ]
 
 

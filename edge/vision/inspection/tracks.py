@@ -98,14 +98,13 @@ class Tracker:
     def _carry_to(self, seen: HubInView, has_marks: bool) -> None:
         if not (self._tracks or has_marks):
             return
-        snapshot = Snapshot.of(seen.frame.picture, seen.hub)
         if self._tracks and self._previous:
-            motion = self._previous.motion_to(snapshot)
+            motion = self._previous.motion_to(seen.snapshot)
             for track in self._tracks:
                 track.box = carried(track.box, motion)
                 track.unseen_looks += 1
                 track.scores.append(0.0)
-        self._previous = snapshot
+        self._previous = seen.snapshot
 
     def _raised_track_for(self, mark: Mark, picture: Picture, reach_px: float) -> Track | None:
         near = [

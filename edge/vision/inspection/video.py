@@ -13,9 +13,10 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from edge.vision.finding import Finding
+from edge.vision.inspection.cleared import MUCH_FINER
 from edge.vision.inspection.detector import Detector
 from edge.vision.inspection.looking import HubInView, LookResult
-from edge.vision.inspection.opinions import Opinions
+from edge.vision.inspection.recall import Recall
 from edge.vision.inspection.rotor_watch import RotorWatch
 from edge.vision.inspection.tracks import SIGHTINGS_TO_CONFIRM, Tracker
 
@@ -25,7 +26,6 @@ STEADY_S = 0.35
 LOOK_AGAIN = ((0.55, 4), (0.95, 1))
 """(seconds, cells). A cleared view is left for so long, if it has drifted by no more of its 48 cells."""
 MOST_WAITING = 3
-MUCH_FINER = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +57,9 @@ class VideoInspector:
 
     def _start_on(self, track_id: int | None) -> None:
         self._track_id, self._tracker = track_id, Tracker(self._detector)
-        self._watch, self._opinions = RotorWatch(self._detector), Opinions()
+        self._watch, self._recall = RotorWatch(self._detector), Recall()
         self._judged: HubInView | None = None
-        """The view that those opinions date from."""
+        """The view from which it recalls."""
 
     def offer(self, seen: HubInView, time_s: float, good_since_s: float) -> None:
         """Reads no pixels: the frame is held, and must stay unchanged."""
@@ -115,8 +115,9 @@ class VideoInspector:
         # After a gap that is not the view's fault, it counts as a photo.
         stands_alone = bool(last and is_same_hub and not is_in_burst and offer.good_since_s <= last.time_s)
         if not self._judged or seen.is_far_from(self._judged):
-            self._opinions, self._judged = Opinions(), seen
-        marks = self._watch.outside_breaks(seen.marks(self._detector, rotor, self._opinions), seen.hub.box)
+            self._recall, self._judged = Recall(), seen
+        self._recall.carry_to(seen.snapshot, offer.time_s, seen.blur_px)
+        marks = self._watch.outside_breaks(seen.marks(self._detector, rotor, self._recall), seen.hub.box)
         look = seen.look(conclusive=False)
         findings = breaks + self._tracker.see(seen, look, marks)
         self._burst_looks += 1

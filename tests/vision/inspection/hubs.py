@@ -87,8 +87,9 @@ class JudgeRunner:
         _, labels, boxes, middles = cv2.connectedComponentsWithStats(np.uint8(is_red))
         nearest = 1 + np.linalg.norm(middles[1:] - 112, axis=1).argmin() if is_red.any() else 0
         spot = labels[Box(*boxes[nearest, :4]).slices] == nearest
+        is_square = boxes[:, 4] >= 0.9 * boxes[:, 2] * boxes[:, 3]
         answers = {
-            "mark/corrosion": np.full_like(is_red, spot.mean() < 0.9),
+            "mark/corrosion": cv2.dilate(np.uint8(is_red & ~is_square[labels]), np.ones((15, 15))),
             "rotor/broken_shell": red + green + blue < 60,
             "rotor/stain": (red > blue + 40) & ~is_red,
             "part/hub": (red + 15 > blue) & (red + 15 > green),

@@ -105,7 +105,5 @@ def test_a_hover_of_thirty_looks_asks_the_judge_once_for_each_mark_and_seldom_fo
     judge, square = JudgeRunner(), PackedPicture(MARKED.pixels.copy())
     cv2.rectangle(square.pixels, (260, 190), (290, 220), (20, 40, 150), -1)
     assert len(findings_in(video([square] * 30, judge=judge))) == 1
-    assert judge.calls in (
-        2 + 2,
-        2 + 4,
-    )  # The stand-in's mask wobbles, which can pass for one change of view.
+    # Both marks share a window. The stand-in's mask wobbles, which can pass for one change of view.
+    assert judge.calls in (1 + 2, 1 + 4)

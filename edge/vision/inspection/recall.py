@@ -1,0 +1,36 @@
+"""What earlier looks at one hub have settled, so that video judges no mark and scans no place twice."""
+
+from __future__ import annotations
+
+from edge.imaging.box import Box
+from edge.vision.inspection.checker import Opinion
+from edge.vision.inspection.cleared import Cleared
+from edge.vision.inspection.motion import Snapshot, carried
+
+SAME_MARK_IOU = 0.4
+
+
+class Recall:
+    def __init__(self) -> None:
+        self.cleared = Cleared()
+        self._opinions: dict[Box, Opinion] = {}
+        self._snapshot: Snapshot | None = None
+
+    def carry_to(self, snapshot: Snapshot, time_s: float, blur_px: float) -> None:
+        earlier, self._snapshot = self._snapshot, snapshot
+        if earlier and (self._opinions or self.cleared.scans):
+            motion = earlier.motion_to(snapshot)
+            self._opinions = {carried(box, motion): opinion for box, opinion in self._opinions.items()}
+            self.cleared.move(motion)
+        self.cleared.start_look(time_s, blur_px)
+
+    def opinion_of(self, box: Box) -> Opinion | None:
+        place = max(self._opinions, key=box.iou, default=None)
+        return self._opinions[place] if place and place.iou(box) > SAME_MARK_IOU else None
+
+    def keep(self, opinions: dict[Box, Opinion]) -> None:
+        self._opinions = opinions | {
+            place: opinion
+            for place, opinion in self._opinions.items()
+            if all(place.iou(box) <= SAME_MARK_IOU for box in opinions)
+        }
