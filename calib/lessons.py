@@ -23,7 +23,7 @@ MOST_LESSONS = 3000
 SAME_MARK_IOU = 0.1
 LARGEST_SCANNED_PX = 450
 UNTAUGHT = FindingKind.MISSING_BOLT, FindingKind.BROKEN_SHELL
-"""The second look raises neither."""
+"""The judge's look at a mark raises neither."""
 
 
 def lessons_of(
