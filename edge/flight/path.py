@@ -3,6 +3,7 @@
 import gc
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from time import monotonic, perf_counter
 
 import cv2
@@ -83,6 +84,7 @@ class FlightPath:
 
 def tune_process() -> None:
     """Call once everything is loaded, for a steady mask age."""
+    import_module("numpy.ma")  # Or the first np.median does, and holds up the masks from its own thread.
     cv2.setNumThreads(1)  # The pictures are too small to repay waking a pool of threads.
     sys.setswitchinterval(0.001)  # By default another thread may keep a mask waiting 5 ms at every turn.
     gc.freeze()  # Or each full collection walks every imported module.

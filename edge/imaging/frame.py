@@ -23,3 +23,8 @@ class Frame:
     """From a folder of photos, so it is inspected on its own."""
     quantiser: float | None = None
     """H.264's, from 0 to 51, over the last few frames. The higher it is, the less detail was kept."""
+
+    @property
+    def is_thermal(self) -> bool:
+        """By its tags or telemetry. Its colours may tell too."""
+        return bool(self.pose and self.pose.lens == "thermal")

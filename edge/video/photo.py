@@ -83,7 +83,7 @@ def _read_jpeg(path: Path, image: JpegImageFile) -> Pixels | None:
     """None for a rare kind that only Pillow reads. Pillow and OpenCV pass over damage; this does not."""
     data = path.read_bytes()
     metadata_bytes = sum(len(segment) for _, segment in image.applist)  # Thumbnails have ends too.
-    if data.find(_END_OF_JPEG, metadata_bytes + 4 * len(image.applist) + 2) < 0:
+    if data.rfind(_END_OF_JPEG, metadata_bytes + 4 * len(image.applist) + 2) < 0:
         raise ValueError("its end is missing")
     if image.mode == "CMYK":
         return None

@@ -98,7 +98,7 @@ class Pipeline:
 
     def still(self, frame: Frame, inspecting: bool = True) -> FrameResult:
         """Segment and inspect a frame on its own, as a photo."""
-        detector, picture = self.detector if inspecting else None, frame.picture
+        detector, picture = self.detector if inspecting and not frame.is_thermal else None, frame.picture
         rotors = {
             hub: detector.rotor(picture, hub) if detector else None for hub in self.segmenter.hubs(picture)
         }

@@ -152,7 +152,8 @@ class Detector:
         else:
             marks = [Mark(one.likeliest_kind, one.score, one.box) for one in proposals]
         if self.thresholds[FindingKind.MISSING_BOLT] < 1:
-            marks += missing_bolts(picture, area)
+            search = partial(missing_bolts, picture, area)
+            marks += recall.missing_bolts(search) if recall else search()
         return self.merged(marks)
 
     def _checked(

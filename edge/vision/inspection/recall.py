@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
+
 from edge.imaging.box import Box
 from edge.vision.inspection.checker import Opinion
 from edge.vision.inspection.cleared import Cleared
 from edge.vision.inspection.motion import Snapshot, carried
+from edge.vision.inspection.scanner import Mark
 
 SAME_MARK_IOU = 0.4
+BOLTS_CLEARED_S = 0.55
+"""Their search costs as much as four tiles, so while it finds nothing it skips two looks in three."""
 
 
 class Recall:
@@ -15,14 +21,22 @@ class Recall:
         self.cleared = Cleared()
         self._opinions: dict[Box, Opinion] = {}
         self._snapshot: Snapshot | None = None
+        self._time_s = self._bolts_due_s = -math.inf
 
     def carry_to(self, snapshot: Snapshot, time_s: float, blur_px: float) -> None:
-        earlier, self._snapshot = self._snapshot, snapshot
+        earlier, self._snapshot, self._time_s = self._snapshot, snapshot, time_s
         if earlier and (self._opinions or self.cleared.scans):
             motion = earlier.motion_to(snapshot)
             self._opinions = {carried(box, motion): opinion for box, opinion in self._opinions.items()}
             self.cleared.move(motion)
         self.cleared.start_look(time_s, blur_px)
+
+    def missing_bolts(self, search: Callable[[], list[Mark]]) -> list[Mark]:
+        if self._time_s < self._bolts_due_s:
+            return []
+        if not (marks := search()):
+            self._bolts_due_s = self._time_s + BOLTS_CLEARED_S
+        return marks
 
     def opinion_of(self, box: Box) -> Opinion | None:
         place = max(self._opinions, key=box.iou, default=None)

@@ -116,7 +116,7 @@ def _measure(frame: Frame, hub: HubMask | None) -> tuple[Quality | None, tuple[V
     """The hub's quality, and any flags that rule out the whole picture."""
     picture = frame.picture
     quality = measure_quality(frame, hub) if hub else None
-    if frame.pose and frame.pose.lens == "thermal":
+    if frame.is_thermal:
         return quality, (ViewFlag.THERMAL,)
     if hub and quality:
         ratios = _over_limits(picture.box, hub, quality)
