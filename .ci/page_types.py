@@ -5,13 +5,13 @@ import json
 from msgspec import inspect
 
 from edge.ground.flight_view import FlightView
-from edge.ground.listing import FarmView, Tally
+from edge.ground.listing import FarmView, ReviewProgress
 from edge.ground.page_api import REQUESTS, LogbookName, Words
 from edge.ground.replay import Playback
 from edge.ground.review_view import ReviewView
 from edge.ground.station import FlightState
 
-ANSWERS = FlightView, FarmView, ReviewView, Tally, Words, LogbookName, FlightState, Playback
+ANSWERS = FlightView, FarmView, ReviewView, ReviewProgress, Words, LogbookName, FlightState, Playback
 
 declared: dict[str, str] = {}
 

@@ -175,7 +175,7 @@ def results(logbook):
 
 def everything(logbook, with_refs=False):
     """Refs are given as defects come, so they alone depend on the order of imports."""
-    no_ref = {} if with_refs else {"history": "", "ref": "", "number": 0, "ref_is_provisional": False}
+    no_ref = {} if with_refs else {"record": "", "ref": "", "number": 0, "ref_is_provisional": False}
     return logbook.turbines(), [
         (
             replace(one, unseen=sorted((each.defect, each.state) for each in one.unseen)),

@@ -69,7 +69,7 @@ class FarmView(Struct, kw_only=True):
     deleted: list[DeletedInspection]
 
 
-class Tally(Struct, kw_only=True):
+class ReviewProgress(Struct, kw_only=True):
     to_review: int
     reviewed: int
     to_sign: int
@@ -90,11 +90,11 @@ class Listing:
         )
         """Worst first."""
 
-    def tally(self) -> Tally:
+    def tally(self) -> ReviewProgress:
         first = min(
             self.waiting, key=lambda one: (not self._to_review(one), one.id != self.current_id), default=None
         )
-        return Tally(
+        return ReviewProgress(
             to_review=sum(map(self._to_review, self.waiting)) + len(self.logbook.unsaved),
             reviewed=sum(one.confirmed + one.dismissed for one in self.inspections),
             to_sign=sum(map(self._is_to_sign, self.waiting)),
@@ -133,15 +133,15 @@ class Listing:
         )
 
     def inspection(self, inspection: Inspection, defects: list[Defect]) -> PageInspection:
-        states: dict[str, str] = {one.history: one.state for one in inspection.unseen}
-        states |= dict.fromkeys((one.history for one in defects), "seen_again")
+        states: dict[str, str] = {one.record: one.state for one in inspection.unseen}
+        states |= dict.fromkeys((one.record for one in defects), "seen_again")
         return picked(
             PageInspection,
             inspection,
             **asdict(self.row(inspection)),
             diagram=hub_diagram(inspection.coverage, inspection.rotor_angle, defects, inspection.can_tick),
             open_defects=[
-                describe_defect(one, states.get(one.history, "not_checked"))
+                describe_defect(one, states.get(one.record, "not_checked"))
                 for one in self.logbook.open_defects(inspection.turbine, before=inspection)
             ],
         )

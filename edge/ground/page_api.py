@@ -13,7 +13,7 @@ from msgspec import Meta
 from edge.errors import HubwatchError
 from edge.ground.edits import EDITS, KINDS, Name, apply_edit
 from edge.ground.flight_view import flight_view
-from edge.ground.listing import Listing, Tally
+from edge.ground.listing import Listing, ReviewProgress
 from edge.ground.originals import original_jpeg
 from edge.ground.replay import Replay
 from edge.ground.review_view import review_view
@@ -52,7 +52,7 @@ class LogbookName(msgspec.Struct):
 class PageView(msgspec.Struct):
     content: msgspec.Struct | None
     """A FlightView, a FarmView or a ReviewView."""
-    tally: Tally
+    tally: ReviewProgress
     words: Words
     logbook: LogbookName
 

@@ -56,7 +56,7 @@ class ReviewView(PageInspection, kw_only=True):
 def review_view(listing: Listing, inspection_id: str, defect_id: str) -> ReviewView | None:
     """If the inspection is gone, the open defect may lead to where it now is."""
     logbook = listing.logbook
-    inspection = logbook.successor(inspection_id)
+    inspection = logbook.inspection(inspection_id)
     if not inspection and (defect := logbook.defect(defect_id)):
         inspection = logbook.inspection(defect.inspection)
     if not inspection:

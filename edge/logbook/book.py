@@ -13,12 +13,11 @@ from edge.errors import HubwatchError
 from edge.link.messages import FindingMessage, HealthMessage, MaskMessage, Message
 from edge.logbook.editing import Editor
 from edge.logbook.entries import (
-    Inspection,
     Requirements,
     Turbine,
 )
 from edge.logbook.importers.files import find_importables, import_all
-from edge.logbook.importers.messages import MessageTally
+from edge.logbook.importers.messages import MessageBuffer
 from edge.logbook.importers.reviews import note_review, reviews_elsewhere
 from edge.logbook.locating.namings import (
     CLOCK_STEP_S,
@@ -132,25 +131,25 @@ class Logbook(LogbookReader):
             if captured_utc_s is not None and isinstance(message, MaskMessage | HealthMessage):
                 is_news = self._hear_live(message, captured_utc_s)
             if is_finding or is_news or isinstance(message, HealthMessage):
-                self._save(in_passing=not (is_finding or is_news))
+                self._save(may_lag=not (is_finding or is_news))
             self.revision += is_finding and self.problem is not None
 
     def save(self) -> None:
         """Write what has been heard. `hear` does so at each finding and each health, so once a second."""
-        self._save(in_passing=False)
+        self._save(may_lag=False)
 
-    def _save(self, in_passing: bool) -> None:
+    def _save(self, may_lag: bool) -> None:
         with self._lock:
             if not (self._heard or self._store.uncut):
                 return
             try:
-                with self._writing(in_passing):
+                with self._writing(may_lag):
                     self._write_heard()
             except HubwatchError as error:
                 self.problem = str(error)
             else:
                 self._heard, self._unsaved_clocks, self._delivered, self.problem = (
-                    MessageTally(),
+                    MessageBuffer(),
                     set(),
                     {},
                     None,
@@ -191,10 +190,6 @@ class Logbook(LogbookReader):
                 if seq == held.get(boot, 0) + 1:
                     held[boot] = seq
         return held
-
-    def would_merge(self, inspection_id: str, name: str) -> Inspection | None:
-        with self._reading():
-            return self.edit.would_merge(inspection_id, name)
 
     def _prepare(self) -> None:
         database = self._database
@@ -258,13 +253,13 @@ class Logbook(LogbookReader):
                 yield
 
     @contextmanager
-    def _writing(self, in_passing: bool = False) -> Iterator[None]:
+    def _writing(self, may_lag: bool = False) -> Iterator[None]:
         """One transaction, at whose end all that went stale has been worked out again."""
         with self._lock, self._faults("write"):
             self._database.execute("BEGIN IMMEDIATE")
             try:
                 yield
-                (refresh := Refresh(self._store)).run(in_passing)
+                (refresh := Refresh(self._store)).run(may_lag)
                 self._database.execute("COMMIT")
                 self.revision += refresh.changed_listing
                 self._views = {key: one for key, one in self._views.items() if key not in refresh.proposed}

@@ -189,8 +189,8 @@ class Defect(Struct, frozen=True, kw_only=True):
     """The Defect that it was in the last inspection that saw it."""
 
     # From the register.
-    history: str = ""
-    """Its record's id, which like its `ref` and `number` is the same in each inspection."""
+    record: str = ""
+    """Like its `ref` and `number`, this id is the same in each inspection that saw it."""
     ref: str = ""
     ref_is_provisional: bool = False
     """No logbook's file holds the ref, or its turbine has no name yet."""
@@ -245,7 +245,7 @@ class Unseen(Struct, frozen=True):
     """A defect that was open when an inspection began, and that it did not find again."""
 
     defect: str
-    history: str
+    record: str
     state: EarlierState
     answered: bool = False
     """Whether the inspector has given the state."""

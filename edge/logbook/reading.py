@@ -23,7 +23,7 @@ from edge.logbook.assessing.queue import (
     ranked,
     worst_first,
 )
-from edge.logbook.assessing.reviews import reviews_of, said
+from edge.logbook.assessing.reviews import given_values, reviews_of
 from edge.logbook.assessing.rounds import left_out
 from edge.logbook.editing.log import defect_of, history_of, inspection_of
 from edge.logbook.entries import (
@@ -38,7 +38,7 @@ from edge.logbook.entries import (
     ReviewedSighting,
     Turbine,
 )
-from edge.logbook.importers.messages import MessageTally
+from edge.logbook.importers.messages import MessageBuffer
 from edge.logbook.locating.farm import natural_order
 from edge.logbook.locating.gaps import unfinished_files, unfinished_words
 from edge.logbook.locating.namings import (
@@ -71,7 +71,7 @@ class LogbookReader:
         self.revision = 0
         """Counts changes to anything but an inspection's time, pictures and finest view."""
         self._lock = threading.RLock()
-        self._heard = MessageTally()
+        self._heard = MessageBuffer()
         self._ranking = -1, LookAlikes([])
         self._views: dict[str, dict[str, View | None]] = {}
         self._not_given: set[str] = set()
@@ -129,10 +129,6 @@ class LogbookReader:
             return deleted_inspections(self._database)
 
     def inspection(self, inspection_id: str) -> Inspection | None:
-        with self._reading():
-            return INSPECTIONS.get(self._database, inspection_id)
-
-    def successor(self, inspection_id: str) -> Inspection | None:
         """The inspection that has this id, or had it before an edit or an import."""
         with self._reading():
             return inspection_of(self._database, inspection_id)
@@ -206,7 +202,7 @@ class LogbookReader:
             ORDER BY seen.rank"""
         with self._reading():
             return worst_first(
-                {one.history: one for one in DEFECTS.rows(self._database, clause, inspection_id)}.values()
+                {one.record: one for one in DEFECTS.rows(self._database, clause, inspection_id)}.values()
             )
 
     def open_defects(self, turbine_id: str, before: Inspection | None = None) -> list[Defect]:
@@ -259,7 +255,7 @@ class LogbookReader:
             defects = DEFECTS.select(self._database, clause)
             reviews = reviews_of(self._database, (one for defect in defects for one in defect.sightings))
         # A dismissal that only carried over is the machine's word, and teaches nothing.
-        for defect in (one for one in defects if "verdict" in said(reviews, one.sightings)):
+        for defect in (one for one in defects if "verdict" in given_values(reviews, one.sightings)):
             for sighting in defect.sightings:
                 if jpeg := self.evidence(sighting.id):
                     yield ReviewedSighting(
@@ -267,7 +263,7 @@ class LogbookReader:
                         evidence_jpeg=jpeg,
                         kind=defect.kind,
                         verdict=defect.verdict,
-                        defect=defect.history,
+                        defect=defect.record,
                         turbine=defect.turbine,
                     )
 

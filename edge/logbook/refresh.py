@@ -38,7 +38,7 @@ from edge.logbook.storing.schema import (
     Input,
     Membership,
     Stretch,
-    standing,
+    not_undone,
 )
 from edge.logbook.storing.store import LogbookStore
 
@@ -76,8 +76,8 @@ class Refresh:
     def _unfinished(self) -> list[Input]:
         return unfinished_files(self._database)
 
-    def run(self, in_passing: bool) -> None:
-        """`in_passing` is for the routine save of a live flight, which another will soon follow."""
+    def run(self, may_lag: bool) -> None:
+        """`may_lag` is for the routine save of a live flight, which another will soon follow."""
         store, database = self._store, self._database
         check_farm_list(store)
         if store.everything:
@@ -87,7 +87,7 @@ class Refresh:
         uncut, store.uncut = store.uncut, {}
         for input_id, from_s in uncut.items():
             store.touch(input_id, from_s)
-        if in_passing:
+        if may_lag:
             store.uncut = {
                 one: from_s for one, from_s in store.stale_from_s.items() if self._can_wait(one, from_s)
             }
@@ -149,7 +149,7 @@ class Refresh:
 
     def _regroup(self) -> None:
         database = self._database
-        moves = MOVES.select(database, standing("moves"))
+        moves = MOVES.select(database, not_undone("moves"))
         self._place_moved_sightings({move.subject for move in moves})
         grouping = Grouping(STRETCHES.rows(database), moves, self._namings, self._farm)
         self.changed_listing = True

@@ -113,13 +113,13 @@ class Chapter:
 
     def history(self, defect: Defect) -> list[Defect]:
         """The same defect in the earlier inspections, oldest first."""
-        return self._histories[defect.history]
+        return self._histories[defect.record]
 
     @cached_property
     def _histories(self) -> defaultdict[str, list[Defect]]:
         histories = defaultdict(list)
         for defect in (one for chapter in self.earlier for one in chapter.found):
-            histories[defect.history].append(defect)
+            histories[defect.record].append(defect)
         return histories
 
 

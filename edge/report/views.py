@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from edge.imaging.box import Box
 from edge.imaging.picture import PackedPicture, Pixels
-from edge.logbook.assessing.coverage import SIDES, sides_in_view
 from edge.logbook.assessing.diagram import Point, markers
 from edge.logbook.book import Logbook
 from edge.logbook.entries import Defect, HubPicture, HubSide, Inspection, Sighting
@@ -18,6 +17,7 @@ from edge.logbook.storing.picture_files import decoded
 from edge.logbook.svg import svg_path
 from edge.report.tiles import encoded
 from edge.vision.finding import ViewFlag
+from edge.vision.sides import SIDES, sides_in_view
 
 SAME_VIEW_S = 3.0
 ASPECT = 4 / 3
@@ -25,7 +25,7 @@ MARGIN = 1.4
 NARROWEST_PX = 320
 MARKER_SHARE = 0.036
 
-Spots = dict[int, Point]
+MarkerPoints = dict[int, Point]
 """By a defect's number, in the picture's pixels."""
 
 
@@ -51,8 +51,10 @@ def marked_views(
     outlines: bool,
 ) -> list[MarkedView]:
     pictures = [one for one in logbook.pictures(inspection.id) if one.has_jpeg] if defects else []
-    spots = _spots(pictures, defects)
-    chosen = _covering(inspection.views[:1], [one for one in pictures if one.id in spots], spots, most)
+    by_picture = _marker_points(pictures, defects)
+    chosen = _covering(
+        inspection.views[:1], [one for one in pictures if one.id in by_picture], by_picture, most
+    )
     for picture in inspection.views:
         shown = {side for one in chosen for side in sides_in_view(one.viewpoint)}
         if not shown.issuperset(sides_in_view(picture.viewpoint)):
@@ -67,7 +69,7 @@ def marked_views(
     ):
         if (pixels := decoded(logbook.picture_jpeg(picture))) is None:
             continue
-        own = spots.get(picture.id, {})
+        own = by_picture.get(picture.id, {})
         points = [
             (defect, point)
             for defect in defects
@@ -94,17 +96,17 @@ def marked_views(
     return views
 
 
-def _spots(pictures: Sequence[HubPicture], defects: Sequence[Defect]) -> dict[str, Spots]:
+def _marker_points(pictures: Sequence[HubPicture], defects: Sequence[Defect]) -> dict[str, MarkerPoints]:
     """By picture, where each defect was sighted."""
-    spots: defaultdict[str, Spots] = defaultdict(dict)
+    by_picture: defaultdict[str, MarkerPoints] = defaultdict(dict)
     for defect in defects:
         for sighting in reversed(defect.sightings):
             if sighting.picture:
-                spots[sighting.picture][defect.number] = sighting.box.centre
+                by_picture[sighting.picture][defect.number] = sighting.box.centre
             else:
                 for preview, point in _in_previews(sighting, pictures):
-                    spots[preview][defect.number] = point
-    return spots
+                    by_picture[preview][defect.number] = point
+    return by_picture
 
 
 def _in_previews(sighting: Sighting, pictures: Sequence[HubPicture]) -> Iterator[tuple[str, Point]]:
@@ -121,15 +123,15 @@ def _in_previews(sighting: Sighting, pictures: Sequence[HubPicture]) -> Iterator
 
 
 def _covering(
-    best: Sequence[HubPicture], others: Sequence[HubPicture], spots: dict[str, Spots], most: int
+    best: Sequence[HubPicture], others: Sequence[HubPicture], by_picture: dict[str, MarkerPoints], most: int
 ) -> list[HubPicture]:
     """The best, and as few others as show the rest of the defects."""
     chosen = list(best)
-    unmarked = {number for picture in others for number in spots[picture.id]}
-    unmarked -= {number for picture in best for number in spots.get(picture.id, ())}
+    unmarked = {number for picture in others for number in by_picture[picture.id]}
+    unmarked -= {number for picture in best for number in by_picture.get(picture.id, ())}
     while unmarked and len(chosen) < most:
-        chosen.append(max(others, key=lambda one: (len(unmarked & spots[one.id].keys()), one.merit)))
-        unmarked -= spots[chosen[-1].id].keys()
+        chosen.append(max(others, key=lambda one: (len(unmarked & by_picture[one.id].keys()), one.merit)))
+        unmarked -= by_picture[chosen[-1].id].keys()
     return chosen
 
 

@@ -123,9 +123,9 @@ class Years:
     def delete_and_restore(self):
         if rows := self.logbook.inspections():
             row = self.chance.choice(rows)
-            still_open = {one.history for one in self.logbook.open_defects(row.turbine)}
+            still_open = {one.record for one in self.logbook.open_defects(row.turbine)}
             if any(
-                one.verdict == "confirmed" and one.history in still_open
+                one.verdict == "confirmed" and one.record in still_open
                 for one in self.logbook.defects(row.id)
             ):
                 with pytest.raises(HubwatchError, match="still open"):
@@ -154,7 +154,7 @@ class Years:
         for ref in {one.ref for one in defects}:
             same = [one for one in defects if one.ref == ref]
             sightings = {each.id for one in same for each in one.sightings}
-            assert len({(one.turbine, one.history) for one in same}) == 1
+            assert len({(one.turbine, one.record) for one in same}) == 1
             assert not self.owners.setdefault(ref, sightings).isdisjoint(sightings), "a ref was used again"
             self.owners[ref] |= sightings
         for row in logbook.inspections():

@@ -112,7 +112,7 @@ class InspectionContents:
         return InspectionEvidence(self.sightings, looks, self.pictures, self.hub_of_sighting, is_one_hub)
 
     def _count_looks(self) -> None:
-        """A defect is raised once for each track, so a look vouches only with its track's findings."""
+        """A defect is raised once for each track, so a look counts only with its track's findings."""
         own = {sighting.id for sighting in self.sightings}
         query = "SELECT id, track_id FROM sightings WHERE input = ? AND drawn_by IS NULL"
         strayed = {

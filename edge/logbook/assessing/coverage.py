@@ -43,16 +43,19 @@ def is_too_coarse(look: Look, requirements: Requirements, hub_m: float | None) -
 
 
 def coverage_of(
-    looks: Sequence[Look], ticks: Collection[str], requirements: Requirements, hub_diameter_m: float | None
+    looks: Sequence[Look],
+    ticked_sides: Collection[str],
+    requirements: Requirements,
+    hub_diameter_m: float | None,
 ) -> tuple[SideCoverage, ...]:
-    """A tick stands for the looks that have no viewpoint."""
+    """Looks that have no viewpoint count for each side that a person has ticked as seen."""
     sided = [(look, sides_in_view(look.viewpoint)) for look in looks]
     unsided = list(filter(needs_tick, looks))
     has_rolled = any(is_rolled(look.viewpoint) for look in looks)
     sides = []
     for side in SIDES:
         cover = _side(side, [look for look, seen in sided if side in seen], requirements, hub_diameter_m)
-        if not cover.done and side in ticks and unsided:
+        if not cover.done and side in ticked_sides and unsided:
             cover = _side(side, unsided, requirements, hub_diameter_m)
             cover = replace(cover, state="ticked") if cover.done else cover
         elif cover.state == "not_seen" and has_rolled:

@@ -9,8 +9,8 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from edge.logbook.assessing.records import Records, filed, stations_of
-from edge.logbook.assessing.reviews import Review, Reviews, said
+from edge.logbook.assessing.records import Records, regrouped, stations_of
+from edge.logbook.assessing.reviews import Review, Reviews, given_values
 from edge.logbook.entries import Defect, Inspection, Proposal, Sighting, Unseen
 from edge.logbook.matching.clustering import merged
 from edge.logbook.matching.comparer import Comparer
@@ -28,7 +28,7 @@ def proposed_defects(
 ) -> list[Defect]:
     """A drawn box is the inspector's own, so the machine merges nothing with it."""
     found = dataclasses.replace(evidence, sightings=[one for one in evidence.sightings if not one.drawn_by])
-    groups = filed(evidence.sightings, merged(found, comparer), reviews)
+    groups = regrouped(evidence.sightings, merged(found, comparer), reviews)
     return [
         _describe(group, inspection, *score, signature(group, comparer))
         for group, score in zip(groups, scores(groups, evidence, comparer), strict=True)
@@ -98,7 +98,7 @@ class Matcher:
         last_seen = self._last_seen(len(self.inspections))
         given: dict[int, str | None] = {}
         for index, defect in enumerate(defects):
-            words = said(reviews, defect.sightings)
+            words = given_values(reviews, defect.sightings)
             known = self.records.by_id.get(words.get("record", [""])[0])
             if known and known.seen[-1].id not in given.values():
                 given[index] = known.seen[-1].id

@@ -6,12 +6,14 @@ It is styled by attributes alone, so it needs no style sheet and passes a strict
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from edge.logbook.assessing.coverage import SIDES
+import numpy as np
+
 from edge.logbook.entries import Defect, HubSide, SideCoverage
 from edge.logbook.matching.surface import BLADE_STEP
 from edge.vision.geometry import NOSE_FORWARD, Place
+from edge.vision.sides import SIDES
 
 Point = tuple[float, float]
 
@@ -24,6 +26,8 @@ BACK, ROOT_RADIUS, ROOT_END = -0.85, 0.45, 1.55
 """In hub radii, as places are."""
 NEAR_NOSE = 0.9
 MARKER_RADIUS = 9
+CLEAR_STEPS = 0.75
+"""A number this far from a dot, in steps of the numbers' grid, leaves the dot in sight."""
 INK, LINE = "#0a0f14", "#55606b"
 STATES = {
     "seen": ("#b5d9f5", "✓ seen"),
@@ -75,18 +79,19 @@ def markers(
     shown = [(defect, point) for defect, point in points if defect.verdict in MARKER_COLOURS]
     left, top, right, bottom = bounds
     step = 2.1 * radius
-    taken = {(round(x / step), round(y / step)) for _, (x, y) in shown}
+    xs, ys = (
+        step * np.arange(math.ceil((low + radius) / step), math.floor((high - radius) / step) + 1)
+        for low, high in ((left, right), (top, bottom))
+    )
+    cells = (xs[:, None] + 1j * ys).ravel()
+    for _, point in shown:
+        cells = cells[abs(cells - complex(*point)) >= CLEAR_STEPS * step]
     lines, discs = [], []
     for defect, (x, y) in shown:
-        free = (
-            (column, row)
-            for column, row in _cells_round(x / step, y / step, most=math.ceil((right - left) / step))
-            if (column, row) not in taken
-            and left + radius <= column * step <= right - radius
-            and top + radius <= row * step <= bottom - radius
-        )
-        taken.add(cell := next(free, (round(x / step), round(y / step))))
-        at_x, at_y = cell[0] * step, cell[1] * step
+        at_x, at_y = x, y
+        if cells.size:
+            nearest = abs(cells - complex(x, y)).argmin()
+            at_x, at_y, cells = cells[nearest].real, cells[nearest].imag, np.delete(cells, nearest)
         fill, ink = MARKER_COLOURS[defect.verdict]
         lines.append(
             f'<path d="M{x:.1f} {y:.1f}L{at_x:.1f} {at_y:.1f}"/>'
@@ -101,16 +106,6 @@ def markers(
         )
     style = f'stroke="{INK}" stroke-width="{radius / 9:.2f}" font-weight="700" text-anchor="middle"'
     return f"<g {style}>{''.join(lines + discs)}</g>" if shown else ""
-
-
-def _cells_round(x: float, y: float, most: int) -> Iterator[tuple[int, int]]:
-    """Nearest first, leaving the point itself in sight."""
-    for ring in range(1, most + 1):
-        steps = range(-ring, ring + 1)
-        cells = {(round(x) + across, round(y) + down) for across in steps for down in (-ring, ring)}
-        cells |= {(round(x) + across, round(y) + down) for across in (-ring, ring) for down in steps}
-        clear = (cell for cell in cells if math.dist(cell, (x, y)) >= 0.9)
-        yield from sorted(clear, key=lambda cell: (math.dist(cell, (x, y)), cell))
 
 
 def _point(place: Place, part: str) -> Point:

@@ -13,7 +13,7 @@ from edge.logbook.storing.schema import (
     EDITS,
     MOVES,
     VERDICTS,
-    standing,
+    not_undone,
 )
 from edge.logbook.storing.table import Database, among, listed
 
@@ -71,7 +71,7 @@ def ranked(defects: Iterable[Defect], alikes: LookAlikes) -> list[Defect]:
 
 def log_of(database: Database, history: Sequence[Defect]) -> list[LoggedEdit]:
     sightings = listed(one.id for defect in history for one in defect.sightings)
-    rows = VERDICTS.rows(database, standing("verdicts", among("sighting")), sightings)
+    rows = VERDICTS.rows(database, not_undone("verdicts", among("sighting")), sightings)
     # A step that only filed an earlier year's sightings tells nothing of what was said.
     reviews = {row.edit: row for row in sorted(rows, key=lambda row: row.was_shown)}
     steps = [
@@ -84,5 +84,5 @@ def log_of(database: Database, history: Sequence[Defect]) -> list[LoggedEdit]:
 
 def deleted_inspections(database: Database) -> list[DeletedInspection]:
     """The last deleted first."""
-    moves = {one.edit: one for one in MOVES.rows(database, standing("moves", "how = 'delete'"))}
+    moves = {one.edit: one for one in MOVES.rows(database, not_undone("moves", "how = 'delete'"))}
     return [DeletedInspection(one.edit, one.name or "Unnamed", one.utc_s) for one in reversed(moves.values())]

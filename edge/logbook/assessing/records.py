@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from edge.logbook.assessing.reviews import Reviews, said
+from edge.logbook.assessing.reviews import Reviews, given_values
 from edge.logbook.entries import Defect, Sighting
 
 
@@ -40,7 +40,7 @@ class Records:
             record.seen.append(defect)
             self.of_defect[defect.id] = record
             record.stations |= stations_of(reviews, defect.sightings)
-            for key in said(reviews, defect.sightings).get("record", ()):
+            for key in given_values(reviews, defect.sightings).get("record", ()):
                 if self.by_id.setdefault(key, record) is record and key not in record.ids:
                     record.ids.append(key)
 
@@ -49,7 +49,7 @@ def stations_of(reviews: Reviews, sightings: Iterable[Sighting]) -> set[str]:
     return {station for one in sightings if one.id in reviews for station in reviews[one.id].stations}
 
 
-def filed(
+def regrouped(
     sightings: Sequence[Sighting], proposed: Iterable[Sequence[Sighting]], reviews: Reviews
 ) -> list[list[Sighting]]:
     """The inspector's groups, laid over the machine's. The machine never sees them, so no verdict regroups.

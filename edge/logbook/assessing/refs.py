@@ -57,7 +57,7 @@ class Refs:
     def _holds(self, record: str, turbine_id: str) -> bool:
         if turbine_id in self._records:
             return record in self._records[turbine_id].by_id
-        query = "SELECT 1 FROM defects WHERE history = ? AND turbine = ?"
+        query = "SELECT 1 FROM defects WHERE record = ? AND turbine = ?"
         return bool(self._database.execute(query, [record, turbine_id]).fetchone())
 
     def _issue(self, turbine: Turbine, record: Record) -> DefectRef:

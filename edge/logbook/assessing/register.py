@@ -14,14 +14,14 @@ from msgspec.structs import replace
 from edge.logbook.assessing.grades import base_grade, gravity, suggested_grade
 from edge.logbook.assessing.records import Record, Records
 from edge.logbook.assessing.result import result_of
-from edge.logbook.assessing.reviews import Reviews, claims_of, said
+from edge.logbook.assessing.reviews import Reviews, claims_of, given_values
 from edge.logbook.assessing.sign_off import checked
 from edge.logbook.entries import Defect, EarlierState, Inspection, Sighting, Unseen, Verdict
 from edge.logbook.matching.sightings import size_share
 from edge.logbook.storing.schema import Claim, DefectRef
 from edge.logbook.storing.table import Database, short_id
 
-VERDICTS: tuple[Verdict, ...] = "confirmed", "unreviewed", "dismissed"
+VERDICT_ORDER: tuple[Verdict, ...] = "confirmed", "unreviewed", "dismissed"
 """Of merged defects' verdicts, the first stays."""
 STATES = get_args(EarlierState)
 CLOSED = "no_longer_seen", "repaired"
@@ -30,7 +30,7 @@ MUCH_MORE_RATIO = 1.5
 
 
 @dataclass
-class _Standing:
+class _RecordState:
     """How a record stands after the inspections so far."""
 
     ref: DefectRef
@@ -49,7 +49,7 @@ class _Standing:
         return self.seen[-1] if self.seen else None
 
     def see(self, defect: Defect, reviews: Reviews) -> Defect:
-        own, proposal, carried = said(reviews, defect.sightings), defect.proposal, self.carried
+        own, proposal, carried = given_values(reviews, defect.sightings), defect.proposal, self.carried
         carried |= {name: "\n".join(filter(None, own[name])) for name in ("note", "action") if name in own}
         carried |= {name: max(own[name]) for name in ("severity", "component", "place") if name in own}
         carried |= {"kind": max(own["kind"], key=base_grade)} if "kind" in own else {}
@@ -66,7 +66,7 @@ class _Standing:
         verdict, came_back = self._verdict(defect, own, reviews)
         return replace(
             defect,
-            history=self.ref.record,
+            record=self.ref.record,
             ref=self.ref.ref,
             ref_is_provisional=not (self.ref.is_kept and self.ref.is_named),
             number=self.ref.number,
@@ -108,7 +108,7 @@ class _Standing:
         given: list[Verdict] = own.get("verdict", [])
         is_taken_up = any([*own.get("severity", ()), *own.get("note", ())])
         is_carried = self.verdict == "dismissed" and not self.is_open and not is_taken_up
-        verdict = min(given, key=VERDICTS.index, default="dismissed" if is_carried else "unreviewed")
+        verdict = min(given, key=VERDICT_ORDER.index, default="dismissed" if is_carried else "unreviewed")
         if verdict != "dismissed":
             return verdict, False
         came_back = (not given and defect.proposal.change == "grown") or any(
@@ -168,26 +168,26 @@ def registered(
     reviews: Reviews,
 ) -> Iterator[tuple[Inspection, list[Defect]]]:
     """`inspections` are all of the turbine's, oldest first."""
-    standings = {record: _Standing(refs[record]) for record in records}
+    states = {record: _RecordState(refs[record]) for record in records}
     for rank, (inspection, proposed) in enumerate(inspections):
         claims = claims_of(database, inspection.id)
         defects, unseen, seen = [], [], set[Record]()
         for one in proposed:
-            standing = standings[record := records.of_defect[one.id]]
-            if standing.take(defect := standing.see(one, reviews)):
+            so_far = states[record := records.of_defect[one.id]]
+            if so_far.take(defect := so_far.see(one, reviews)):
                 seen.add(record)
-                if standing.is_open and (state := _state([defect], claims, reviews)) in CLOSED:
+                if so_far.is_open and (state := _state([defect], claims, reviews)) in CLOSED:
                     defect = replace(defect, state=state)
-                    standing.is_open = standing.is_confirmed = False
+                    so_far.is_open = so_far.is_confirmed = False
             defects.append(defect)
-        for record, standing in standings.items():
-            if standing.is_open and record not in seen and (last := standing.last):
-                state = _state(standing.seen, claims, reviews)
-                unseen.append(Unseen(last.id, last.history, state or "not_checked", answered=bool(state)))
+        for record, so_far in states.items():
+            if so_far.is_open and record not in seen and (last := so_far.last):
+                state = _state(so_far.seen, claims, reviews)
+                unseen.append(Unseen(last.id, last.record, state or "not_checked", answered=bool(state)))
                 if state in CLOSED:
-                    standing.is_open = standing.is_confirmed = False
+                    so_far.is_open = so_far.is_confirmed = False
 
-        still_open = [(one.last, one.is_confirmed) for one in standings.values() if one.is_open and one.last]
+        still_open = [(one.last, one.is_confirmed) for one in states.values() if one.is_open and one.last]
         worst = max(((one.grade, bool(one.severity)) for one, _ in still_open), default=None)
         own = [one for one in defects if one.is_open]
         inspection = replace(

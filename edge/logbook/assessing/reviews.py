@@ -1,4 +1,4 @@
-"""What the inspector's standing edits say of each sighting, and of each inspection."""
+"""What the inspector's edits, unless undone, say of each sighting, and of each inspection."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from edge.logbook.entries import Sighting
-from edge.logbook.storing.schema import CLAIMS, Claim, standing
+from edge.logbook.storing.schema import CLAIMS, Claim, not_undone
 from edge.logbook.storing.table import Database, among, listed
 
 FIELDS = "record", "is_first", "verdict", "note", "kind", "severity", "action", "component", "place", "change"
@@ -27,7 +27,7 @@ Reviews = Mapping[str, Review]
 
 def reviews_of(database: Database, sightings: Iterable[Sighting]) -> dict[str, Review]:
     """Field by field the last edit counts, so two stations' work adds up."""
-    clause = standing("verdicts", among("sighting"))
+    clause = not_undone("verdicts", among("sighting"))
     query = f"SELECT sighting, station, edit, {', '.join(FIELDS)} FROM verdicts {clause}"
     reviews: dict[str, Review] = {}
     for sighting, station, edit, *values in database.execute(query, [listed(one.id for one in sightings)]):
@@ -38,7 +38,7 @@ def reviews_of(database: Database, sightings: Iterable[Sighting]) -> dict[str, R
     return reviews
 
 
-def said(reviews: Reviews, sightings: Iterable[Sighting]) -> dict[str, list[Any]]:
+def given_values(reviews: Reviews, sightings: Iterable[Sighting]) -> dict[str, list[Any]]:
     """Each field's values, once each. Sightings differ where defects were merged."""
     values: dict[str, list[Any]] = {}
     for sighting in sightings:
@@ -52,4 +52,4 @@ def claims_of(database: Database, inspection_id: str) -> list[Claim]:
     """Oldest first. A naming has no stretch, so a claim on one holds at any moment."""
     within = "inspection = ? AND (to_s IS NULL OR (from_s <= at_s AND at_s < to_s))"
     join = "JOIN members USING (subject) LEFT JOIN stretches USING (subject, from_s)"
-    return CLAIMS.select(database, f"{join} {standing('claims', within)}", inspection_id)
+    return CLAIMS.select(database, f"{join} {not_undone('claims', within)}", inspection_id)

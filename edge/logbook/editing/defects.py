@@ -7,7 +7,7 @@ from typing import Any
 
 from edge.errors import HubwatchError
 from edge.imaging.box import Box
-from edge.logbook.assessing.reviews import reviews_of, said
+from edge.logbook.assessing.reviews import given_values, reviews_of
 from edge.logbook.editing.drawing import add_drawn
 from edge.logbook.editing.log import EditLog, history_of, makes_edit
 from edge.logbook.entries import (
@@ -25,7 +25,7 @@ from edge.logbook.storing.schema import (
     Claim,
     Edit,
     SightingReview,
-    standing,
+    not_undone,
 )
 from edge.logbook.storing.table import among, listed
 from edge.logbook.wording import in_words
@@ -151,12 +151,12 @@ class DefectEdits(EditLog):
         ):
             raise HubwatchError("Choose a defect from an earlier inspection of the same turbine.")
         if earlier:
-            self._file(_sightings(before), defect.history)
+            self._file(_sightings(before), defect.record)
             self._file(_sightings(onwards), self._file_history(earlier), is_first=0)
         else:
             was_first = not before or self._reviewed_first(defect, _sightings(history)) in _sightings(onwards)
-            self._file(_sightings(before), self._edit.id if was_first else defect.history)
-            self._file(_sightings(onwards), record := defect.history if was_first else self._edit.id)
+            self._file(_sightings(before), self._edit.id if was_first else defect.record)
+            self._file(_sightings(onwards), record := defect.record if was_first else self._edit.id)
             self._file(defect.sightings, record, is_first=1)
         return "Corrected a match"
 
@@ -171,8 +171,8 @@ class DefectEdits(EditLog):
             key=lambda one: (not one.earlier, one.verdict != "confirmed", not one.severity, one.number),
         )
         for defect in defects:
-            self._file(_sightings(self._history(defect)), kept.history)
-            self._file(defect.sightings, kept.history, verdict=defect.verdict)
+            self._file(_sightings(self._history(defect)), kept.record)
+            self._file(defect.sightings, kept.record, verdict=defect.verdict)
         return "Merged defects"
 
     @makes_edit
@@ -190,13 +190,13 @@ class DefectEdits(EditLog):
         return "Split a defect"
 
     def _shown(self, sightings: Sequence[Sighting]) -> list[SightingReview]:
-        clause = standing("verdicts", f"was_shown = 'true' AND {among('sighting')}")
+        clause = not_undone("verdicts", f"was_shown = 'true' AND {among('sighting')}")
         return VERDICTS.select(self._database, clause, listed(one.id for one in sightings))
 
     def _reviewed_first(self, defect: Defect, sightings: Sequence[Sighting]) -> Sighting | None:
         """Failing that, the one that the ref was given for."""
-        ids = [row.sighting for row in self._shown(sightings) if row.record == defect.history]
-        ids += [row.sighting for row in REFS.select(self._database, "WHERE record = ?", defect.history)]
+        ids = [row.sighting for row in self._shown(sightings) if row.record == defect.record]
+        ids += [row.sighting for row in REFS.select(self._database, "WHERE record = ?", defect.record)]
         return next((one for key in ids for one in sightings if one.id == key), None)
 
     def _history(self, defect: Defect) -> list[Defect]:
@@ -212,9 +212,9 @@ class DefectEdits(EditLog):
         history = self._history(defect)
         earlier = _sightings(history[: history.index(defect)])
         reviews = reviews_of(self._database, earlier)
-        loose = [one for one in earlier if said(reviews, [one]).get("record") != [defect.history]]
-        self._file([*loose, *defect.sightings], defect.history)
-        return defect.history
+        loose = [one for one in earlier if given_values(reviews, [one]).get("record") != [defect.record]]
+        self._file([*loose, *defect.sightings], defect.record)
+        return defect.record
 
     def _file(
         self, sightings: Sequence[Sighting], record: str, shown: Sighting | None = None, **fields: Any

@@ -7,7 +7,6 @@ from typing import Any
 
 from edge.errors import HubwatchError
 from edge.logbook.assessing.contents import sighting_subject, stretches_of
-from edge.logbook.assessing.coverage import SIDES
 from edge.logbook.editing.log import EditLog, Span, gone, makes_edit
 from edge.logbook.entries import (
     HubSide,
@@ -26,6 +25,7 @@ from edge.logbook.storing.schema import (
     Claim,
     Reassignment,
 )
+from edge.vision.sides import SIDES
 
 
 class WouldMerge(HubwatchError):
@@ -86,12 +86,12 @@ class InspectionEdits(EditLog):
     @makes_edit
     def rename(self, inspection_id: str, name: str, may_merge: bool = False) -> str:
         """Gives the inspection to the turbine of that name, which may be new."""
-        if not may_merge and (other := self.would_merge(inspection_id, name)):
+        if not may_merge and (other := self._would_merge(inspection_id, name)):
             raise WouldMerge(other)
         self._reassign(self._spans(inspection_id), "rename", name=name)
         return f"Named a turbine {name}"
 
-    def would_merge(self, inspection_id: str, name: str) -> Inspection | None:
+    def _would_merge(self, inspection_id: str, name: str) -> Inspection | None:
         """The inspection that this one would become one with, under that name."""
         own = self._inspection(inspection_id)
         others = INSPECTIONS.select(self._database, "WHERE turbine = ? AND id != ?", turbine_id(name), own.id)

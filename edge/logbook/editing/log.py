@@ -64,8 +64,8 @@ def inspection_of(database: Database, inspection_id: str) -> Inspection | None:
 
 def history_of(database: Database, defect: Defect) -> list[Defect]:
     clause = """JOIN inspections ON inspections.id = inspection
-        WHERE history = ? AND defects.turbine = ? ORDER BY rank"""
-    return DEFECTS.select(database, clause, defect.history, defect.turbine)
+        WHERE record = ? AND defects.turbine = ? ORDER BY rank"""
+    return DEFECTS.select(database, clause, defect.record, defect.turbine)
 
 
 def gone(what: str) -> HubwatchError:
@@ -176,7 +176,7 @@ class EditLog:
             (last,) = INSPECTIONS.select(
                 self._database, "WHERE turbine = ? AND is_latest = 'true'", defect.turbine
             )
-            if defect.history in {one.history for one in open_after(self._database, last)}:
+            if defect.record in {one.record for one in open_after(self._database, last)}:
                 raise HubwatchError(
                     f"{defect.ref} was confirmed in this inspection, and is still open. "
                     "Close, dismiss or move each such defect, and then delete the inspection."

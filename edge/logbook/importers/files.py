@@ -17,7 +17,7 @@ from edge.flight.record.reader import RecordLoss, find_segments, read_record
 from edge.link.finding_files import list_finding_files, read_finding
 from edge.logbook.entries import InputProblem
 from edge.logbook.importers.logbooks import import_logbook
-from edge.logbook.importers.messages import MessageTally
+from edge.logbook.importers.messages import MessageBuffer
 from edge.logbook.importers.results import import_results, path_text
 from edge.logbook.locating.time_zones import share_time_zones
 from edge.logbook.storing.database import FILE_NAME
@@ -70,8 +70,8 @@ def import_all(store: LogbookStore, found: Importables) -> None:
         with _noting_problems(store, folder):
             for file in list_finding_files(folder):
                 with _noting_problems(store, file.path):
-                    (tally := MessageTally()).add(read_finding(file.path))
-                    tally.write(store)
+                    (buffer := MessageBuffer()).add(read_finding(file.path))
+                    buffer.write(store)
     for path in found.results:
         with _noting_problems(store, path):
             import_results(store, path)
@@ -84,12 +84,12 @@ def _import_segment(store: LogbookStore, path: Path, is_on_board: bool) -> list[
     imported = ImportedFile(short_id(path_text(path), status.st_size, status.st_mtime_ns, is_on_board))
     if IMPORTED.get(store.database, imported.stamp):
         return []
-    tally, losses = MessageTally(), list[RecordLoss]()
+    buffer, losses = MessageBuffer(), list[RecordLoss]()
     try:
         for message in read_record(path, losses.append):
-            tally.add(message)
+            buffer.add(message)
     finally:
-        flights = tally.write(store)
+        flights = buffer.write(store)
     if losses:
         raise HubwatchError(str(losses[0]))
     for flight in flights if is_on_board else ():

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from edge.link.messages import FindingMessage
 from edge.logbook.entries import Verdict
-from edge.logbook.importers.messages import MessageTally
+from edge.logbook.importers.messages import MessageBuffer
 from edge.logbook.locating.namings import flight_id
 from edge.logbook.storing.migrations import migrate
 from edge.logbook.storing.migrations.m005_kinds import NAMED_FLIGHTS
@@ -94,8 +94,8 @@ def import_format_1(store: LogbookStore) -> str | None:
                 ),
             )
         else:
-            (tally := MessageTally()).add(msgspec.structs.replace(entry.finding, evidence_jpeg=jpeg or b""))
-            tally.write(store)
+            (buffer := MessageBuffer()).add(msgspec.structs.replace(entry.finding, evidence_jpeg=jpeg or b""))
+            buffer.write(store)
     migrate(database, NAMED_FLIGHTS)
     database.execute("ALTER TABLE entries RENAME TO format_1")
     return station

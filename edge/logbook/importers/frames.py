@@ -26,7 +26,7 @@ from edge.vision.finding import Look
 from edge.vision.sides import sides_in_view
 
 
-class FrameTally:
+class FrameBuffer:
     def __init__(self, input_id: str) -> None:
         self._input = input_id
         self._bits: defaultdict[tuple[int, str, int], int] = defaultdict(int)

@@ -21,7 +21,7 @@ from edge.link.messages import (
 from edge.logbook.entries import HubPicture, Sighting
 from edge.logbook.evidence import mark_in, region_by_shape
 from edge.logbook.importers.format_1 import add_looks
-from edge.logbook.importers.frames import FrameTally
+from edge.logbook.importers.frames import FrameBuffer
 from edge.logbook.importers.plausible import plausible, plausible_sighting
 from edge.logbook.locating.namings import flight_id
 from edge.logbook.locating.time_zones import EARLIEST_UTC_S
@@ -47,10 +47,10 @@ def sighting_of(finding: FindingMessage) -> Sighting:
     )
 
 
-class _FlightTally:
+class _FlightBuffer:
     def __init__(self, first: Message) -> None:
         self.input = Input(id=flight_id(first.boot), kind="flight", name=first.aircraft)
-        self.frames = FrameTally(self.input.id)
+        self.frames = FrameBuffer(self.input.id)
         self.findings: list[FindingMessage] = []
         self._previews: dict[str, tuple[HubPicture, bytes]] = {}
         self._counts: dict[int, tuple[float, float]] = {}
@@ -151,11 +151,11 @@ def add_sighting(store: LogbookStore, sighting: Sighting, jpeg: bytes) -> None:
         store.add_jpeg(sighting.id, sighting.input, jpeg)
 
 
-class MessageTally:
+class MessageBuffer:
     """Holds messages in brief until they are written."""
 
     def __init__(self) -> None:
-        self._flights: dict[str, _FlightTally] = {}
+        self._flights: dict[str, _FlightBuffer] = {}
 
     def __bool__(self) -> bool:
         return bool(self._flights)
@@ -166,7 +166,7 @@ class MessageTally:
 
     def add(self, message: Message) -> None:
         if message.boot not in self._flights:
-            self._flights[message.boot] = _FlightTally(message)
+            self._flights[message.boot] = _FlightBuffer(message)
         self._flights[message.boot].add(message)
 
     def write(self, store: LogbookStore) -> list[str]:

@@ -16,7 +16,7 @@ from edge.imaging.box import Box
 from edge.logbook.entries import HubPicture, Sighting
 from edge.logbook.evidence import mark_in
 from edge.logbook.importers.format_1 import add_looks, hand_over
-from edge.logbook.importers.frames import FrameTally
+from edge.logbook.importers.frames import FrameBuffer
 from edge.logbook.importers.messages import add_sighting
 from edge.logbook.importers.plausible import plausible
 from edge.logbook.locating.farm import natural_order
@@ -153,19 +153,19 @@ def _own_folder(entry: InputFile) -> list[str]:
 
 
 def _add_results(store: LogbookStore, folder: Path, source: Input, results: Iterable[Result]) -> Input:
-    tally, first_s, last_s = FrameTally(source.id), source.first_s, source.last_s
+    buffer, first_s, last_s = FrameBuffer(source.id), source.first_s, source.last_s
     for result in results:
         at_s = (result.frame or 0) / UNTIMED_FPS if result.time_s is None else result.time_s
         first_s, last_s = min(first_s, at_s), max(last_s, at_s)
         source = timed(source, result.pose, at_s)
         flags = tuple(flag.value for flag in result.flags)
-        tally.add_frame(at_s, outcome_of(flags, result.smallest_defect_px), result.track_id)
-        tally.add_pose(at_s, result.pose, result.hub_box, result.width, result.height)
+        buffer.add_frame(at_s, outcome_of(flags, result.smallest_defect_px), result.track_id)
+        buffer.add_pose(at_s, result.pose, result.hub_box, result.width, result.height)
         for look in result.looks:
-            tally.add_look(at_s, look, result.pose)
+            buffer.add_look(at_s, look, result.pose)
         if result.frame is None or result.view or result.findings:
             _add_picture(store, folder, source, result, at_s, flags)
-    tally.write(store)
+    buffer.write(store)
     return replace(
         source,
         unit="frames" if result.frame is not None and result.time_s is None else source.unit,
@@ -218,7 +218,7 @@ def _add_picture(
 
 
 def look_of(picture: HubPicture, mm_per_px: float | None) -> Look | None:
-    """For a box that came with no look of its own. It tells the scale, and vouches for nothing."""
+    """For a box that came with no look of its own. It tells the scale, and clears no side."""
     if not picture.hub_box:
         return None
     return Look(

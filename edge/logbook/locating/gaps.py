@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from itertools import accumulate
 
-from edge.logbook.storing.schema import CLAIMS, COUNTS, EVER_S, INPUTS, Input, standing
+from edge.logbook.storing.schema import CLAIMS, COUNTS, EVER_S, INPUTS, Input, not_undone
 from edge.logbook.storing.table import Database
 
 RAISED_WITHIN_S = 2.0
@@ -49,5 +49,5 @@ def unfinished_words(file: Input) -> str:
 
 def unfinished_files(database: Database) -> list[Input]:
     files = INPUTS.select(database, "WHERE complete = 'false' AND kind != 'flight' ORDER BY folder, name, id")
-    aside = {row.subject for row in CLAIMS.rows(database, standing("claims", "claim = 'set_aside'"))}
+    aside = {row.subject for row in CLAIMS.rows(database, not_undone("claims", "claim = 'set_aside'"))}
     return [file for file in files if file.id not in aside and not is_superseded(database, file)]

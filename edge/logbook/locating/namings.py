@@ -21,7 +21,7 @@ from edge.logbook.storing.schema import (
     Input,
     Naming,
     NamingStart,
-    standing,
+    not_undone,
 )
 from edge.logbook.storing.store import LogbookStore
 from edge.logbook.storing.table import Database
@@ -80,7 +80,7 @@ class Namings:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        deleted = {move.subject for move in MOVES.rows(database, standing("moves", "how = 'delete'"))}
+        deleted = {move.subject for move in MOVES.rows(database, not_undone("moves", "how = 'delete'"))}
         undone = (
             "SELECT namings.id FROM namings JOIN edits ON edits.id = substr(namings.id, 7) WHERE turns % 2"
         )

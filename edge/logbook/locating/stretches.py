@@ -30,7 +30,7 @@ from edge.logbook.storing.schema import (
     CameraPose,
     Input,
     Stretch,
-    standing,
+    not_undone,
 )
 from edge.logbook.storing.table import Database
 from edge.vision.finding import ViewFlag
@@ -171,7 +171,7 @@ def _cut_timed(database: Database, source: Input, namings: Namings, farm: Farm) 
         typed, was_flown = namings.steps(source), partial(namings.was_flown_before, source)
         namings_s = [at_s for at_s, naming in typed if naming]
         naming_steps, unsure = started_on_arrival(typed, _parted(spells, stays), tracks, was_flown)
-    cutting = standing("moves", "subject = ? AND how IN ('move', 'delete', 'split')")
+    cutting = not_undone("moves", "subject = ? AND how IN ('move', 'delete', 'split')")
     cuts = {*arrivals, *(step[0] for step in (*stay_steps, *naming_steps, *unsure)), EVER_S}
     cuts |= {at_s for move in MOVES.rows(database, cutting, source.id) for at_s in (move.from_s, move.to_s)}
 

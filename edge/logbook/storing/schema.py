@@ -385,7 +385,7 @@ MOVES = Table("moves", Reassignment, "edit, subject, from_s", "subject")
 CLAIMS = Table("claims", Claim, "edit, subject, at_s", "subject")
 
 
-def standing(table: str, condition: str = "true") -> str:
+def not_undone(table: str, condition: str = "true") -> str:
     """The clause for those of a table's rows whose edit is not undone, oldest first."""
     join = f"JOIN edits ON edits.id = {table}.edit"
     return f"{join} WHERE edits.turns % 2 = 0 AND {condition} ORDER BY edits.utc_s, edits.id"
@@ -478,7 +478,7 @@ MEMBERS = Table("members", Membership, "subject, from_s", "inspection")
 DRAFTS = Table("drafts", InspectionDraft, "id", "turbine")
 TURBINES = Table("turbines", Turbine, "id")
 INSPECTIONS = Table("inspections", Inspection, "id", "turbine")
-DEFECTS = Table("defects", Defect, "id", "inspection", "history")
+DEFECTS = Table("defects", Defect, "id", "inspection", "record")
 DEFECT_SIGHTINGS = Table("defect_sightings", DefectSighting, "sighting", "inspection")
 
 

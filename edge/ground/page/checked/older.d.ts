@@ -19,7 +19,7 @@ declare module "*/store.js" {
     received: View;
     content: View;
     logbook?: LogbookName;
-    tally: Tally;
+    tally: ReviewProgress;
     words: Words;
     done: { id: string; words: string }[];
     lastEdit: string;
