@@ -4,9 +4,6 @@ from edge.imaging.frame import Frame
 from edge.video.changes import ChangeWatcher
 from edge.video.reading import Decoded
 
-_MOST_SHED_IN_A_RUN = 15
-"""Half a second. After a longer jump the hub must be found again."""
-
 
 class FrameNumbering:
     """Counts every picture, withholds damaged and frozen ones, and marks where following must restart."""
@@ -32,8 +29,7 @@ class FrameNumbering:
         if decoded.damaged or self.frozen:
             self.interrupt()
             return None
-        is_late = decoded.shed_before > _MOST_SHED_IN_A_RUN
-        restart = self._interrupted or is_late or self._changes.cut or decoded.stands_alone
+        restart = self._interrupted or self._changes.cut or decoded.stands_alone
         self._interrupted = False
         return Frame(
             self.count - 1,

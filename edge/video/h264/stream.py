@@ -82,7 +82,10 @@ def _split(feed: Feed, decoder: StreamDecoder, tap: Tap | None, live: bool) -> I
                 splitter.note_loss()
             frames = splitter.feed(chunk.data, now_s, chunk.ends_frame)
             has_slice = splitter.slices_seen > slices_before
-            yield from frames or [NoPicture.JOINING if has_slice and splitter.is_joining else NoPicture.NOISE]
+            if frames:
+                yield from frames
+            else:
+                yield NoPicture.JOINING if has_slice and splitter.is_joining else NoPicture.NOISE
             if has_slice:  # After the frames were taken, since that time is not the sender's pause.
                 last_slice_s = time.monotonic()
 
