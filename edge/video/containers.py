@@ -1,13 +1,11 @@
 """Whether a video file holds all that it says, which FFmpeg doesn't tell."""
 
-from itertools import takewhile
 from pathlib import Path
 from typing import BinaryIO
 
 from edge.video import mp4
 
 _MP4_BOXES = (b"ftyp", b"moov", b"mdat", b"moof", b"free", b"wide", b"skip", b"uuid", b"sidx", b"mfra")
-_COMPRESSED = (b"avc1", b"avc3", b"hvc1", b"hev1", b"mp4v", b"av01", b"vp09")
 _BLANK_FRAME_BYTES = 16
 _BLANK_FILE_BYTES = 256
 _MATROSKA_SEGMENT = bytes.fromhex("18538067")
@@ -34,16 +32,23 @@ def _matroska_length(head: bytes) -> int:
 
 
 def _mp4_length(file: BinaryIO) -> int:
-    boxes = takewhile(lambda box: box.kind in _MP4_BOXES, mp4.read_boxes(file))
-    return max((box.end for box in boxes), default=0)
+    """To the end of its last box."""
+    end, length = 0, file.seek(0, 2)
+    while end < length:
+        file.seek(end)
+        head = file.read(16)
+        size = int.from_bytes(head[8:] if head.startswith(b"\0\0\0\1") else head[:4], "big")
+        if head[4:8] not in _MP4_BOXES or size < 8:
+            break
+        end += size
+    return end
 
 
 def has_blank_frames(path: Path) -> bool:
     """A copy that was broken off may have its full length, with zeros, or erased flash, for the rest."""
     with path.open("rb") as file:
-        samples = [sample for track in mp4.read_tracks(file, _COMPRESSED) for sample in track.samples()]
         # No compressed frame ends in such a run. Without an index, only the file's end can tell.
-        ends = [(sample.offset + sample.size, _BLANK_FRAME_BYTES) for sample in samples]
+        ends = [(end, _BLANK_FRAME_BYTES) for end in mp4.frame_ends(path)]
         for end, count in ends or [(file.seek(0, 2), _BLANK_FILE_BYTES)]:
             file.seek(max(0, end - count))
             if file.read(count) in (bytes(count), b"\xff" * count):

@@ -6,16 +6,16 @@ import logging
 import os
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta, timezone
+from collections.abc import Iterable
+from datetime import timedelta
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from edge.imaging.pose import Pose
 from edge.video import mp4
-from edge.video.camera_time import FIRST_YEAR, find_time, local_text
+from edge.video.camera_time import find_time, local_text
 from edge.video.dji_names import parse_name
 from edge.video.position import ANGLES, FOCAL_35MM, gps_fix, number_within, zoomed_focal
 
@@ -25,7 +25,6 @@ CUE_LINGERS_S = 1.0
 """A cue still stands this long after its end: DJI leaves small gaps between cues."""
 _CUE_ROUNDING_S = 0.001
 _LONGEST_CUE = 2000
-_FIRST_UTC_S = datetime(FIRST_YEAR, 1, 1, tzinfo=timezone.utc).timestamp()
 
 _NUMBER = r"\s{0,4}([-+]?\d{1,6}(?:\.\d{1,20})?)\s{0,4}"
 _CLOCK = r"(\d{1,3}):(\d\d):(\d\d)[,.](\d{1,3})"
@@ -56,11 +55,10 @@ class VideoPoses:
     def of(cls, video: Path, warn: bool = True) -> VideoPoses:
         """An `.srt` of the video's own name, in any letter case, comes before a subtitle track."""
         name = parse_name(video)
-        with video.open("rb") as file:
-            created_s = 0 if name.time else mp4.created_utc_s(file)
-            utc_s = created_s if created_s > _FIRST_UTC_S else None
-            start = Pose(local_time=local_text(name.time), utc_s=utc_s, lens=name.lens)
-            return cls(_cues_beside(video, warn) or _cues_inside(file), start)
+        created = None if name.time else find_time(mp4.creation_time(video))
+        utc_s = created.timestamp() if created else None
+        start = Pose(local_time=local_text(name.time), utc_s=utc_s, lens=name.lens)
+        return cls(_cues_beside(video, warn) or _cues_inside(video), start)
 
     def at(self, time_s: float) -> Pose | None:
         """There is no position before the first fix, or past the end of subtitles that were cut off."""
@@ -106,13 +104,8 @@ def _cues_beside(video: Path, warn: bool) -> list[Cue]:
     return cues
 
 
-def _cues_inside(file: BinaryIO) -> Iterator[Cue]:
-    for track in mp4.read_tracks(file, (b"tx3g", b"text"))[:1]:
-        for sample in track.samples():
-            file.seek(sample.offset)
-            data = file.read(min(sample.size, _LONGEST_CUE))
-            if text := data[2 : 2 + int.from_bytes(data[:2], "big")].decode(errors="replace"):
-                yield Cue(sample.start_s, sample.end_s, f"{text}\n")
+def _cues_inside(video: Path) -> list[Cue]:
+    return [Cue(start_s, end_s, f"{text}\n") for start_s, end_s, text in mp4.subtitles(video)]
 
 
 def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:

@@ -46,7 +46,14 @@ def test_cut_off_is_refused_before_any_frame(tmp_path, name, options):
 
 @pytest.mark.parametrize(
     ("name", "options"),
-    [("a.mp4", []), ("a.mp4", ["-movflags", "faststart"]), ("a.mkv", []), ("a.avi", []), ("a.ts", [])],
+    [
+        ("a.mp4", []),
+        ("a.mp4", ["-movflags", "faststart"]),
+        ("a.mp4", ["-g", 3, "-movflags", "frag_keyframe+empty_moov"]),
+        ("a.mkv", []),
+        ("a.avi", []),
+        ("a.ts", []),
+    ],
 )
 @pytest.mark.parametrize("blank", [b"\0", b"\xff"])
 def test_a_blank_tail_is_not_taken_for_the_end(tmp_path, name, options, blank):

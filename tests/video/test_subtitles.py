@@ -107,6 +107,12 @@ def test_subtitles_inside_the_video_reach_the_frames_of_a_file_and_of_the_daemon
         assert source.take(30).pose.position.longitude == 8.25
 
 
+@pytest.mark.parametrize(("created", "utc_s"), [("2026-06-01T10:00:00Z", 1780308002), ("1980-01-01", None)])
+def test_a_video_with_no_other_date_has_its_own_unless_the_clock_was_never_set(tmp_path, created, utc_s):
+    encode(panning(1), "-metadata", f"creation_time={created}", to=tmp_path / "a.mp4")
+    assert (VideoPoses.of(tmp_path / "a.mp4").at(2) or Pose()).utc_s == utc_s
+
+
 def test_a_damaged_index_never_raises(subtitled):
     data, chance, found = subtitled.read_bytes(), random.Random(0), set()
     for _ in range(300):
