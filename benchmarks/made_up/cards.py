@@ -161,9 +161,8 @@ def card(folder, files):
     (folder / "results.jsonl").write_bytes(encode(line for _, lines in files for line in lines))
     for name in "evidence.jpg", "view.jpg":
         (folder / name).write_bytes(JPEG)
-    for name in {one.evidence for _, lines in files for line in lines for one in line.findings} - {
-        "evidence.jpg"
-    }:
+    evidence = {one.evidence for _, lines in files for line in lines for one in line.findings}
+    for name in (one for one in evidence if one.startswith("pattern-")):
         noise = np.random.default_rng(zlib.crc32(name.encode())).integers(60, 200, (48, 48), np.uint8)
         cv2.imwrite(str(folder / name), cv2.resize(noise, (192, 192), interpolation=cv2.INTER_CUBIC))
     return folder

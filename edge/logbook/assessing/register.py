@@ -198,7 +198,7 @@ def registered(
             rank=rank,
             is_latest=rank == len(inspections) - 1,
             side_pictures=tuple(checked(database, side, claims) for side in inspection.side_pictures),
-            confirmed=sum(one.verdict == "confirmed" for one in own),
+            confirmed=sum(not one.waits for one in own),
             unreviewed=sum(one.waits for one in own),
             dismissed=sum(one.verdict == "dismissed" and not one.faint for one in defects),
             ungraded=sum(one.verdict == "confirmed" and not one.severity for one in own),
