@@ -8,6 +8,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.container import InputContainer
 
 from edge.errors import HubwatchError
 from edge.imaging.picture import PackedPicture, Picture, Pixels
@@ -26,15 +27,15 @@ _PACKET_HEAD_BYTES = 2048
 def read_file(path: Path, threads: int = 1) -> Generator[Decoded, None, None]:
     count, quantisers = 0, QuantiserMeter()
     try:
-        with _opened(path) as stream:
+        with _opened(path) as (container, stream):
             codec, start = stream.codec_context, stream.start_time or 0
             codec.thread_type, codec.thread_count = "AUTO", threads
-            packets = stream.container.demux(stream)  # type: ignore[union-attr]
+            packets = container.demux(stream)
             started_s = time.thread_time()
             for packet in _metered(packets, stream, quantisers) if codec.name == "h264" else packets:
                 for frame in stream.decode(packet):
                     # AVI stores no times for showing, and FFmpeg's guesses come out of order.
-                    time_stamp = frame.dts if stream.container.format.name == "avi" else frame.pts
+                    time_stamp = frame.dts if container.format.name == "avi" else frame.pts
                     picture, position = _upright(frame), (time_stamp or start) - start
                     decode_s, count = time.thread_time() - started_s, count + 1
                     yield Decoded(
@@ -55,18 +56,18 @@ def read_file(path: Path, threads: int = 1) -> Generator[Decoded, None, None]:
 
 
 def stated_frames(path: Path) -> int:
-    with _opened(path) as stream:
-        seconds = (stream.container.duration or 0) / av.time_base  # type: ignore[union-attr]
+    with _opened(path) as (container, stream):
+        seconds = (container.duration or 0) / av.time_base
         return stream.frames or round(seconds * (stream.guessed_rate or 0))
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[av.VideoStream]:
+def _opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     with av.open(str(path.absolute()), metadata_errors="replace") as container:
         stream = next(iter(container.streams.video), None)
         if not (stream and stream.codec_context) or stream.codec_context.name == _TEXT_AS_VIDEO:
             raise _no_video(path)
-        yield stream
+        yield container, stream
 
 
 def _no_video(path: Path) -> HubwatchError:
@@ -80,10 +81,10 @@ def _metered(
     latest: CodedFrame | None = None
     for packet in packets:
         yield packet
-        for data in map(memoryview, to_annex_b.filter(packet) if packet.size else ()):
+        for data in map(bytes, to_annex_b.filter(packet) if packet.size else ()):
             # Parameters come at the head of a packet, so the rest need no parsing.
             if latest is None or _SEQUENCE_PARAMETERS.search(data, 0, _PACKET_HEAD_BYTES):
-                *_, latest = latest, *splitter.feed(bytes(data), 0.0, ends_frame=True)
+                *_, latest = latest, *splitter.feed(data, 0.0, ends_frame=True)
             if latest:
                 meter.see(latest.sequence, latest.parameters, data)
 
@@ -97,7 +98,7 @@ def _upright(frame: av.VideoFrame) -> Picture:
     if layout not in ("yuv420p", "yuvj420p"):
         return PackedPicture(turned(frame.to_ndarray(format="bgr24")))
     luma, *chroma = (
-        turned(np.ndarray((plane.height, plane.width), np.uint8, plane, strides=(plane.line_size, 1)))
+        turned(np.asarray(plane).reshape(-1, plane.line_size)[: plane.height, : plane.width])
         for plane in frame.planes
     )
     colours = ColourSpace(_MATRICES.get(frame.colorspace, "bt601"), frame.color_range == _FULL_RANGE)
