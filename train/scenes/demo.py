@@ -31,11 +31,14 @@ SHARPENED = BT709.replace("-vf ", "-vf unsharp=5:5:0.6,")
 
 
 def _damage(is_today: bool) -> list[Damage]:
-    """The corrosion grows, the lost paint stays as it is, and the crack is new. Each has its seed."""
+    """The corrosion grows, the lost paint stays as it is, and the crack is new. Each has its seed.
+
+    All face the first hover. Were one first seen edge-on, whether its change is told would hang on timing.
+    """
     marks = [
-        (FindingKind.CORROSION, 6, 30, 201, 0.7 if is_today else 0.28),
-        (FindingKind.PAINT_LOSS, 1, 30, 12, 0.36),
-        *([(FindingKind.CRACK, 0, 30, 74, 0.68)] if is_today else []),
+        (FindingKind.CORROSION, 6, 30, 208, 0.7 if is_today else 0.28),
+        (FindingKind.PAINT_LOSS, 1, 28, 254, 0.36),
+        *([(FindingKind.CRACK, 0, 27, 152, 0.6)] if is_today else []),
     ]
     return [
         Damage(paint_decal(kind, 128, np.random.default_rng(seed)), *place) for kind, seed, *place in marks
