@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,7 @@ from edge.logbook.entries import Sighting
 from edge.logbook.importers.results import import_results
 from edge.logbook.matching.comparer import Comparer
 from edge.logbook.matching.group import Group, thirds
-from edge.logbook.matching.sameness import Features, features
+from edge.logbook.matching.sameness import Candidate, Features
 from edge.logbook.matching.surface import clock_angle
 from edge.logbook.storing.database import open_to_write
 from edge.logbook.storing.schema import DERIVED, STORED
@@ -66,8 +67,8 @@ def examples(
             is_same = first[1] == second[1]
             abouts = [0.0] if first[0] == second[0] else [turn] if is_same else thirds(turn)
             for about in abouts:
-                if found := features(Group(some), Group(rest), about, comparer):
-                    yield found, is_same
+                if math.isfinite((pair := Candidate(Group(some), Group(rest), about)).by_place):
+                    yield pair.features(comparer), is_same
 
 
 def fitted(found: Sequence[Example]) -> Features:

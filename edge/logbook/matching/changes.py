@@ -16,7 +16,6 @@ from edge.logbook.matching.group import Group
 from edge.logbook.matching.projection import slant
 from edge.logbook.matching.sameness import Pair, like_views
 from edge.logbook.matching.sightings import box_sizes, hub_px, is_clipped, size_share, upper_median
-from edge.logbook.matching.surface import WELL_FACED
 from edge.logbook.matching.views import InspectionEvidence, PlaceInView
 from edge.vision.finding import ViewFlag
 from edge.vision.sides import defect_share, hub_diameter_px, sure
@@ -27,9 +26,8 @@ SAME_SHAPE_DEGREES = 45
 VIEWS_COMPARED = 3
 LEAST_SIZE = 0.7
 """Of the mark, against the smallest defect that the earlier picture could show."""
-REGISTERED = 0.05
-"""Low, since a smooth spinner has few edges to register by."""
 FOUND, PLAIN = 0.45, 0.55
+"""The likeness at which a picture shows the mark, and the marking below which its place is plain."""
 AS_LARGE, LARGER = 1.2, 1.3
 """Smaller growth cannot be told from the looseness of the boxes."""
 SHOWN_LARGER = 1.05
@@ -47,25 +45,25 @@ def is_new(
             (picture, view)
             for picture, view in earlier.pictures_of(group, -turn)
             if view.degrees <= LIKE_VIEW_DEGREES
-            and view.facing >= WELL_FACED
             and 0 < LEAST_SIZE * defect_share(view.look) <= size_share(view.nearest.sighting)
         ]
-        views.sort(key=lambda entry: entry[1].degrees - 30 * entry[1].facing)
+        views.sort(key=lambda entry: entry[1].degrees)
         found = [one for entry in views[:VIEWS_COMPARED] if (one := comparer.presence(group, *entry))]
         if not found:
             return None
-        is_plain = any(one.registration >= REGISTERED and one.marking <= PLAIN for one in found)
-        if not is_plain or max(one.likeness for one in found) >= FOUND:
+        if min(one.marking for one in found) > PLAIN or max(one.likeness for one in found) >= FOUND:
             return False
     return True
 
 
 def growth(before: Group, now: Group, turn: float, comparer: Comparer) -> Change | None:
     """A larger box is not enough: it may take in a hook or a hatch, which both pictures hold."""
+    if any(all(map(is_clipped, group.sightings)) for group in (before, now)):
+        return None  # Its length is unknown.
     in_mm = all(any(one.mm_per_px for one in group.sightings) for group in (before, now))
     longer = _length(now, in_mm) / _length(before, in_mm)
     if longer < LARGER:
-        return "unchanged" if longer < AS_LARGE and not all(map(is_clipped, now.sightings)) else None
+        return "unchanged" if longer < AS_LARGE else None
     pairs = like_views(before, now, turn)[:VIEWS_COMPARED]
     ratios = [ratio for pair in pairs if (ratio := _shown_growth(pair, comparer))]
     return "grown" if ratios and fmean(ratios) >= SHOWN_LARGER else None
@@ -76,7 +74,7 @@ def _shown_growth(pair: Pair, comparer: Comparer) -> float | None:
     old, new, turn, degrees = pair
     before, now = comparer.evidence(old), comparer.evidence(new)
     are_like = sure(old.viewpoint) and sure(new.viewpoint) and degrees <= SAME_SHAPE_DEGREES
-    if not (before and now and are_like) or is_clipped(old):
+    if not (before and now and are_like):
         return None
     scale = new.mm_per_px / old.mm_per_px if new.mm_per_px and old.mm_per_px else hub_px(old) / hub_px(new)
     of_mark = spread(now, new.box, before, old.box, scale * slant(new, old.viewpoint, -turn))
@@ -104,13 +102,8 @@ def best_view(
 
 
 def _merit(view: PlaceInView) -> float:
-    is_poor = not view.look.conclusive
-    return (
-        view.facing
-        * math.cos(math.radians(view.degrees / 2))
-        * hub_diameter_px(view.look) ** 0.5
-        / (1 + is_poor)
-    )
+    likeness = math.cos(math.radians(view.degrees / 2))
+    return view.facing * likeness * hub_diameter_px(view.look) ** 0.5 / (1 if view.look.conclusive else 2)
 
 
 def _length(group: Group, in_mm: bool) -> float:

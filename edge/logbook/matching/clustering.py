@@ -11,7 +11,7 @@ import numpy as np
 from edge.logbook.entries import Sighting
 from edge.logbook.matching.comparer import Comparer
 from edge.logbook.matching.group import GRAVE_KINDS, Group, has_moved, thirds
-from edge.logbook.matching.sameness import flat_place, log_odds
+from edge.logbook.matching.sameness import Candidate, flat_place
 from edge.logbook.matching.surface import rotated
 from edge.logbook.matching.views import InspectionEvidence
 
@@ -30,15 +30,16 @@ def merged(evidence: InspectionEvidence, comparer: Comparer) -> list[list[Sighti
     order = {one.id: index for index, one in enumerate(sightings)}
 
     @cache
-    def odds(one: Group, other: Group) -> float:
+    def are_one(one: Group, other: Group, floor: float) -> bool:
         if one.kinds & GRAVE_KINDS != other.kinds & GRAVE_KINDS or one.is_beside(other):
-            return -math.inf
+            return False
         on, other_on = ({hubs[each.id] for each in group.sightings} for group in (one, other))
         if on.isdisjoint(other_on) and min(on | other_on) < 0:
-            return -math.inf
+            return False
         turns = thirds(0) if has_moved(one.rotor_angle, other.rotor_angle) else [0]
         prior = OTHER_HUB_LOG_ODDS * on.isdisjoint(other_on) - math.log(len(turns))
-        return prior + max(log_odds(one, other, turn, comparer) for turn in turns)
+        least = floor - prior
+        return any(Candidate(one, other, turn).log_odds(comparer, least) > least for turn in turns)
 
     groups = [Group([one]) for one in sightings]
     for floor in LOG_ODDS_FLOORS:
@@ -46,7 +47,7 @@ def merged(evidence: InspectionEvidence, comparer: Comparer) -> list[list[Sighti
         while 1 < len(groups) != count:
             count, kept = len(groups), {group: group for group in groups}
             for one, other in _near_pairs(groups):
-                if kept.get(one) is one and kept.get(other) is other and odds(one, other) > floor:
+                if kept.get(one) is one and kept.get(other) is other and are_one(one, other, floor):
                     both = [*one.sightings, *kept.pop(other).sightings]
                     kept[one] = Group(sorted(both, key=lambda each: order[each.id]))
             groups = list(kept.values())
@@ -54,21 +55,19 @@ def merged(evidence: InspectionEvidence, comparer: Comparer) -> list[list[Sighti
 
 
 def _near_pairs(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
-    """Each group with the few that are nearest in place, size, view and time. The nearest pair is first."""
+    """Each group with the few that are nearest in place, size and view. The nearest pair is first."""
     places = np.array([[rotated(one.place or (math.nan,) * 3, turn) for turn in thirds(0)] for one in groups])
     flat_places, sizes = (
         np.array([flat_place(one.best) for one in groups]),
         np.array([one.log_size for one in groups]),
     )
-    indexes, pairs = np.arange(len(groups)), {}
+    pairs = {}
     for index in range(len(groups)):
         near = slice(max(0, index - WINDOW), index + WINDOW)
         by_place = np.linalg.norm(places[near] - places[index, 0], axis=2).min(axis=1)
         by_flat_place = np.linalg.norm(flat_places[near] - flat_places[index], axis=1)
         costs = np.where(np.isnan(by_place), by_flat_place, by_place)
-        costs += 0.2 * (by_flat_place + abs(sizes[near] - sizes[index])) + 0.02 * np.log1p(
-            abs(indexes[near] - index)
-        )
+        costs += 0.2 * (by_flat_place + abs(sizes[near] - sizes[index]))
         for at in costs.argsort()[: NEAREST + 1].tolist():
             if (other := near.start + at) != index:
                 pairs[min(index, other), max(index, other)] = costs[at]

@@ -15,7 +15,7 @@ from edge.logbook.matching.changes import best_view, growth, is_new
 from edge.logbook.matching.comparer import Comparer
 from edge.logbook.matching.group import GRAVE_KINDS, Group
 from edge.logbook.matching.projection import Floats
-from edge.logbook.matching.sameness import log_odds
+from edge.logbook.matching.sameness import Candidate
 from edge.logbook.matching.surface import mean_rotor_angle, turns_between
 from edge.logbook.matching.views import InspectionEvidence
 
@@ -24,6 +24,9 @@ LEAST_LOG_ODDS = -1.0
 CLEARLY_BETTER = 1.5
 """In log odds: by so much one turn of the rotor must beat another to rule it out."""
 MAY_BE_ONE_LOG_ODDS = -6.0
+"""Above this against any earlier defect, a mark is not called new."""
+LIKELIEST = 3
+"""A defect is set against the pictures of so many earlier ones, which keeps the time in step with their number."""
 
 
 class EarlierInspection(NamedTuple):
@@ -111,6 +114,14 @@ class Comparison:
             for column, value in enumerate(odds[index])
         )
 
+    def _odds(self, earlier: Sequence[Group], new: Group, turn: float) -> Floats:
+        pairs = [Candidate(old, new, turn) for old in earlier]
+        by_place = np.array([pair.by_place for pair in pairs])
+        odds = np.minimum(by_place, LEAST_LOG_ODDS)
+        for at in by_place.argsort(kind="stable")[-LIKELIEST:]:
+            odds[at] = pairs[at].log_odds(self._comparer, LEAST_LOG_ODDS)
+        return odds
+
     def _assign(self, inspection: int) -> None:
         """Each turn of the rotor gets its best assignment, and the turn with the best is kept."""
         from scipy.optimize import linear_sum_assignment  # It takes 0.3 s, which start-up is spared.
@@ -133,7 +144,7 @@ class Comparison:
             odds = np.full((len(groups), len(earlier.groups)), -math.inf)
             for row, new in enumerate(groups):
                 if row in given or row not in self._matches:
-                    odds[row] = [log_odds(old, new, turn, self._comparer) for old in earlier.groups]
+                    odds[row] = self._odds(earlier.groups, new, turn)
             gains = (odds - LEAST_LOG_ODDS).clip(0)
             assigned = zip(*linear_sum_assignment(gains * is_free, maximize=True), strict=True)
             pairs = [

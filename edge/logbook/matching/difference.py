@@ -25,8 +25,8 @@ GEOMETRY_WEIGHT = 0.15
 MISFIT_WEIGHT = 4.0
 """What a worse fit of the surroundings takes from the mark's."""
 MARK_PX = 28
-MARKED_SHARES = 0.35, 0.7
-"""Between these shares of its strength, a pixel comes to count as part of the mark."""
+MARKED_SHARE = 0.5
+"""From this share of its strength, a pixel counts as part of the mark."""
 
 
 class Presence(NamedTuple):
@@ -84,7 +84,7 @@ def spread(own: Crop, box: Box, other: Crop, other_box: Box, warp: Floats) -> fl
         """Against the strength of the mark itself, which other light changes."""
         strength = np.linalg.norm(_contrast(patch, window), axis=2)
         shares = strength[window.slices] / (np.percentile(strength[mark.slices], 98) + 1e-6)
-        return float(np.interp(shares, MARKED_SHARES, (0, 1)).sum()) + 1e-6
+        return np.count_nonzero(shares > MARKED_SHARE) + 1e-6
 
     now = area(own.patch(box.centre, step * np.eye(2), side), window)
     before = area(other.patch(other_box.centre, step * warp, side), Box.around(middle, width + 2, height + 2))

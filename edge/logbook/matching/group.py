@@ -55,6 +55,7 @@ class Group:
             self.clearest.append(self._placed(one))
         self.best = few[0]
         placed = [(one.place, trust(one.sighting)) for one in self.clearest if one.place]
+        self.trust = sum(map(trust, few))
         self.place: Vector | None = None
         if placed:
             total = sum(weight for _, weight in placed)

@@ -9,25 +9,24 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
+from edge.imaging.box import Box
 from edge.logbook.entries import Sighting, Verdict
 from edge.logbook.matching.comparer import Comparer
 from edge.logbook.matching.group import Group, thirds
-from edge.logbook.matching.projection import Floats, upright
-from edge.logbook.matching.registration import Crop, Patch, edges
+from edge.logbook.matching.projection import Floats
+from edge.logbook.matching.registration import Crop, Patch
 from edge.logbook.matching.scoring import shifted
 from edge.logbook.matching.surface import rotated
 
-PATCH_PX, CELLS = 40, 5
-QUANTILES = 3, 15, 50, 85, 97
-LENGTH = 4 + 2 * len(QUANTILES) + 2 * CELLS**2
+PATCH_PX = 24
+QUANTILES = 3, 15, 85, 97
+LENGTH = 4 + 2 * len(QUANTILES)
 SAME_PLACE_RADII = 0.15
 ELSEWHERE = 0.1
-"""What a look-alike counts for at another place on the hub. Little: by appearance alone, so short a signature
+"""What a look-alike counts for at another place, or an unknown one. Little: by appearance alone, a signature
 takes a real mark for a false one about as often as not."""
-UNPLACED = 0.3
 VERDICT_LOG_ODDS, REPEAT_LOG_ODDS = 4.0, 1.5
 _UNKNOWN = np.full(LENGTH, math.nan, "<f2").tobytes()
 _SIGNS = {"confirmed": 1, "dismissed": -1}
@@ -44,25 +43,18 @@ class Entry(NamedTuple):
 def signature(sightings: Sequence[Sighting], comparer: Comparer) -> bytes:
     """Its place from a blade, its size and its appearance. What is unknown is NaN."""
     group = Group(sightings)
-    seen = [
-        _appearance(one.sighting, crop)
-        for one in group.clearest[:3]
-        if (crop := comparer.evidence(one.sighting))
-    ]
     place = group.place if group.place and group.rotor_angle is not None else (math.nan,) * 3
-    appearance = np.mean(seen, axis=0) if seen else np.full(LENGTH - 4, math.nan)
+    crop = comparer.evidence(group.best)
+    appearance = _appearance(crop, group.best.box) if crop else np.full(LENGTH - 4, math.nan)
     return np.array([*place, group.log_size, *appearance], "<f2").tobytes()
 
 
-def _appearance(sighting: Sighting, crop: Crop) -> Floats:
-    """How its shade and colour are spread, and which way the edges in and round it run."""
-    box = sighting.box
-    patch = crop.patch(box.centre, upright(sighting) * 2.5 * box.long_side / PATCH_PX, PATCH_PX)
-    middle = patch[PATCH_PX // 5 : -PATCH_PX // 5, PATCH_PX // 5 : -PATCH_PX // 5].reshape(-1, 3)
-    spread = np.percentile([middle.mean(axis=1), 2 * (middle[:, 2] - middle[:, 0])], QUANTILES, axis=1)
-    spread -= spread[len(QUANTILES) // 2]
-    runs = cv2.resize(edges(patch)[..., :2].copy(), (CELLS, CELLS), interpolation=cv2.INTER_AREA)
-    return np.append(np.sign(spread) * np.sqrt(2 * np.abs(spread)), runs / (np.linalg.norm(runs) + 1e-3))
+def _appearance(crop: Crop, box: Box) -> Floats:
+    """How the shade and colour in and round it are spread."""
+    pixels = crop.patch(box.centre, np.eye(2) * 1.5 * box.long_side / PATCH_PX, PATCH_PX).reshape(-1, 3)
+    ordered = np.sort([pixels.mean(axis=1), 2 * (pixels[:, 2] - pixels[:, 0])])
+    spread = ordered[:, np.multiply(QUANTILES, len(pixels)) // 100] - ordered[:, [len(pixels) // 2]]
+    return np.ravel(np.sign(spread) * np.sqrt(2 * np.abs(spread)))
 
 
 def _values(signature: bytes) -> Patch:
@@ -91,9 +83,9 @@ class LookAlikes:
         forward, right, up = own[:3].tolist()
         places = np.array([rotated((forward, right, up), turn) for turn in thirds(0)], np.float32)
         near = np.exp(-((self._places - places[:, :, None]) ** 2).sum(axis=1) / (2 * SAME_PLACE_RADII**2))
-        there, near = np.nan_to_num(near.max(axis=0), nan=UNPLACED), np.fmax(near, 0)
+        there, near = np.fmax(near.max(axis=0), ELSEWHERE), np.fmax(near, 0)
 
-        reviewed = alike * (ELSEWHERE + (1 - ELSEWHERE) * there) * abs(self._signs)
+        reviewed = alike * there * abs(self._signs)
         taught = reviewed @ self._signs / (1 + reviewed.sum())
         fittings = alike * (self._signs <= 0)
         # A place near the nose is as near on its own third, and is no repeat.

@@ -78,17 +78,6 @@ def marker_in(picture: HubPicture, defect: Defect) -> tuple[float, float] | None
     return None if pixel is None else (float(pixel[0]), float(pixel[1]))
 
 
-def upright(sighting: Sighting) -> Floats:
-    """Takes a step round the hub, and one along it, to a step in its picture."""
-    viewpoint, place = sure(sighting.viewpoint), sighting.place
-    if not (viewpoint and place):
-        return np.eye(2)
-    outward = normal(vector(place)) + 0.7 * np.array(towards_camera(viewpoint))
-    along = np.cross(outward, (1e-3, place.up, -place.right))
-    steps = np.array([np.cross(along, outward), along])
-    return np.asarray(np.array(picture_axes(viewpoint)) @ (steps.T / (np.linalg.norm(steps, axis=1) + 1e-9)))
-
-
 def slant(sighting: Sighting, viewpoint: Viewpoint | None, turn: float) -> Floats:
     """Takes a step in its picture to the same step in another view of a hub of the same size.
 

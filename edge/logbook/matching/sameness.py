@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import math
 from itertools import product
+from operator import attrgetter, mul
 from typing import NamedTuple
 
 from edge.logbook.entries import Sighting
 from edge.logbook.matching.comparer import Comparer
 from edge.logbook.matching.group import Group
-from edge.logbook.matching.sightings import trust
 from edge.logbook.matching.surface import Vector, degrees_between, rotated
 
 REACH_RADII = 1.0
 """Farther apart, they are two."""
-COMPARED_RADII = 0.55
-"""Farther apart by their places, no likeness could make up for it, so their pictures are not opened."""
 LIKE_VIEW_DEGREES = 45
 USUAL_CORRELATION = 0.45
 PAIRS_COMPARED = 3
@@ -29,11 +27,16 @@ class Features(NamedTuple):
     apart_if_seen_well: float
     other_size: float
     same_kind: float
-    like_view: float
+    like_view: float = 0.0
     """1 from the same direction, 0 where there is nothing to compare."""
-    correlation: float
-    correlation_if_like_view: float
-    shift: float
+    correlation: float = 0.0
+    """Above the usual one."""
+    correlation_if_like_view: float = 0.0
+    shift: float = 0.0
+
+    def with_pictures(self, correlation: float, degrees: float, shift: float) -> Features:
+        like, excess = math.exp(-((degrees / LIKE_VIEW_DEGREES) ** 2)), correlation - USUAL_CORRELATION
+        return Features(*self[:5], like, excess, excess * like, shift)
 
 
 PLACED = Features(4.06, -11.26, -9.96, -2.19, 1.23, -0.58, 2.66, 1.99, -2.11)
@@ -74,41 +77,44 @@ def like_views(one: Group, other: Group, about: float) -> list[Pair]:
         )
         for first, second in product(one.clearest, other.clearest)
     ]
-    if one.place and other.place:
-        trusts = {each.sighting.id: trust(each.sighting) for each in (*one.clearest, *other.clearest)}
-        return sorted(
-            pairs, key=lambda pair: pair.degrees - 30 * min(trusts[pair.one.id], trusts[pair.other.id])
-        )
-    return sorted(pairs, key=_flat_apart)
+    return sorted(pairs, key=attrgetter("degrees") if one.place and other.place else _flat_apart)
 
 
 def _flat_apart(pair: Pair) -> float:
     return math.dist(rotated(flat_place(pair.one), pair.turn), flat_place(pair.other))
 
 
-def features(one: Group, other: Group, about: float, comparer: Comparer) -> Features | None:
-    """None if they lie too far apart."""
-    if one.place and other.place:
-        apart = math.dist(rotated(one.place, one.turn_to(other, about)), other.place)
-    else:
-        apart = _flat_apart(like_views(one, other, about)[0])
-    if apart > REACH_RADII:
-        return None
-    pictured, best = (0.0, 0.0, 0.0, 0.0), -1.0
-    is_near = apart <= COMPARED_RADII or not (one.place and other.place)
-    for pair in like_views(one, other, about)[:PAIRS_COMPARED] if is_near else ():
-        found = comparer.likeness(pair.one, pair.other, pair.turn) if best < PLAINLY_ALIKE else None
-        if found and found.correlation > best:
-            best, like = found.correlation, math.exp(-((pair.degrees / LIKE_VIEW_DEGREES) ** 2))
-            excess = best - USUAL_CORRELATION
-            pictured = like, excess, excess * like, found.shift
-    seen = min(min(1, sum(trust(each.sighting) for each in group.clearest) / 2) for group in (one, other))
-    same_kind = not one.kinds.isdisjoint(other.kinds)
-    return Features(1, apart, apart * seen, abs(one.log_size - other.log_size), same_kind, *pictured)
+class Candidate:
+    """Two groups that may be one. Their pictures are dear to compare, so that waits until it can matter."""
 
+    def __init__(self, one: Group, other: Group, about: float) -> None:
+        self._groups = one, other, about
+        if one.place and other.place:
+            self._weights = PLACED
+            apart = math.dist(rotated(one.place, one.turn_to(other, about)), other.place)
+        else:
+            self._weights, apart = UNPLACED, _flat_apart(like_views(one, other, about)[0])
+        seen, sizes = min(1, one.trust / 2, other.trust / 2), abs(one.log_size - other.log_size)
+        self._features = Features(1, apart, apart * seen, sizes, not one.kinds.isdisjoint(other.kinds))
+        self.by_place = self._log_odds(self._features)
+        """The log odds without the pictures."""
 
-def log_odds(one: Group, other: Group, about: float, comparer: Comparer) -> float:
-    if (found := features(one, other, about, comparer)) is None:
-        return -math.inf
-    weights = PLACED if one.place and other.place else UNPLACED
-    return math.fsum(weight * value for weight, value in zip(weights, found, strict=True))
+    def log_odds(self, comparer: Comparer, floor: float) -> float:
+        """The pictures are left out if the best of matches would not lift it over the floor."""
+        if self._log_odds(self._features.with_pictures(1, 0, 0)) <= floor:
+            return self.by_place
+        return self._log_odds(self.features(comparer))
+
+    def features(self, comparer: Comparer) -> Features:
+        found, best = self._features, -1.0
+        for pair in like_views(*self._groups)[:PAIRS_COMPARED]:
+            alike = comparer.likeness(pair.one, pair.other, pair.turn) if best < PLAINLY_ALIKE else None
+            if alike and alike.correlation > best:
+                found, best = (
+                    found.with_pictures(alike.correlation, pair.degrees, alike.shift),
+                    alike.correlation,
+                )
+        return found
+
+    def _log_odds(self, found: Features) -> float:
+        return -math.inf if found.apart > REACH_RADII else sum(map(mul, self._weights, found))

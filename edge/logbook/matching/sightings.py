@@ -28,12 +28,6 @@ def size_share(sighting: Sighting) -> float:
     return max(1, sighting.box.long_side) / hub_px(sighting)
 
 
-def squareness(sighting: Sighting) -> float:
-    """How squarely it faced the camera, from 0 to 1."""
-    viewpoint, place = sure(sighting.viewpoint), sighting.place
-    return max(0.1, facing(place, viewpoint)) if viewpoint and place else 1.0
-
-
 def is_clipped(sighting: Sighting) -> bool:
     """Whether it runs off the picture, which is the only thing that cuts its evidence short."""
     x, y, width, height = sighting.mark
@@ -41,9 +35,10 @@ def is_clipped(sighting: Sighting) -> bool:
 
 
 def trust(sighting: Sighting) -> float:
-    """How much its place and size count, from 0 to 1."""
-    is_cut_off = sighting.look is not None and ViewFlag.CUT_OFF in sighting.look.flags
-    return squareness(sighting) * (0.2 if is_clipped(sighting) else 0.7 if is_cut_off else 1)
+    """How much its place and size count, from 0 to 1: less at a slant, or on a hub that the frame cuts."""
+    viewpoint, place = sure(sighting.viewpoint), sighting.place
+    squareness = max(0.1, facing(place, viewpoint)) if viewpoint and place else 1.0
+    return squareness * (0.7 if sighting.look and ViewFlag.CUT_OFF in sighting.look.flags else 1)
 
 
 def box_sizes(sightings: Sequence[Sighting], in_mm: bool) -> list[tuple[float, float]]:

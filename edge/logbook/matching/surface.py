@@ -8,8 +8,6 @@ from collections.abc import Iterable
 from edge.vision.geometry import NOSE_FORWARD, Place, Viewpoint
 
 BLADE_STEP = 120
-WELL_FACED = 0.35
-"""A surface that faces the camera less than this is too foreshortened to inspect."""
 NOSE_TIP_RADIUS = 0.3
 Vector = tuple[float, float, float]
 """Forward, right and up."""

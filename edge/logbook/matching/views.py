@@ -12,7 +12,7 @@ from edge.logbook.entries import HubPicture, Sighting
 from edge.logbook.importers.results import look_of
 from edge.logbook.matching.group import Group, PlacedSighting
 from edge.logbook.matching.projection import Floats, pixel_of, slant
-from edge.logbook.matching.sightings import hub_px, trust
+from edge.logbook.matching.sightings import hub_px
 from edge.logbook.matching.surface import (
     cosine,
     degrees_between,
@@ -101,5 +101,5 @@ def in_view(group: Group, look: Look, size: tuple[int, int] | None, about: float
     ):
         return None
     angles = [(degrees_between(one.camera, camera), one) for one in group.clearest if one.camera]
-    degrees, nearest = min(angles, key=lambda entry: entry[0] - 30 * trust(entry[1].sighting))
+    degrees, nearest = min(angles, key=lambda entry: entry[0])
     return PlaceInView(look, turn, pixel, facing, nearest, degrees)
