@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from benchmarks.trials.bolts import bolt_trials
+from benchmarks.trials.close_ups import close_up_trials
 from benchmarks.trials.filter import RidgeAndColourFilter
 from benchmarks.trials.flybys import clean_trials, damaged_trials
 from benchmarks.trials.gross import gross_trials, no_turbine_trials
@@ -51,6 +52,7 @@ class Trial(str, Enum):
     VERDICTS = "verdicts"
     DAMAGED = "damaged"
     CLEAN = "clean"
+    CLOSE_UPS = "close-ups"
     RATE = "rate"
 
 
@@ -98,6 +100,7 @@ def findings(
             Trial.VERDICTS: verdict_trial(data, opened.bundle),
             Trial.DAMAGED: damaged_trials(footage, pipeline),
             Trial.CLEAN: clean_trials(footage, pipeline),
+            Trial.CLOSE_UPS: close_up_trials(data, opened),
             Trial.RATE: rate_trial(data / "clips" / "approach-1080p.mp4", opened.bundle),
         }
         for trial in only or Trial:
