@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -102,8 +101,7 @@ def best_view(
 
 
 def _merit(view: PlaceInView) -> float:
-    likeness = math.cos(math.radians(view.degrees / 2))
-    return view.facing * likeness * hub_diameter_px(view.look) ** 0.5 / (1 if view.look.conclusive else 2)
+    return view.facing * hub_diameter_px(view.look) ** 0.5 / (1 if view.look.conclusive else 2)
 
 
 def _length(group: Group, in_mm: bool) -> float:
