@@ -32,7 +32,8 @@ def close_up_trials(data: Path, model: Model) -> Iterator[str]:
             if case.truths and case.hub_px >= LEAST_HUB_PX:
                 scores.add(case.truths, list(_raised(case, pipeline)))
     tiles, windows = (runners[name].runs / scores.pictures / SECONDS for name in (INSPECT, JUDGE))
-    yield f"{SECONDS} s over DTU's close views: {scores}; {tiles:.0f} tiles and {windows:.1f} windows a second"
+    yield f"{SECONDS} s over each of DTU's close views: {scores}"
+    yield f"  {tiles:.0f} tiles and {windows:.1f} of the judge's windows a second"
 
 
 def _raised(case: Case, pipeline: Pipeline) -> Iterator[Mark]:

@@ -26,7 +26,7 @@ CLEARLY_BETTER = 1.5
 MAY_BE_ONE_LOG_ODDS = -6.0
 """Above this against any earlier defect, a mark is not called new."""
 LIKELIEST = 3
-"""A defect is set against the pictures of so many earlier ones, which keeps the time in step with their number."""
+"""A defect is set against the pictures of so many earlier ones, so that time grows with their number."""
 
 
 class EarlierInspection(NamedTuple):

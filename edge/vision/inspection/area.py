@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.imaging.box import Box
-from edge.imaging.picture import Pixels
+from edge.imaging.picture import Pixels, place
 from edge.vision.geometry import Place
 from edge.vision.mask import HubMask
 from edge.vision.patches import draw_in_window
@@ -62,10 +62,13 @@ class InspectedArea:
         """Which of (width, height) `size` cells over `window` have their middles on the area."""
         return draw_in_window(HubMask(self.box, np.uint8(255) * (self.grid > 0), 1.0), window, size) > 0
 
+    def touches(self, box: Box) -> bool:
+        return bool(self.grid[place(self.box, box, self.grid.shape[::-1])[1].slices].any())
 
-def part_at(box: Box, place: Place | None, hub: HubMask) -> str:
+
+def part_at(box: Box, where: Place | None, hub: HubMask) -> str:
     """Whether a box's middle is on the "spinner", or on a "root" or its seam."""
-    if place and place.forward > AHEAD_OF_ROOTS:
+    if where and where.forward > AHEAD_OF_ROOTS:
         return "spinner"  # At the nose's outline, with a root behind it.
     reach = AT_SEAM * hub.box.long_side / GRID_OF_HUB
     near = Box.around(box.centre, 2 * reach + 1, 2 * reach + 1)

@@ -1,34 +1,38 @@
-"""The places of a large hub that video has scanned in full detail, and found nothing on.
+"""The places of a large hub that video has scanned often enough to have raised whatever is there.
 
-A place stays cleared only while it looks as it did, and shows no more finely.
+A place stays cleared only while it looks as it did, shows no more finely, and has no mark in doubt.
 """
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from edge.imaging.box import Box
 from edge.imaging.change import change_since
-from edge.imaging.picture import Pixels
-from edge.vision.inspection.motion import Motion
+from edge.imaging.picture import Picture, Pixels
+from edge.vision.inspection.area import InspectedArea
+from edge.vision.inspection.motion import Motion, carried
+from edge.vision.inspection.scanner import CELL_PX
 
-KEPT_S = 3.0
-QUIET_CHANCE = 0.15
-"""Half of what is proposed, so that a mark which was nearly proposed gets more tries."""
+SIGHTINGS_TO_CONFIRM = 3
+KEPT_S = 6.0
 MUCH_FINER = 1.25
 SAME_LEVELS = 5
-_QUIET, _SUSPECT = 1, 2
-"""A cell that was not scanned has 0."""
+SAME_OF_CONTRAST = 0.5
+"""A thin line is half as dark in the two cells that it straddles as in one."""
+MARGIN_CELLS = 2
+"""So much round a place is scanned with it, or the mask's jitter would leave new slivers at each look."""
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 @dataclass
 class _Scan:
-    grey: Pixels
-    states: Pixels
+    cells: Pixels
+    """Two channels: the grey picture, and 1 where it was scanned."""
     to_source: Motion
     time_s: float
     blur_px: float
@@ -40,42 +44,50 @@ class Cleared:
         self.scans: list[_Scan] = []
         self._time_s = self._blur_px = 0.0
 
-    def move(self, motion: Motion) -> None:
+    def start_look(self, motion: Motion, time_s: float, blur_px: float) -> None:
+        """`motion` is since the last look."""
         for scan in self.scans:
             scan.to_source = motion @ scan.to_source
             scan.blur_px *= float(np.hypot(*motion[0, :2]))
-
-    def start_look(self, time_s: float, blur_px: float) -> None:
-        self._time_s, self._blur_px = time_s, blur_px
         self.scans = [
             scan
             for scan in self.scans
             if time_s - scan.time_s < KEPT_S and scan.blur_px < MUCH_FINER * blur_px
         ]
+        self._time_s, self._blur_px = time_s, blur_px
 
-    def cells(self, window: Box, grey: Pixels) -> NDArray[np.bool_]:
-        """Which are cleared. `grey` is `window` with one pixel for each cell."""
-        cleared, to_cells = np.zeros(grey.shape, bool), np.linalg.inv(_to_source(window, grey))
+    def doubt(self, boxes: Sequence[Box]) -> None:
+        """These places of the latest frame start again."""
+        for scan in self.scans if boxes else ():
+            to_cells, bounds = np.linalg.inv(scan.to_source), Box(0, 0, *scan.cells.shape[1::-1])
+            for box in boxes:
+                scan.cells[carried(box, to_cells).intersect(bounds).slices][..., 1] = 0
+
+    def take_rest(self, picture: Picture, area: InspectedArea) -> InspectedArea:
+        """The part of `area` that this look must scan."""
+        size = columns, rows = tuple(side // CELL_PX + 2 * MARGIN_CELLS + 1 for side in area.box[2:])
+        window = Box.around(area.box.centre, columns * CELL_PX, rows * CELL_PX)
+        picture.cut(window, bgr := np.empty((rows, columns, 3), np.uint8))
+        grey = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
+        x, y = (start + CELL_PX / 2 for start in window[:2])
+        to_source = np.array([[CELL_PX, 0, x], [0, CELL_PX, y], [0, 0, 1]])
+        wanted = area.cells(window, size) & (self._times_scanned(grey, to_source) < SIGHTINGS_TO_CONFIRM)
+        rest = cv2.dilate(wanted.view(np.uint8), _NEIGHBOURS, iterations=MARGIN_CELLS)
+        if rest.any():
+            self.scans.append(_Scan(cv2.merge([grey, rest]), to_source, self._time_s, self._blur_px))
+        return InspectedArea(window, rest)
+
+    def _times_scanned(self, grey: Pixels, to_source: Motion) -> Pixels:
+        """For each cell, in how many scans it looked as it does now."""
+        times, to_cells = np.zeros_like(grey), np.linalg.inv(to_source)
         for scan in self.scans:
-            earlier, state = (
-                cv2.warpAffine(cells, (to_cells @ scan.to_source)[:2], grey.shape[::-1], None, *options)
-                for cells, options in (
-                    (scan.grey, (cv2.INTER_LINEAR, cv2.BORDER_REPLICATE)),
-                    (scan.states, (cv2.INTER_NEAREST, cv2.BORDER_CONSTANT)),
-                )
+            motion = (to_cells @ scan.to_source)[:2]
+            earlier, scanned = cv2.split(
+                cv2.warpAffine(scan.cells, motion, grey.shape[::-1], None, cv2.INTER_NEAREST)
             )
-            cleared |= (state == _QUIET) & (change_since(earlier, grey) <= SAME_LEVELS)
-            cleared &= state != _SUSPECT
-        return cleared
-
-    def add(self, window: Box, grey: Pixels, chances: NDArray[np.float32]) -> None:
-        """`chances` are of any damage, and NaN where this look did not scan."""
-        states = np.select([chances <= QUIET_CHANCE, chances > QUIET_CHANCE], [_QUIET, _SUSPECT])
-        self.scans.append(
-            _Scan(grey, states.astype(np.uint8), _to_source(window, grey), self._time_s, self._blur_px)
-        )
-
-
-def _to_source(window: Box, cells: Pixels) -> Motion:
-    step = window.width / cells.shape[1]
-    return np.array([[step, 0, window.x + step / 2], [0, step, window.y + step / 2], [0, 0, 1]])
+            contrast = cv2.morphologyEx(earlier, cv2.MORPH_GRADIENT, _NEIGHBOURS)
+            times += scanned & (
+                change_since(earlier, grey)
+                <= cv2.convertScaleAbs(contrast, None, SAME_OF_CONTRAST, SAME_LEVELS)
+            )
+        return times

@@ -22,7 +22,7 @@ from edge.vision.inspection.memory import MEMORY_FILE, VerdictMemory
 from edge.vision.inspection.quality import paint_of
 from edge.vision.inspection.recall import Recall
 from edge.vision.inspection.rotor import SMALLEST_HUB_PX, RotorLook, look_at_rotor
-from edge.vision.inspection.scanner import Mark, Proposal, level_scales, log_odds_of, scan
+from edge.vision.inspection.scanner import Mark, Proposal, chance_of, level_scales, log_odds_of, scan
 from edge.vision.mask import HubMask
 
 INSPECT = "inspect"
@@ -145,8 +145,8 @@ class Detector:
             return []
         scales, paint_bgr = level_scales(hub.box.long_side), paint_of(picture, hub)
         least_chance = GENEROUS_CHANCE if self.checker else UNCHECKED_CHANCE
-        cleared = recall.cleared if recall else None
-        proposals = scan(self.runner, self.kinds, picture, area, scales, paint_bgr, least_chance, cleared)
+        rest = recall.cleared.take_rest(picture, area) if recall and len(scales) > 1 else None
+        proposals = scan(self.runner, self.kinds, picture, area, scales, paint_bgr, least_chance, rest)
         if self.checker:
             marks = self._checked(picture, proposals, paint_bgr, allowance, recall)
         else:
@@ -197,6 +197,10 @@ class Detector:
 
     def is_convincing(self, mark: Mark) -> bool:
         return mark.score > self.thresholds[mark.kind]
+
+    def is_near_miss(self, mark: Mark) -> bool:
+        least = chance_of(self.threshold_log_odds(mark.kind) - CLEAR_MARGIN)
+        return mark.score > least and not self.is_convincing(mark)
 
     def merged(self, marks: Iterable[Mark]) -> list[Mark]:
         """One mark for what several levels saw, and for the pieces of one defect."""

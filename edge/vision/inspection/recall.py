@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from edge.imaging.box import Box
 from edge.vision.inspection.checker import Opinion
 from edge.vision.inspection.cleared import Cleared
@@ -25,11 +27,11 @@ class Recall:
 
     def carry_to(self, snapshot: Snapshot, time_s: float, blur_px: float) -> None:
         earlier, self._snapshot, self._time_s = self._snapshot, snapshot, time_s
-        if earlier and (self._opinions or self.cleared.scans):
-            motion = earlier.motion_to(snapshot)
-            self._opinions = {carried(box, motion): opinion for box, opinion in self._opinions.items()}
-            self.cleared.move(motion)
-        self.cleared.start_look(time_s, blur_px)
+        motion = (
+            earlier.motion_to(snapshot) if earlier and (self._opinions or self.cleared.scans) else np.eye(3)
+        )
+        self._opinions = {carried(box, motion): opinion for box, opinion in self._opinions.items()}
+        self.cleared.start_look(motion, time_s, blur_px)
 
     def missing_bolts(self, search: Callable[[], list[Mark]]) -> list[Mark]:
         if self._time_s < self._bolts_due_s:

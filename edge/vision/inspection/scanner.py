@@ -17,7 +17,6 @@ from edge.runtime.batching import infer_each
 from edge.runtime.runner import Logits, Runner
 from edge.vision.finding import FindingKind
 from edge.vision.inspection.area import InspectedArea
-from edge.vision.inspection.cleared import Cleared
 
 KINDS = tuple(map(FindingKind, ("crack", "corrosion", "paint_loss", "stain", "lightning")))
 CLASSES = ("sound", *(kind.value for kind in KINDS))
@@ -106,17 +105,17 @@ class _Level:
             for side in area.box[2:]
         )
         self.window = Box.around(area.box.centre, columns * self._cell_px, rows * self._cell_px)
-        self.inside = self.wanted = area.cells(self.window, (columns, rows))
-        self.chances = np.full((kinds, rows, columns), np.nan, np.float32)
-        """NaN where no tile was run."""
+        self.inside = area.cells(self.window, (columns, rows))
+        self.chances = np.zeros((kinds, rows, columns), np.float32)
 
-    def tiles(self) -> Iterator[tuple[Box, Box]]:
+    def tiles(self, rest: InspectedArea | None) -> Iterator[tuple[Box, Box]]:
         """The cells and the source pixels of each tile that answers for some wanted cell."""
         rows, columns = self.inside.shape
+        wanted = self.inside & rest.cells(self.window, (columns, rows)) if rest else self.inside
         for top in range(0, rows - self._tile + 1, self._step):
             for left in range(0, columns - self._tile + 1, self._step):
                 cells = Box(left, top, self._tile, self._tile)
-                if self.wanted[self._answered(cells).slices].any():
+                if wanted[self._answered(cells).slices].any():
                     x, y, side, _ = (round(value * self._cell_px) for value in cells)
                     yield cells, Box(self.window.x + x, self.window.y + y, side, side)
 
@@ -140,21 +139,19 @@ def scan(
     scales: list[float],
     paint_bgr: tuple[float, ...],
     least_chance: float,
-    cleared: Cleared | None = None,
+    rest: InspectedArea | None = None,
 ) -> list[Proposal]:
-    """Every patch of cells that are likelier than `least_chance` to be damaged, at each of the scales."""
+    """Every patch of cells that are likelier than `least_chance` to be damaged, at each of the scales.
+
+    With `rest`, only those that touch it.
+    """
     side = runner.picture.shape[1]
     levels = [_Level(area, scale, side, len(kinds)) for scale in scales]
-    finest, cleared = levels[0], cleared if len(levels) > 1 else None
-    if cleared:
-        picture.cut(finest.window, bgr := np.empty((*finest.inside.shape, 3), np.uint8))
-        grey = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
-        finest.wanted = finest.inside & ~cleared.cells(finest.window, grey)
 
     def tiles() -> Iterator[tuple[tuple[_Level, Box], Pixels]]:
         tile = np.empty((side, side, 3), np.uint8)
         for level in levels:
-            for cells, window in level.tiles():
+            for cells, window in level.tiles(rest):
                 picture.cut(window, tile)
                 balance(tile, paint_bgr)
                 shown = place(window, picture.box, (side, side))[1]
@@ -163,14 +160,11 @@ def scan(
 
     for (level, cells), logits in infer_each(runner, tiles()):
         level.take(cells, logits)
-    if cleared:
-        cleared.add(finest.window, grey, finest.chances.sum(axis=0))
     return [
         one
         for level in levels
-        for one in proposals_in(
-            np.fmax(level.chances, 0) * level.inside, kinds, level.window, area.box, least_chance
-        )
+        for one in proposals_in(level.chances * level.inside, kinds, level.window, area.box, least_chance)
+        if not rest or rest.touches(one.box)
     ]
 
 

@@ -14,12 +14,12 @@ import cv2
 from edge.imaging.box import Box
 from edge.imaging.picture import Picture, Pixels
 from edge.vision.finding import Finding, FindingKind, Look
+from edge.vision.inspection.cleared import SIGHTINGS_TO_CONFIRM
 from edge.vision.inspection.detector import Detector
 from edge.vision.inspection.looking import HubInView
 from edge.vision.inspection.motion import Snapshot, carried
 from edge.vision.inspection.scanner import Mark
 
-SIGHTINGS_TO_CONFIRM = 3
 RECENT_LOOKS = 5
 CLEAR_DOUBT = 0.45
 """Video gives a look-alike many tries, so one sighting must leave at most this share of the doubt allowed,
@@ -59,9 +59,9 @@ class Tracker:
         return any(track.scores[-1] and not track.raised for track in self._tracks)
 
     @property
-    def has_suspects(self) -> bool:
-        """Further looks might confirm something."""
-        return not all(track.raised for track in self._tracks)
+    def suspects(self) -> list[Box]:
+        """Where further looks might confirm something."""
+        return [track.box for track in self._tracks if not track.raised]
 
     def see(self, seen: HubInView, look: Look, marks: list[Mark]) -> list[Finding]:
         """Take in one look's marks, strongest first, and return the findings that they confirm."""

@@ -13,12 +13,12 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from edge.vision.finding import Finding
-from edge.vision.inspection.cleared import MUCH_FINER
+from edge.vision.inspection.cleared import MUCH_FINER, SIGHTINGS_TO_CONFIRM
 from edge.vision.inspection.detector import Detector
 from edge.vision.inspection.looking import HubInView, LookResult
 from edge.vision.inspection.recall import Recall
 from edge.vision.inspection.rotor_watch import RotorWatch
-from edge.vision.inspection.tracks import SIGHTINGS_TO_CONFIRM, Tracker
+from edge.vision.inspection.tracks import Tracker
 
 BURST_GAP_S = 0.6
 STEADY_S = 0.35
@@ -120,6 +120,8 @@ class VideoInspector:
         marks = self._watch.outside_breaks(seen.marks(self._detector, rotor, self._recall), seen.hub.box)
         look = seen.look(conclusive=False)
         findings = breaks + self._tracker.see(seen, look, marks)
+        near_misses = [mark.box for mark in marks if self._detector.is_near_miss(mark)]
+        self._recall.cleared.doubt(self._tracker.suspects + near_misses)
         self._burst_looks += 1
         if stands_alone:
             findings += self._watch.breaks.settle(1) + self._tracker.settle(1)
@@ -131,7 +133,7 @@ class VideoInspector:
 
     def _is_cleared(self, offer: _Offer) -> bool:
         last, look = self._last, self._last_look
-        if not (last and look and look.look.conclusive) or self._tracker.has_suspects:
+        if not (last and look and look.look.conclusive) or self._tracker.suspects:
             return False
         drift_cells = next((cells for wait_s, cells in LOOK_AGAIN if offer.time_s - last.time_s < wait_s), 0)
         return drift_cells > 0 and offer.seen.adds_nothing_to(last.seen, drift_cells)
