@@ -42,7 +42,7 @@ def lessons_of(
             if pixels is not None:
                 picture = PackedPicture(pixels)
                 proposal, paint_bgr = _proposal_in(picture, one.sighting, detector)
-                opinion = checker.look(picture, [proposal], paint_bgr, 0)[proposal]
+                opinion = checker.check(picture, [proposal], paint_bgr, 0)[proposal]
                 threshold = detector.threshold_log_odds(checker.mark(proposal, opinion).kind)
                 margin = (
                     checker.log_odds(proposal, opinion) - threshold

@@ -38,7 +38,7 @@ class FlightPath:
             result = self._pipeline.still(frame, inspecting)
         else:
             result = self._video.segment(frame, frame.captured_s, inspecting)
-        judged_s = perf_counter()
+        segmented_s = perf_counter()
         message = self._publisher.mask(frame, result.hub, result.view, result.parts)
         self._record(message)
         self._publish(result.finished, is_photo=True)
@@ -48,9 +48,9 @@ class FlightPath:
         self.times.add(
             decode=frame.decode_ms / 1000,
             network=network_s,
-            cut_and_outline=judged_s - started_s - network_s - view_s,
+            cut_and_outline=segmented_s - started_s - network_s - view_s,
             view=view_s,
-            publish=perf_counter() - judged_s,
+            publish=perf_counter() - segmented_s,
         )
         return message
 

@@ -1,4 +1,4 @@
-"""The one pipeline: segment, follow, judge the view, inspect. It alone says what was inspected."""
+"""The one pipeline: segment, follow, measure the view, inspect. It alone says what was inspected."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from edge.vision.inspection.looking import HubInView, LookResult
 from edge.vision.inspection.scanner import Mark
 from edge.vision.inspection.size import mm_per_px
 from edge.vision.inspection.video import VideoInspector
-from edge.vision.inspection.view import ViewJudge, judge_photo
+from edge.vision.inspection.view import ViewMeter, views_of_photo
 from edge.vision.mask import HubMask, Parts, union
 from edge.vision.roll import RollFollower, roll_of, with_roll
 from edge.vision.segmenter import Segmenter
@@ -106,7 +106,7 @@ class Pipeline:
         hubs = [replace(hub, track_id=rank) for rank, hub in enumerate(rotors)]
         roll = roll_of(frame, hubs[0], self.segmenter) if hubs else 0.0
         hubs = [with_roll(hub, roll) for hub in hubs]
-        views = judge_photo(frame, hubs)
+        views = views_of_photo(frame, hubs)
         result = FrameResult(
             frame, hubs, views[0].inspected_if(detector), self.segmenter.parts(picture, self.classes)
         )
@@ -144,17 +144,17 @@ class VideoRun:
 
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
-        self._follower, self._judge = Follower(pipeline.segmenter), ViewJudge()
+        self._follower, self._views = Follower(pipeline.segmenter), ViewMeter()
         self._inspector = VideoInspector(pipeline.detector) if pipeline.detector else None
         self._roll = RollFollower(pipeline.segmenter)
         self._hub_seen_s = math.inf
         self.view_s = 0.0
-        """How long the last frame's view took to judge."""
+        """How long the last frame's view took to measure."""
 
     def segment(self, frame: Frame, time_s: float, inspecting: bool = True) -> FrameResult:
         """`time_s` is the frame's time on any clock that runs forward at the video's pace."""
         if frame.restart:
-            self._judge.restart()
+            self._views.restart()
         if frame.restart or time_s - self._hub_seen_s > FORGET_HUB_AFTER_S:
             self._follower.restart()
             self._hub_seen_s = math.inf
@@ -163,13 +163,13 @@ class VideoRun:
         followed = followed and self._roll.step(frame, followed, time_s)
         parts = self._pipeline.segmenter.parts(frame.picture, self._pipeline.classes)
         started_s = perf_counter()
-        view = self._judge.judge(frame, followed, time_s).inspected_if(inspecting and self._inspector)
+        view = self._views.step(frame, followed, time_s).inspected_if(inspecting and self._inspector)
         self.view_s = perf_counter() - started_s
         if followed:
             self._hub_seen_s = time_s
-            # Only a frame that was measured itself is inspected, so the looks keep the judge's pace.
-            if self._inspector and self._judge.measured and (seen := HubInView.of(frame, followed, view)):
-                self._inspector.offer(seen, time_s, self._judge.good_since_s)
+            # Only a frame that was measured itself is inspected, so the looks keep that pace.
+            if self._inspector and self._views.measured and (seen := HubInView.of(frame, followed, view)):
+                self._inspector.offer(seen, time_s, self._views.good_since_s)
         if self.refuses(followed):
             return FrameResult(frame, [], View((ViewFlag.NO_HUB,), None), parts)
         return FrameResult(frame, [followed] if followed else [], view, parts)

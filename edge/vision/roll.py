@@ -31,7 +31,7 @@ TAGGED_LEVEL = {180: -5.0}
 """A file may have been turned since it was tagged."""
 SUSPECTED = 1.5
 """The odds of DJI's 180 degrees, and in video of the roll that the picture showed last."""
-JUDGE_EVERY_S = 0.5
+MEASURE_EVERY_S = 0.5
 SIDE_PX = 96
 FLAT = 0.03
 """A slope of the log of brightness that is mere noise."""
@@ -79,12 +79,12 @@ class RollFollower:
     def __init__(self, segmenter: Segmenter) -> None:
         self._segmenter = segmenter
         self._roll: float | None = None
-        self._judged: tuple[int, float, float] = -1, -math.inf, 0.0
+        self._measured: tuple[int, float, float] = -1, -math.inf, 0.0
         """The track, the time and the gimbal's reading."""
 
     def step(self, frame: Frame, hub: HubMask, time_s: float) -> HubMask:
-        (track_id, judged_s, tagged), now = self._judged, (frame.pose.roll if frame.pose else None) or 0.0
-        if hub.track_id != track_id or time_s - judged_s >= JUDGE_EVERY_S or abs(now - tagged) > 5:
+        (track_id, measured_s, tagged), now = self._measured, (frame.pose.roll if frame.pose else None) or 0.0
+        if hub.track_id != track_id or time_s - measured_s >= MEASURE_EVERY_S or abs(now - tagged) > 5:
             self._roll = roll_of(frame, hub, self._segmenter, self._roll)
-            self._judged = hub.track_id, time_s, now
+            self._measured = hub.track_id, time_s, now
         return with_roll(hub, self._roll)

@@ -10,7 +10,7 @@ from edge.vision.inspection.detector import INSPECT, Detector
 from edge.vision.inspection.judge import JUDGE
 from edge.vision.inspection.looking import HubInView
 from edge.vision.inspection.scanner import CLASSES
-from edge.vision.inspection.view import judge_photo
+from edge.vision.inspection.view import views_of_photo
 from edge.vision.mask import HubMask
 from train.defects.backbone import WINDOW_PX, shipped_backbone
 from train.defects.checkpoint import DefectNetworks
@@ -43,7 +43,8 @@ def score_on_split(networks: DefectNetworks, split: Path) -> DefectScores:
             for box in hub_boxes(mask)
         ]
         views = [
-            HubInView.of(frame, hub, view) for hub, view in zip(hubs, judge_photo(frame, hubs), strict=False)
+            HubInView.of(frame, hub, view)
+            for hub, view in zip(hubs, views_of_photo(frame, hubs), strict=False)
         ]
         found = [
             mark for seen in views if seen for mark in seen.marks(detector, detector.rotor(picture, seen.hub))

@@ -1,1 +1,1 @@
-"""Judging the view of a hub, and finding defects on it."""
+"""Measuring the view of a hub, and finding defects on it."""

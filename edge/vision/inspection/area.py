@@ -47,7 +47,7 @@ class InspectedArea:
 
     @classmethod
     def within_hub(cls, hub: HubMask, bounds: Box) -> InspectedArea:
-        """For a network with no second look, which would take the ground at a loose mask's edge for rust."""
+        """For a network with no check, which would take the ground at a loose mask's edge for rust."""
         window, size = _window([hub], hub, 1)
         return cls._clipped(window, ~_within(~draw_in_window(hub, window, size), RIM), bounds)
 

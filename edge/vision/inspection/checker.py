@@ -1,4 +1,4 @@
-"""The second look: the judge sees each proposal in its surroundings, and tells hardware from harm."""
+"""The check: the judge sees each proposal in its surroundings, and tells hardware from harm."""
 
 from __future__ import annotations
 
@@ -24,12 +24,12 @@ SCORED_CELLS = 3
 LEAST_PROPOSAL = 0.45
 """A third of all proposals score less, and hardly one of them would become a finding."""
 SUREST_PROPOSAL = 0.999
-LOOKS = ((0, False), (0.5, True), (0.25, True), (0.75, False))
+FRAMINGS = ((0, False), (0.5, True), (0.25, True), (0.75, False))
 """A shift in tokens, and whether it is mirrored. Their mean hardly depends on where the tokens fall."""
 
 
 class Calibration(NamedTuple):
-    """How the two looks' log odds add up to the score's."""
+    """How the log odds of the check and of the proposal add up to the score's."""
 
     check_weight: float = 0.5
     proposal_weight: float = 0.5
@@ -41,32 +41,34 @@ class Calibration(NamedTuple):
 
 
 class Opinion(NamedTuple):
-    """The second look's, of one proposal."""
+    """What the check makes of one proposal."""
 
     log_odds: float
     kinds: dict[FindingKind, float]
     """The share of each."""
     features: Logits
-    looks: int = 1
+    windows: int = 1
 
     def averaged_with(self, further: Opinion) -> Opinion:
-        looks = self.looks + 1
-        return self._replace(log_odds=self.log_odds + (further.log_odds - self.log_odds) / looks, looks=looks)
+        windows = self.windows + 1
+        return self._replace(
+            log_odds=self.log_odds + (further.log_odds - self.log_odds) / windows, windows=windows
+        )
 
 
-SecondLook = Callable[[Picture, Sequence[Proposal], tuple[float, ...], int], dict[Proposal, Opinion]]
+Check = Callable[[Picture, Sequence[Proposal], tuple[float, ...], int], dict[Proposal, Opinion]]
 """Looks at the first proposal, and answers too for any other that it sees as well.
 
-It takes the hub's paint, and which of LOOKS to take.
+It takes the hub's paint, and which of FRAMINGS to take.
 """
 
 
-def window_look(
+def window_check(
     judge: Judge, picture: Picture, proposals: Sequence[Proposal], paint_bgr: tuple[float, ...], number: int
 ) -> dict[Proposal, Opinion]:
-    """The window is placed by the mark itself, so the first look's tiles have no say in it."""
+    """The window is placed by the mark itself, so the proposer's tiles have no say in it."""
     (x, y), side = _window_for(proposals[0], judge.side_px)
-    (shift, mirrored), token_px = LOOKS[number], side * TOKEN_PX / judge.side_px
+    (shift, mirrored), token_px = FRAMINGS[number], side * TOKEN_PX / judge.side_px
     window = Box.around((x + shift * token_px, y + shift * token_px), side, side)
     seen = judge.see(picture, window, paint_bgr, mirrored)
     others = [
@@ -106,15 +108,15 @@ def _opinion(seen: Judgement, box: Box) -> Opinion:
 
 @dataclass(frozen=True)
 class Checker:
-    look: SecondLook
+    check: Check
     calibration: Calibration
     memory: VerdictMemory | None = None
-    most_looks: int = 1
+    most_windows: int = 1
     least_proposal: float = 0.0
 
     @classmethod
     def of(cls, judge: Judge, calibration: Calibration, memory: VerdictMemory | None) -> Checker:
-        return cls(partial(window_look, judge), calibration, memory, len(LOOKS), LEAST_PROPOSAL)
+        return cls(partial(window_check, judge), calibration, memory, len(FRAMINGS), LEAST_PROPOSAL)
 
     def log_odds(self, proposal: Proposal, opinion: Opinion) -> float:
         check_weight, proposal_weight, offset = self.calibration

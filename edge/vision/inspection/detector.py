@@ -16,7 +16,7 @@ from edge.vision.finding import FindingKind
 from edge.vision.inspection.area import InspectedArea
 from edge.vision.inspection.bolts import missing_bolts
 from edge.vision.inspection.checker import Calibration, Checker, Opinion
-from edge.vision.inspection.crop_look import CHECK, crop_look
+from edge.vision.inspection.crop_check import CHECK, crop_check
 from edge.vision.inspection.judge import JUDGE, PART, Judge
 from edge.vision.inspection.memory import MEMORY_FILE, VerdictMemory
 from edge.vision.inspection.quality import paint_of
@@ -36,7 +36,7 @@ DEFAULT_THRESHOLDS = dict.fromkeys(FindingKind, 0.6) | {
 GENEROUS_CHANCE = 0.3
 UNCHECKED_CHANCE = 0.5
 CLEAR_MARGIN = 1.0
-"""In log odds. A first opinion that is further from the threshold would stand after any other look."""
+"""In log odds. A first opinion that is further from the threshold would stand after any other window."""
 NEIGHBOUR_DISMISSAL = 2.0
 """The same, to dismiss a mark from another's window. It is stricter, since a miss is the worse fault."""
 GRAVE_KINDS = FindingKind.CRACK, FindingKind.BROKEN_SHELL
@@ -83,7 +83,7 @@ def kinds_searched(bundle: Bundle) -> tuple[str, ...]:
 class Detector:
     runner: Runner
     kinds: Sequence[FindingKind]
-    """That the first look tells apart, in its order."""
+    """That the proposer tells apart, in its order."""
     thresholds: Thresholds
     checker: Checker | None = None
     rotor_look: Callable[[Picture, HubMask], RotorLook] | None = None
@@ -121,7 +121,7 @@ class Detector:
             return replace(detector, checker=Checker.of(judge, calibration, memory), rotor_look=rotor_look)
         if cropper is not None:
             return replace(
-                detector, checker=Checker(partial(crop_look, cropper, detector.kinds), calibration, memory)
+                detector, checker=Checker(partial(crop_check, cropper, detector.kinds), calibration, memory)
             )
         return detector
 
@@ -138,7 +138,7 @@ class Detector:
     ) -> list[Mark]:
         """Every fine mark on the hub and its blades' roots that may be a defect, strongest first.
 
-        `allowance` is added to the log odds of the second look's scores.
+        `allowance` is added to the log odds of the checked marks.
         """
         area = (InspectedArea.round_hub if self.checker else InspectedArea.within_hub)(hub, picture.box)
         if not area.box.area:
@@ -164,7 +164,7 @@ class Detector:
         allowance: float,
         recall: Recall | None,
     ) -> list[Mark]:
-        """The closer to its threshold, the more looks one gets. A plain case can do with a neighbour's."""
+        """The closer to its threshold, the more windows one gets. A plain case can do with a neighbour's."""
         checker = self.checker
         assert checker
         proposals = sorted(
@@ -178,11 +178,11 @@ class Detector:
 
         for proposal in proposals:
             while not (so_far := opinions.get(proposal)) or (
-                so_far.looks < checker.most_looks
-                and abs(margin(proposal, so_far)) * so_far.looks <= CLEAR_MARGIN
+                so_far.windows < checker.most_windows
+                and abs(margin(proposal, so_far)) * so_far.windows <= CLEAR_MARGIN
             ):
                 unseen = [one for one in proposals if one is not proposal and one not in opinions]
-                seen = checker.look(picture, [proposal, *unseen], paint_bgr, so_far.looks if so_far else 0)
+                seen = checker.check(picture, [proposal, *unseen], paint_bgr, so_far.windows if so_far else 0)
                 own = seen.pop(proposal)
                 opinions[proposal] = so_far.averaged_with(own) if so_far else own
                 for other, opinion in seen.items():

@@ -1,4 +1,4 @@
-"""The large frozen network. It is run seldom, on one window at a time, and both looks read its answer."""
+"""The large frozen network, which checks marks and looks at the whole rotor, one window at a time."""
 
 from __future__ import annotations
 

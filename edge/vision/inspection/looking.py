@@ -94,7 +94,7 @@ class HubInView:
         )
 
     def marks(self, detector: Detector, rotor: RotorLook | None, recall: Recall | None = None) -> list[Mark]:
-        """Of both looks, each thing once."""
+        """Gross and fine, each thing once."""
         gross = rotor.marks if rotor else []
         if not self.is_searched:
             return detector.merged(gross)

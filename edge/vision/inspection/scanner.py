@@ -1,4 +1,4 @@
-"""The first look: a dense network proposes marks, tile by tile, from the whole hub down to single pixels."""
+"""The proposer: a dense network offers marks, tile by tile, from the whole hub down to single pixels."""
 
 from __future__ import annotations
 

@@ -58,8 +58,7 @@ class VideoInspector:
     def _start_on(self, track_id: int | None) -> None:
         self._track_id, self._tracker = track_id, Tracker(self._detector)
         self._watch, self._recall = RotorWatch(self._detector), Recall()
-        self._judged: HubInView | None = None
-        """The view from which it recalls."""
+        self._recalled_from: HubInView | None = None
 
     def offer(self, seen: HubInView, time_s: float, good_since_s: float) -> None:
         """Reads no pixels: the frame is held, and must stay unchanged."""
@@ -114,8 +113,8 @@ class VideoInspector:
             return finished
         # After a gap that is not the view's fault, it counts as a photo.
         stands_alone = bool(last and is_same_hub and not is_in_burst and offer.good_since_s <= last.time_s)
-        if not self._judged or seen.is_far_from(self._judged):
-            self._recall, self._judged = Recall(), seen
+        if not self._recalled_from or seen.is_far_from(self._recalled_from):
+            self._recall, self._recalled_from = Recall(), seen
         self._recall.carry_to(seen.snapshot, offer.time_s, seen.blur_px)
         marks = self._watch.outside_breaks(seen.marks(self._detector, rotor, self._recall), seen.hub.box)
         look = seen.look(conclusive=False)

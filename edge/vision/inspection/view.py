@@ -50,7 +50,7 @@ MEASURE_EVERY_S = 0.19
 """Five times a second, whatever the frames' jitter."""
 
 
-def judge_hub(
+def view_of_hub(
     bounds: Box,
     hub: HubMask | None,
     quality: Quality | None,
@@ -106,10 +106,10 @@ def smallest_defect_px(hub: HubMask, quality: Quality) -> float:
     return float(round(max(sharp_px, SMALLEST_DEFECT_IN_BLURS * quality.blur_px)))
 
 
-def judge_photo(frame: Frame, hubs: Sequence[HubMask]) -> list[View]:
+def views_of_photo(frame: Frame, hubs: Sequence[HubMask]) -> list[View]:
     """The view of each hub, or one that says why there is none."""
     subjects: Sequence[HubMask | None] = hubs or [None]
-    return [judge_hub(frame.picture.box, hub, *_measure(frame, hub)) for hub in subjects]
+    return [view_of_hub(frame.picture.box, hub, *_measure(frame, hub)) for hub in subjects]
 
 
 def _measure(frame: Frame, hub: HubMask | None) -> tuple[Quality | None, tuple[ViewFlag, ...]]:
@@ -129,15 +129,15 @@ def _measure(frame: Frame, hub: HubMask | None) -> tuple[Quality | None, tuple[V
     return quality, ()
 
 
-class ViewJudge:
-    """Judges every frame of a video, reading pixels only now and then. A flag is raised at once, and
+class ViewMeter:
+    """The view of every frame of a video, reading pixels only now and then. A flag is raised at once, and
     cleared only when the view has been better for a while."""
 
     def __init__(self) -> None:
         self.restart()
 
     def restart(self) -> None:
-        """After a cut: the next frame is judged on its own."""
+        """After a cut: the next frame stands on its own."""
         self.measured = False
         """Whether the last frame's own pixels were read."""
         self.good_since_s = -math.inf
@@ -150,7 +150,7 @@ class ViewJudge:
         """The last frame's track, or 0 if it had no hub."""
         self._flagged_s: dict[ViewFlag, float] = {}
 
-    def judge(self, frame: Frame, hub: HubMask | None, time_s: float) -> View:
+    def step(self, frame: Frame, hub: HubMask | None, time_s: float) -> View:
         is_new = hub is not None and (self._quality is None or hub.track_id != self._track_id)
         self.measured = is_new or time_s - self._measured_s >= MEASURE_EVERY_S
         if self.measured:
@@ -160,7 +160,7 @@ class ViewJudge:
             self._flagged_s[ViewFlag.UNSTEADY] = time_s
         self._was_following = hub.track_id if hub else 0
         standing = [flag for flag, when_s in self._flagged_s.items() if time_s - when_s < CLEARING_S]
-        view = judge_hub(frame.picture.box, hub, self._quality, self._unusable, standing)
+        view = view_of_hub(frame.picture.box, hub, self._quality, self._unusable, standing)
         self._flagged_s |= {flag: time_s for flag in view.flags if flag is not ViewFlag.NO_HUB}
         if hub and view.quality and view.is_searched and not set(standing) <= set(view.flags):
             view = _searched(

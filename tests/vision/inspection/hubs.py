@@ -56,7 +56,7 @@ def red_detector(**settings):
 
 
 class RoundnessRunner:
-    """A format 2 bundle's second look, which believes in round spots and not in square ones."""
+    """A format 2 bundle's check, which believes in round spots and not in square ones."""
 
     def __init__(self):
         self.picture = np.zeros((64, 128, 3), np.uint8)

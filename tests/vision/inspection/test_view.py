@@ -9,13 +9,13 @@ from edge.imaging.picture import PackedPicture
 from edge.video.photo import read_photo
 from edge.vision.finding import ViewFlag
 from edge.vision.inspection.thermal import is_thermal
-from edge.vision.inspection.view import MOST_ALLOWANCE, SMALLEST_HUB_PX, ViewJudge, score_allowance
+from edge.vision.inspection.view import MOST_ALLOWANCE, SMALLEST_HUB_PX, ViewMeter, score_allowance
 from edge.vision.mask import HubMask
 from tests.vision.inspection.hubs import blurred, drawn_hub
 
 
 def first_view(picture, hub):
-    return ViewJudge().judge(Frame(0, picture, 0), hub, 0)
+    return ViewMeter().step(Frame(0, picture, 0), hub, 0)
 
 
 def test_a_good_view_has_no_flags_and_names_its_smallest_defect():
@@ -65,8 +65,8 @@ def test_a_degenerate_mask_is_judged_like_any_other(box):
 
 
 def watch(*drawings):
-    judge = ViewJudge()
-    return [judge.judge(Frame(n, picture, 0), hub, n / 30) for n, (picture, hub) in enumerate(drawings)]
+    meter = ViewMeter()
+    return [meter.step(Frame(n, picture, 0), hub, n / 30) for n, (picture, hub) in enumerate(drawings)]
 
 
 def test_a_frame_counts_as_inspected_only_once_the_hub_has_stayed_in_view():
@@ -84,10 +84,10 @@ def test_a_hub_hovering_at_the_limit_does_not_flicker():
 
 
 def test_a_restart_judges_the_next_frame_at_once():
-    judge, (picture, hub) = ViewJudge(), drawn_hub()
-    judge.judge(Frame(0, blurred(picture, 5), 0), hub, 0)
-    judge.restart()
-    assert judge.judge(Frame(1, picture, 0), hub, 0.03).flags == ()
+    meter, (picture, hub) = ViewMeter(), drawn_hub()
+    meter.step(Frame(0, blurred(picture, 5), 0), hub, 0)
+    meter.restart()
+    assert meter.step(Frame(1, picture, 0), hub, 0.03).flags == ()
 
 
 @pytest.mark.parametrize("palette", [None, cv2.COLORMAP_INFERNO, cv2.COLORMAP_JET, cv2.COLORMAP_RAINBOW])
@@ -180,7 +180,7 @@ def test_a_picture_too_dark_to_show_any_hub_says_so():
 @pytest.mark.parametrize(("quantiser", "flags"), [(None, ()), (30, ()), (40, (ViewFlag.COMPRESSED,))])
 def test_starved_video_is_searched_but_clears_nothing_however_clean_it_looks(quantiser, flags):
     picture, hub = drawn_hub()
-    view = ViewJudge().judge(Frame(0, picture, 0, quantiser=quantiser), hub, 0)
+    view = ViewMeter().step(Frame(0, picture, 0, quantiser=quantiser), hub, 0)
     assert view.flags == flags and view.quality
     assert (view.smallest_defect_px is None) == bool(flags)
 

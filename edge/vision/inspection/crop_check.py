@@ -1,4 +1,4 @@
-"""The second look of a bundle of format 2, on which its owner's thresholds and verdicts rest."""
+"""The check of a bundle of format 2, on which its owner's thresholds and verdicts rest."""
 
 from collections.abc import Sequence
 
@@ -17,10 +17,10 @@ CONTEXT_IN_MARKS = 1.7
 SMALLEST_CROP_PX = 44
 
 
-def crop_look(
+def crop_check(
     runner: Runner, kinds: Sequence[FindingKind], picture: Picture, proposals: Sequence[Proposal], *_: object
 ) -> dict[Proposal, Opinion]:
-    """Side by side: the whole mark, and its plainest spot as the first look saw it."""
+    """Side by side: the whole mark, and its plainest spot as the proposer saw it."""
     proposal, side_px = proposals[0], runner.picture.shape[1] // 2
     pair = runner.picture[:side_px]
     whole = max(CONTEXT_IN_MARKS * proposal.box.long_side, SMALLEST_CROP_PX / proposal.scale)
