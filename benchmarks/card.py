@@ -18,7 +18,10 @@ import cv2
 import numpy as np
 import typer
 
+from benchmarks.made_up.bundles import without
 from edge.bench.markdown import markdown_table
+from edge.runtime.bundle import SHIPPED_BUNDLE, read_bundle
+from edge.vision.inspection.judge import JUDGE
 
 ZOOM_SIZE = 5184, 3888
 SMALL_SIZE = 640, 480
@@ -61,10 +64,10 @@ def decode(card: Path) -> Timing:
     return Timing(time.monotonic() - started_s, time.process_time() - cpu_s, 0)
 
 
-def segment(card: Path, out: Path, cores: list[int]) -> Timing:
+def segment(card: Path, out: Path, cores: list[int], *options: str | Path) -> Timing:
     command = ["taskset", "-c", ",".join(map(str, cores)), sys.executable, "-m", "edge", "segment"]
     started_s, before, peaks = time.monotonic(), os.times(), {}
-    with subprocess.Popen([*command, card, "--out", out], stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen([*command, card, "--out", out, *options], stdout=subprocess.DEVNULL) as process:
         while process.returncode is None:
             peaks |= _peaks_mb(process.pid)
             try:
@@ -112,6 +115,13 @@ def main(
             ratio, gain = both.wall_s / decoded.wall_s, one.wall_s / both.wall_s
             ratios = f"{ratio:.2f} times decoding's time; {gain:.2f} times as fast as on one core"
             add(f"`edge segment` {on_all}", both, ratios)
+            with without(read_bundle(SHIPPED_BUNDLE), JUDGE) as bundle:
+                quick = segment(card, scratch / "no-judge", cores, "--model", bundle)
+            add(
+                "the same without the judge",
+                quick,
+                f"{quick.wall_s / decoded.wall_s:.2f} times decoding's time",
+            )
             if len({(scratch / name / "results.jsonl").read_bytes() for name in ("one", "both")}) > 1:
                 sys.exit("the results depend on the number of cores")
         if large:

@@ -1,6 +1,5 @@
 """The figures of docs/findings.md: `python -m benchmarks.findings ../shared/data`."""
 
-import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import Enum
@@ -9,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from benchmarks.made_up.bundles import without
 from benchmarks.trials.bolts import bolt_trials
 from benchmarks.trials.close_ups import close_up_trials
 from benchmarks.trials.filter import RidgeAndColourFilter
@@ -27,11 +27,11 @@ from edge.bench.trials import Benchmark
 from edge.console import new_app, run_app
 from edge.errors import HubwatchError
 from edge.options import ModelOption
-from edge.runtime.bundle import HUB_NETWORK, Bundle, Precision
-from edge.runtime.bundle_writer import write_bundle
+from edge.runtime.bundle import Bundle, Precision
 from edge.runtime.model import open_model
 from edge.vision.finding import FindingKind
-from edge.vision.inspection.detector import Detector
+from edge.vision.inspection.detector import INSPECT, Detector
+from edge.vision.inspection.judge import JUDGE
 from edge.vision.inspection.scanner import KINDS
 from edge.vision.pipeline import Pipeline
 from edge.vision.segmenter import Segmenter
@@ -58,11 +58,8 @@ class Trial(str, Enum):
 
 def rate_trial(video: Path, bundle: Bundle) -> Iterator[str]:
     """The daemon's mask rate with this bundle, and with a copy that has no defect network."""
-    hub = bundle.manifest.networks[HUB_NETWORK]
-    with tempfile.TemporaryDirectory() as folder:
-        files = {name: (bundle.folder / name).read_bytes() for name in hub.checksums}
-        blind = write_bundle(Path(folder, "blind"), "blind", {HUB_NETWORK: hub}, files)
-        on, off = (Benchmark(video, each.folder).measure().trials[0] for each in (bundle, blind))
+    with without(bundle, INSPECT, JUDGE) as blind:
+        on, off = (Benchmark(video, folder).measure().trials[0] for folder in (bundle.folder, blind))
     yield f"masks a second at 30 FPS, with and without inspection: {on.paced.fps}, {off.paced.fps}"
     yield f"flat out: {on.flat_out.fps}, {off.flat_out.fps}"
 

@@ -15,8 +15,10 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import cv2
+import numpy as np
 import typer
 
+from benchmarks.made_up.bundles import without
 from edge.bench.figures import Trial
 from edge.bench.markdown import markdown_table
 from edge.bench.metering import MeteredRunner
@@ -24,6 +26,7 @@ from edge.bench.table import setting
 from edge.bench.trials import Benchmark
 from edge.console import new_app, run_app
 from edge.errors import HubwatchError
+from edge.imaging.picture import PackedPicture
 from edge.options import Backend, ModelOption
 from edge.runtime.model import Model, open_model
 from edge.runtime.onnx_runner import OnnxRunner
@@ -43,6 +46,7 @@ ULTRALYTICS = "ultralytics==8.4.190"
 PEER_SIZE = 640, 384
 RATE_FPS = 30
 FRAMES_A_PHOTO = 30
+PANS_PX = {"panning": 8, "still": 0}
 PAPER_RUNS = 7
 
 
@@ -83,14 +87,14 @@ def decode_ms(video: Path) -> float:
     return min(once_ms(), once_ms())
 
 
-def searching_ms(model: Model, samples: list[Sample]) -> float:
-    """The networks' time a frame over the hub-free photos, each shown as a few frames of video."""
+def searching_ms(model: Model, samples: list[Sample], pan_px: int) -> float:
+    """The networks' time a frame over hub-free photos, each shown as video that pans `pan_px` a frame."""
     runners = {name: MeteredRunner(runner) for name, runner in model.runners.items()}
     frames = 0
     for picture, mask in (sample.read() for sample in samples):
         follower = Follower(Segmenter(runners, model.hub_class))
         for frame in range(0 if mask.any() else FRAMES_A_PHOTO):
-            follower.step(picture, frame / 30)
+            follower.step(PackedPicture(np.roll(picture.pixels, frame * pan_px, 1)), frame / RATE_FPS)
             frames += 1
     if not frames:
         raise HubwatchError("The split has no hub-free photo to time the search on: give another --val.")
@@ -121,7 +125,7 @@ def against_decoding(what: str, ours_ms: float, decode: float) -> Row:
 
 def video_rows(trial: Trial, peer_ms: float, peer_fps: float, paper: float, decode: float) -> list[Row]:
     flat_out, paced = trial.flat_out, trial.paced
-    passes = flat_out.passes.items()
+    passes, p50, p99 = flat_out.passes.items(), paced.latency_ms.p50, paced.latency_ms.p99
     networks_ms = sum(use.cpu_ms_per_frame for name, use in passes if name not in (INSPECT, JUDGE))
     rates = f"{flat_out.fps:.0f} FPS", f"{peer_fps:.1f} FPS", f"{flat_out.fps / peer_fps:.1f}x faster"
     return [
@@ -129,10 +133,11 @@ def video_rows(trial: Trial, peer_ms: float, peer_fps: float, paper: float, deco
         ["file to mask, against its predict loop", *rates],
         faster("segmentation networks a frame, against `paper`", networks_ms, paper),
         against_decoding("all CPU a frame", paced.cpu_ms.total, decode),
+        against_decoding("our own decoding", paced.cpu_ms.decode, decode),
         against_decoding("all networks, inspection's too", paced.cpu_ms.networks, decode),
         against_decoding("CPU outside decoding and networks", paced.cpu_ms.rest, decode),
         ["paced: frames dropped", f"{paced.offered - paced.received} of {paced.offered}", "", ""],
-        ["paced: p99 latency", f"{paced.latency_ms.p99:.1f} ms", "", ""],
+        ["paced: p99 latency, against the median", f"{p99:.1f} ms", f"{p50:.1f} ms", f"{p99 / p50:.1f}x"],
     ]
 
 
@@ -154,19 +159,21 @@ def compare(
 ) -> None:
     samples = read_split(val)
     peer, paper_time_ms = time_peer(venv, videos), paper_ms()
-    for video, peer_fps in zip(videos, peer["fps"], strict=True):
-        report = Benchmark(video, model, Backend.ONNXRUNTIME, rate_fps=RATE_FPS).measure()
-        if video is videos[0]:
-            print(*setting(report).splitlines()[:-1], sep="\n")
-            print(f"- Peer: YOLO26n-sem, Ultralytics {peer['versions']['ultralytics']}")
-        run = report.trials[0].flat_out
-        rows = video_rows(report.trials[0], peer["network_ms"], peer_fps, paper_time_ms, decode_ms(video))
-        print_rows(f"{video.name}: a hub in {run.with_hub} of {run.received} frames", rows)
-        for warning in report.trials[0].paced.warnings:
-            print(f"\nNote: {warning}")
-    with open_model(model, Backend.ONNXRUNTIME) as opened:
+    with open_model(model, Backend.ONNXRUNTIME) as opened, without(opened.bundle, JUDGE) as no_judge:
+        for video, peer_fps in zip(videos, peer["fps"], strict=True):
+            for title, bundle in ("", opened.bundle.folder), (", without the judge", no_judge):
+                report = Benchmark(video, bundle, Backend.ONNXRUNTIME, rate_fps=RATE_FPS).measure()
+                if video is videos[0] and not title:
+                    print(*setting(report).splitlines()[:-1], sep="\n")
+                    print(f"- Peer: YOLO26n-sem, Ultralytics {peer['versions']['ultralytics']}")
+                (trial,), run = report.trials, report.trials[0].flat_out
+                rows = video_rows(trial, peer["network_ms"], peer_fps, paper_time_ms, decode_ms(video))
+                print_rows(f"{video.name}{title}: a hub in {run.with_hub} of {run.received} frames", rows)
+                for warning in trial.paced.warnings:
+                    print(f"\nNote: {warning}")
         rows = [
-            faster("no hub: networks, against the peer's", searching_ms(opened, samples), peer["network_ms"])
+            faster(f"no hub, {name}: networks", searching_ms(opened, samples, pan_px), peer["network_ms"])
+            for name, pan_px in PANS_PX.items()
         ]
         print_rows(f"{val.name} photos", rows + ([accuracy_row(opened, samples, paper)] if paper else []))
 
