@@ -29,8 +29,6 @@ FAINTEST_CHANCE = 0.3
 SCORED_CELLS = 6
 OPEN_BACK = -0.4, 1.5
 """(hub radii, log odds). Many a spinner is open towards the nacelle, so a break there must be plainer."""
-OFF_ROTOR_CELLS = 2
-"""A stump's splinters, or a hole in the outline, may lie so far from anything that looks like a rotor."""
 
 
 @dataclass(frozen=True)
@@ -60,13 +58,10 @@ def look_at_rotor(judge: Judge, picture: Picture, hub: HubMask, settings: Mappin
     within = _joined_to(on_hub | (rotor > 0.5), on_hub)
     marks = []
     for answer in list(wide.logits[ROTOR])[1:]:
-        is_break = answer == FindingKind.BROKEN_SHELL
-        reach = OFF_ROTOR_CELLS * is_break
-        inside = cv2.dilate(within, np.ones((2 * reach + 1,) * 2, np.uint8))
         gain, offset = settings.get(f"{answer}_gain", 1.0), settings.get(f"{answer}_offset", 0.0)
-        for box, strength in _patches(log_odds(ROTOR, answer), inside, wide.window):
+        for box, strength in _patches(log_odds(ROTOR, answer), within, wide.window):
             if (shown := box.intersect(picture.box)).area:
-                where = is_break and hub.surface and hub.surface.place(shown)
+                where = answer == FindingKind.BROKEN_SHELL and hub.surface and hub.surface.place(shown)
                 if where and where.forward < OPEN_BACK[0]:
                     strength -= OPEN_BACK[1]
                 marks.append(Mark(FindingKind(answer), chance_of(gain * strength + offset), shown))
