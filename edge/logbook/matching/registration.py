@@ -76,7 +76,7 @@ def edges(patch: Patch) -> Patch:
     power = across**2 + down**2
     strength = np.sqrt((power + 1e-9) * (cv2.GaussianBlur(power, (0, 0), 3) + 0.008**2))
     doubled = np.dstack([across**2 - down**2, 2 * across * down]) / strength[..., None]
-    return np.asarray(cv2.GaussianBlur(doubled, (0, 0), 1), np.float32)
+    return np.dstack([cv2.GaussianBlur(doubled, (0, 0), 1), 0.7 * texture(patch)]).astype(np.float32)
 
 
 def aligned(template: Patch, image: Patch) -> tuple[float, Patch]:

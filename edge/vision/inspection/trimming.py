@@ -15,7 +15,7 @@ CONTEXT_IN_MARKS = 2.5
 PAINT_WINDOW_PX = 45
 """A median over this much passes the mark by, and keeps straight edges, such as the hub's outline."""
 BLACK = np.float32(10)
-SHARE_OF_STRONG, FAINTEST = 0.3, 0.015
+SHARE_OF_STRONG, TIMES_GRAIN, FAINTEST = 0.3, 3, 0.015
 FEWEST_PIXELS = 8
 MOST_TRIMMED = 0.1
 """Of the long side, or one cell if that is more. Further in, the network may see what is too faint here."""
@@ -32,7 +32,8 @@ def trimmed(box: Box, picture: Picture) -> Box:
     inside = contrast[cells.slices]
     if inside.size < FEWEST_PIXELS:
         return box
-    marked = inside > max(SHARE_OF_STRONG * np.percentile(inside, 90), FAINTEST)
+    strong, grain = np.percentile(inside, 90), np.median(contrast)
+    marked = inside > max(SHARE_OF_STRONG * strong, TIMES_GRAIN * grain, FAINTEST)
     if np.count_nonzero(marked) < FEWEST_PIXELS:
         return box
     x, y, width, height = (round(value / scale) for value in cv2.boundingRect(marked.view(np.uint8)))
