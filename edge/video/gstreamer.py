@@ -1,5 +1,6 @@
 """GStreamer, loaded when a source first needs it."""
 
+import ctypes
 import functools
 import sys
 import threading
@@ -28,6 +29,10 @@ def gst() -> Any:
     try:
         import gi
 
+        if sys.platform == "linux":
+            # GStreamer brings libunwind. Unless GCC's unwinder comes first, a C++ library that is loaded
+            # later, such as TensorRT, mixes the two, and aborts the process at its first exception.
+            ctypes.CDLL("libgcc_s.so.1", ctypes.RTLD_GLOBAL)
         gi.require_versions({"Gst": "1.0", "GstApp": "1.0", "GstVideo": "1.0"})
         from gi.repository import Gst, GstApp, GstVideo  # noqa: F401 (GstApp gives appsink its methods)
     except (ImportError, ValueError):

@@ -65,13 +65,14 @@ class Cleared:
 
     def take_rest(self, picture: Picture, area: InspectedArea) -> InspectedArea:
         """The part of `area` that this look must scan."""
-        size = columns, rows = tuple(side // CELL_PX + 2 * MARGIN_CELLS + 1 for side in area.box[2:])
+        columns, rows = (side // CELL_PX + 2 * MARGIN_CELLS + 1 for side in area.box[2:])
         window = Box.around(area.box.centre, columns * CELL_PX, rows * CELL_PX)
         picture.cut(window, bgr := np.empty((rows, columns, 3), np.uint8))
         grey = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
         x, y = (start + CELL_PX / 2 for start in window[:2])
         to_source = np.array([[CELL_PX, 0, x], [0, CELL_PX, y], [0, 0, 1]])
-        wanted = area.cells(window, size) & (self._times_scanned(grey, to_source) < SIGHTINGS_TO_CONFIRM)
+        times = self._times_scanned(grey, to_source)
+        wanted = area.cells(window, (columns, rows)) & (times < SIGHTINGS_TO_CONFIRM)
         rest = cv2.dilate(wanted.view(np.uint8), _NEIGHBOURS, iterations=MARGIN_CELLS)
         if rest.any():
             self.scans.append(_Scan(cv2.merge([grey, rest]), to_source, self._time_s, self._blur_px))
@@ -86,8 +87,6 @@ class Cleared:
                 cv2.warpAffine(scan.cells, motion, grey.shape[::-1], None, cv2.INTER_NEAREST)
             )
             contrast = cv2.morphologyEx(earlier, cv2.MORPH_GRADIENT, _NEIGHBOURS)
-            times += scanned & (
-                change_since(earlier, grey)
-                <= cv2.convertScaleAbs(contrast, None, SAME_OF_CONTRAST, SAME_LEVELS)
-            )
+            allowed = cv2.convertScaleAbs(contrast, None, SAME_OF_CONTRAST, SAME_LEVELS)
+            times += (scanned > 0) & (change_since(earlier, grey) <= allowed)
         return times
