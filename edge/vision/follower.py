@@ -10,6 +10,7 @@ import numpy as np
 
 from edge.imaging.change import change_since
 from edge.imaging.picture import Picture
+from edge.vision.carry import Carrier
 from edge.vision.mask import HubMask
 from edge.vision.pan import PanMeter
 from edge.vision.patches import Patch
@@ -66,6 +67,7 @@ class Follower:
     def restart(self) -> None:
         """Forget the hub, after a cut or a gap in the video."""
         self._last: HubMask | None = None
+        self._carrier: Carrier | None = None
         self._lost_s: float | None = None
         self._pan = PanMeter()
         self._fine, self._coarse = _Search(self._segmenter.search), _Search(self._segmenter.search_coarse)
@@ -76,7 +78,12 @@ class Follower:
 
         `refused_track` is no hub. It is still followed, or it would be found afresh, but any other wins.
         """
-        if self._last and refused_track == self._track_id:
+        is_refused = refused_track == self._track_id
+        if self._carrier and not is_refused and (hub := self._carrier.mask_in(picture, time_s)):
+            self._last = hub
+            return replace(hub, track_id=self._track_id)
+        self._carrier = None
+        if self._last and is_refused:
             last = self._last.box
             self._last = next(
                 (hub for hub in self._search(picture, time_s) if not hub.box.overlap(last)), self._last
@@ -93,6 +100,8 @@ class Follower:
         if not (self._last and hub.box.overlap(self._last.box)):
             self._track_id += 1
             self._rivals_due_s = time_s + RIVALS_EVERY_S / 2
+        elif self._segmenter.follows and not hub.is_cut_off(picture.box):
+            self._carrier = Carrier(picture, hub, time_s)
         self._last, self._lost_s = hub, None
         return replace(hub, track_id=self._track_id)
 
