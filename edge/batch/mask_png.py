@@ -7,7 +7,8 @@ own, and the pieces are joined.
 import struct
 import zlib
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
+from itertools import cycle
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +27,7 @@ def mask_png(masks: Sequence[HubMask], width: int, height: int) -> bytes:
     length = (width + 1) * height  # Each row starts with its filter's number, 0.
     edges = _edges(masks, width + 1) if masks else np.zeros(0, np.int64)
     runs = np.diff(edges, prepend=0, append=length).tolist()
-    pieces = [_run(number % 2 * 255, run) for number, run in enumerate(runs)]
+    pieces = map(_run, cycle((0, 255)), runs)
     pixels = b"".join([_ZLIB_HEADER, *pieces, _LAST_BLOCK, _adler(edges[::2], edges[1::2], length)])
     header = struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0)
     return b"\x89PNG\r\n\x1a\n" + _chunk(b"IHDR", header) + _chunk(b"IDAT", pixels) + _chunk(b"IEND", b"")
@@ -43,6 +44,7 @@ def _edges(masks: Sequence[HubMask], stride: int) -> NDArray[np.int64]:
     return (rows + box.y) * stride + columns + box.x + 1
 
 
+@lru_cache(1 << 12)
 def _run(value: int, length: int) -> bytes:
     if length <= _LONGEST_PIECE:
         return _deflated(value, length)

@@ -6,7 +6,7 @@ import io
 import os
 import tempfile
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from queue import SimpleQueue
 from typing import IO
@@ -18,7 +18,7 @@ from edge.batch.worker import LocalWorker, ProcessWorker, WorkerSetup
 from edge.options import Backend
 
 WORKER_BYTES = 1 << 30
-"""A worker needs about a quarter of this for 20 megapixels. The rest is left to other programs."""
+"""A worker needs about half of this for 20 megapixels. The rest is left to other programs."""
 GPU_WORKERS = 2
 """One decodes while the other has the GPU."""
 
@@ -49,6 +49,8 @@ class RunningFile:
 class WorkerPool:
     def __init__(self, setup: WorkerSetup, size: int, files: int) -> None:
         self._out, self.size = setup.out, max(1, min(size, files))
+        if size >= 2 * self.size:  # Few files leave cores spare, which the judge can use.
+            setup = replace(setup, threads=2)
         kind = LocalWorker if files == 1 else ProcessWorker
         self._workers = [kind(setup) for _ in range(self.size)]
         self._idle: SimpleQueue[LocalWorker | ProcessWorker] = SimpleQueue()

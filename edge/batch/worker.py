@@ -38,6 +38,7 @@ class WorkerSetup:
     bundle: Path
     backend: Backend
     out: Path
+    threads: int = 1
 
 
 class LocalWorker:
@@ -49,8 +50,9 @@ class LocalWorker:
 
     def run(self, path: Path, entry: InputFile, send: Send) -> Ending:
         if not self._job:
-            model = self._opened.enter_context(open_model(self._setup.bundle, self._setup.backend))
-            self._job = FileJob(model, self._setup.out, self._stop)
+            setup = self._setup
+            model = self._opened.enter_context(open_model(setup.bundle, setup.backend, threads=setup.threads))
+            self._job = FileJob(model, setup.out, self._stop)
         return self._job.run(path, entry, send)
 
     def stop(self) -> None:
