@@ -22,6 +22,8 @@ from edge.vision.sides import defect_share, hub_diameter_px, sure
 LIKE_VIEW_DEGREES = 60
 SAME_SHAPE_DEGREES = 45
 """Lengths are compared only between views as like as this."""
+WELL_FACED = 0.35
+"""A surface that faces the camera less than this is too foreshortened to be called plain."""
 VIEWS_COMPARED = 3
 LEAST_SIZE = 0.7
 """Of the mark, against the smallest defect that the earlier picture could show."""
@@ -44,9 +46,10 @@ def is_new(
             (picture, view)
             for picture, view in earlier.pictures_of(group, -turn)
             if view.degrees <= LIKE_VIEW_DEGREES
+            and view.facing >= WELL_FACED
             and 0 < LEAST_SIZE * defect_share(view.look) <= size_share(view.nearest.sighting)
         ]
-        views.sort(key=lambda entry: entry[1].degrees)
+        views.sort(key=lambda entry: entry[1].degrees - 30 * entry[1].facing)
         found = [one for entry in views[:VIEWS_COMPARED] if (one := comparer.presence(group, *entry))]
         if not found:
             return None
