@@ -36,25 +36,36 @@ class _Scan:
     to_source: Motion
     time_s: float
     blur_px: float
-    """As it would be in the latest frame."""
+    smallest_defect_px: float
+    """Both as they would be in the latest frame."""
 
 
 class Cleared:
     def __init__(self) -> None:
         self.scans: list[_Scan] = []
         self._time_s = self._blur_px = 0.0
+        self._smallest_defect_px: float | None = None
 
-    def start_look(self, motion: Motion, time_s: float, blur_px: float) -> None:
-        """`motion` is since the last look."""
+    @property
+    def coarsest_px(self) -> float:
+        """A look that leans on these scans can vouch for no smaller defect."""
+        return max((scan.smallest_defect_px for scan in self.scans), default=0.0)
+
+    def start_look(
+        self, motion: Motion, time_s: float, blur_px: float, smallest_defect_px: float | None
+    ) -> None:
+        """`motion` is since the last look. A flagged view has no smallest defect, and clears nothing."""
+        growth = float(np.hypot(*motion[0, :2]))
         for scan in self.scans:
             scan.to_source = motion @ scan.to_source
-            scan.blur_px *= float(np.hypot(*motion[0, :2]))
+            scan.blur_px *= growth
+            scan.smallest_defect_px *= growth
         self.scans = [
             scan
             for scan in self.scans
             if time_s - scan.time_s < KEPT_S and scan.blur_px < MUCH_FINER * blur_px
         ]
-        self._time_s, self._blur_px = time_s, blur_px
+        self._time_s, self._blur_px, self._smallest_defect_px = time_s, blur_px, smallest_defect_px
 
     def doubt(self, boxes: Sequence[Box]) -> None:
         """These places of the latest frame start again."""
@@ -74,8 +85,9 @@ class Cleared:
         times = self._times_scanned(grey, to_source)
         wanted = area.cells(window, (columns, rows)) & (times < SIGHTINGS_TO_CONFIRM)
         rest = cv2.dilate(wanted.view(np.uint8), _NEIGHBOURS, iterations=MARGIN_CELLS)
-        if rest.any():
-            self.scans.append(_Scan(cv2.merge([grey, rest]), to_source, self._time_s, self._blur_px))
+        if self._smallest_defect_px and rest.any():
+            cells = cv2.merge([grey, rest])
+            self.scans.append(_Scan(cells, to_source, self._time_s, self._blur_px, self._smallest_defect_px))
         return InspectedArea(window, rest)
 
     def _times_scanned(self, grey: Pixels, to_source: Motion) -> Pixels:

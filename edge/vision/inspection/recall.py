@@ -25,13 +25,15 @@ class Recall:
         self._snapshot: Snapshot | None = None
         self._time_s = self._bolts_due_s = -math.inf
 
-    def carry_to(self, snapshot: Snapshot, time_s: float, blur_px: float) -> None:
+    def carry_to(
+        self, snapshot: Snapshot, time_s: float, blur_px: float, smallest_defect_px: float | None
+    ) -> None:
         earlier, self._snapshot, self._time_s = self._snapshot, snapshot, time_s
         motion = (
             earlier.motion_to(snapshot) if earlier and (self._opinions or self.cleared.scans) else np.eye(3)
         )
         self._opinions = {carried(box, motion): opinion for box, opinion in self._opinions.items()}
-        self.cleared.start_look(motion, time_s, blur_px)
+        self.cleared.start_look(motion, time_s, blur_px, smallest_defect_px)
 
     def missing_bolts(self, search: Callable[[], list[Mark]]) -> list[Mark]:
         if self._time_s < self._bolts_due_s:

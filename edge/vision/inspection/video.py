@@ -24,7 +24,7 @@ BURST_GAP_S = 0.6
 STEADY_S = 0.35
 """A view must have been good for this long to vouch for a hub, so that a flicker can't."""
 LOOK_AGAIN = ((0.55, 4), (0.95, 1))
-"""(seconds, cells). A cleared view is left for so long, if it has drifted by no more of its 48 cells."""
+"""(seconds, cells). After a conclusive look, so long a wait if the view drifts by so few of 48 cells."""
 MOST_WAITING = 3
 
 
@@ -109,15 +109,18 @@ class VideoInspector:
             self._burst_until_s = offer.time_s + BURST_GAP_S
         if not seen.is_searched or self._watch.is_hub is False:
             return finished + _with_own_looks(breaks)
-        if not rotor and is_in_burst and self._is_cleared(offer):
+        if not rotor and is_in_burst and self._adds_nothing(offer):
             return finished
         # After a gap that is not the view's fault, it counts as a photo.
         stands_alone = bool(last and is_same_hub and not is_in_burst and offer.good_since_s <= last.time_s)
         if not self._recalled_from or seen.is_far_from(self._recalled_from):
             self._recall, self._recalled_from = Recall(), seen
-        self._recall.carry_to(seen.snapshot, offer.time_s, seen.blur_px)
-        marks = self._watch.outside_breaks(seen.marks(self._detector, rotor, self._recall), seen.hub.box)
         look = seen.look(conclusive=False)
+        smallest_px = look.smallest_defect_px
+        self._recall.carry_to(
+            seen.snapshot, offer.time_s, seen.blur_px, smallest_px if seen.is_good else None
+        )
+        marks = self._watch.outside_breaks(seen.marks(self._detector, rotor, self._recall), seen.hub.box)
         findings = breaks + self._tracker.see(seen, look, marks)
         near_misses = [mark.box for mark in marks if self._detector.is_near_miss(mark)]
         self._recall.cleared.doubt(self._tracker.suspects + near_misses)
@@ -127,10 +130,12 @@ class VideoInspector:
         is_enough = stands_alone or self._burst_looks >= SIGHTINGS_TO_CONFIRM
         if is_enough and offer.is_steady and not (self._tracker.undecided or self._watch.breaks.undecided):
             look = msgspec.structs.replace(look, conclusive=True)
+        smallest_px = max(smallest_px, float(round(self._recall.cleared.coarsest_px)))
+        look = msgspec.structs.replace(look, smallest_defect_px=smallest_px)
         self._last, self._last_look = offer, seen.finished(look, findings)
         return [*finished, self._last_look]
 
-    def _is_cleared(self, offer: _Offer) -> bool:
+    def _adds_nothing(self, offer: _Offer) -> bool:
         last, look = self._last, self._last_look
         if not (last and look and look.look.conclusive) or self._tracker.suspects:
             return False

@@ -34,9 +34,9 @@ class Looks:
     def __init__(self):
         self.detector, self.recall = checking_detector(), Recall()
 
-    def __call__(self, picture, hub, time_s=0.6, blur_px=3.0):
+    def __call__(self, picture, hub, time_s=0.6, blur_px=3.0, smallest_defect_px=24):
         detector, before = self.detector, self.detector.runner.calls
-        self.recall.carry_to(Snapshot.of(picture, hub), time_s, blur_px)
+        self.recall.carry_to(Snapshot.of(picture, hub), time_s, blur_px, smallest_defect_px)
         marks = list(filter(detector.is_convincing, detector.marks(picture, hub, recall=self.recall)))
         return SimpleNamespace(tiles=detector.runner.calls - before, marks=marks)
 
@@ -73,6 +73,22 @@ def test_a_fine_mark_that_comes_on_a_cleared_place_is_seen_at_once_and_until_it_
         assert (picture.pixels[mark.box.slices] == RED).all(axis=2).any()
 
 
+def test_a_flagged_view_clears_nothing():
+    look = Looks()
+    assert len({look(*riveted(), n / 5, smallest_defect_px=None).tiles for n in range(6)}) == 1
+
+
+def test_a_look_vouches_for_no_finer_defect_than_the_scans_that_it_leans_on():
+    sides = [800] * 3 + [840, 880, 920]
+    frames = [Frame(n, riveted(side=side)[0], n / 5, position_s=n / 5) for n, side in enumerate(sides)]
+    first, *_, last = (
+        look for result in drawn_pipeline(checking_detector()).video(frames) for look in result.looks
+    )
+    assert last.frame > 3 and last.smallest_defect_px == pytest.approx(
+        first.smallest_defect_px * sides[last.frame] / 800, abs=1.5
+    )
+
+
 def test_what_a_pan_brings_into_the_frame_is_scanned():
     look, spots = Looks(), [(0.3, 0.1, 0.0035)]
     look.clear(*riveted(720, spots))
@@ -102,6 +118,6 @@ def test_bolts_are_searched_seldom_until_one_is_missing_and_then_in_each_look():
     recall, snapshot, searched = Recall(), Snapshot.of(*drawn_hub()), []
     gap = Mark(FindingKind.MISSING_BOLT, 0.9, Box(300, 200, 12, 12))
     for n in range(10):
-        recall.carry_to(snapshot, n / 5, 3.0)
+        recall.carry_to(snapshot, n / 5, 3.0, 24)
         recall.missing_bolts(lambda n=n: searched.append(n) or [gap] * (n >= 5))
     assert searched == [0, 3, 6, 7, 8, 9]
