@@ -25,7 +25,7 @@ COMMANDS = sorted({tuple(words) for page in PAGES for words in commands(page)})
 
 def make_inputs(arguments):
     """Empty ones, for the benchmarks, whose parsers check that they exist."""
-    for path in (Path(word) for word in arguments if re.match(r"DATA|\.\./|[^/]*\.mp4", word)):
+    for path in (Path(word) for word in arguments if re.match(r"DATA|\.\./|\w[\w/-]*\.mp4", word)):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch() if path.suffix else path.mkdir(exist_ok=True)
 
