@@ -9,7 +9,10 @@ import math
 from collections import Counter, deque
 from dataclasses import dataclass, field
 
+import cv2
+
 from edge.imaging.box import Box
+from edge.imaging.picture import Picture, Pixels
 from edge.vision.finding import Finding, FindingKind, Look
 from edge.vision.inspection.cleared import SIGHTINGS_TO_CONFIRM
 from edge.vision.inspection.detector import Detector
@@ -25,13 +28,16 @@ PLACE_TRUSTED_LOOKS = 60
 """A defect that turns out of sight drifts, and is forgotten after this."""
 MOST_TRACKS = 200
 REACH_OF_HUB = 0.04
-CRACK_REACH_OF_HUB = 0.15
-"""A crack shows in other pieces as the camera moves."""
+WIDE_REACH_OF_HUB = 0.15
+"""For a mark that looks like a lost one, and for cracks, which show in other pieces as the camera moves."""
+LIKENESS_PX = 24
+SAME_LIKENESS = 0.8
 
 
 @dataclass(eq=False)
 class Track:
     box: Box
+    likeness: Pixels
     unseen_looks: int = 1
     raised: bool = False
     seen_clearly: bool = False
@@ -59,23 +65,21 @@ class Tracker:
 
     def see(self, seen: HubInView, look: Look, marks: list[Mark]) -> list[Finding]:
         """Take in one look's marks, strongest first, and return the findings that they confirm."""
-        hub_px = seen.hub.box.long_side
+        picture, hub_px = seen.frame.picture, seen.hub.box.long_side
         self._carry_to(seen, any(map(self._detector.is_convincing, marks)))
-        # Every mark that lies on a track comes first, so that no piece of a crack takes another's track.
+        # Every mark that lies on a track comes first, so that only tracks truly lost are sought by likeness.
         strays = []
         for mark in marks:
             if placed := _nearest(self._tracks, mark.box, REACH_OF_HUB * hub_px):
                 self._sight(placed, mark, seen, look)
             elif self._detector.is_convincing(mark):
                 strays.append(mark)
-        cracks = [track for track in self._tracks if track.raised and track.votes[FindingKind.CRACK]]
         for mark in strays:
-            track = _nearest(
-                cracks if mark.kind is FindingKind.CRACK else [], mark.box, CRACK_REACH_OF_HUB * hub_px
-            )
-            if track is None:
-                self._tracks.append(track := Track(mark.box))
-            self._sight(track, mark, seen, look)
+            claimant = self._raised_track_for(mark, picture, WIDE_REACH_OF_HUB * hub_px)
+            if claimant is None:
+                claimant = Track(mark.box, _likeness(picture, mark.box))
+                self._tracks.append(claimant)
+            self._sight(claimant, mark, seen, look)
 
         findings = [_raise(track) for track in self._tracks if _is_confirmed(track)]
         alive = [
@@ -102,6 +106,25 @@ class Tracker:
                 track.scores.append(0.0)
         self._previous = seen.snapshot
 
+    def _raised_track_for(self, mark: Mark, picture: Picture, reach_px: float) -> Track | None:
+        near = [
+            track
+            for track in self._tracks
+            if track.raised and track.votes[mark.kind] and _gap_px(track.box, mark.box) < reach_px
+        ]
+        if not near or mark.kind is FindingKind.CRACK:
+            return _nearest(near, mark.box, reach_px)
+        surroundings = [_likeness(picture, mark.box, zoom, margin=6) for zoom in (0.75, 1.0, 1.33)]
+        matches = {
+            track: max(
+                cv2.matchTemplate(each, track.likeness, cv2.TM_CCOEFF_NORMED).max() for each in surroundings
+            )
+            for track in near
+            if track.unseen_looks
+        }
+        alike = [track for track, match in matches.items() if match > SAME_LIKENESS]
+        return max(alike, key=matches.__getitem__, default=None)
+
     def _sight(self, track: Track, mark: Mark, seen: HubInView, look: Look) -> None:
         if track.unseen_looks == 0:
             return  # A weaker piece of the defect that has just been sighted.
@@ -111,6 +134,7 @@ class Tracker:
         track.scores[-1] = mark.score
         track.seen_clearly |= 1 - mark.score <= CLEAR_DOUBT * (1 - self._detector.thresholds[mark.kind])
         track.votes[mark.kind] += 1
+        track.likeness = _likeness(seen.frame.picture, mark.box)
         if not track.raised and (track.finest is None or seen.detail > track.finest[0]):
             track.finest = seen.detail, seen.finding(mark, look)
 
@@ -135,3 +159,11 @@ def _gap_px(first: Box, second: Box) -> int:
     return max(
         first.x - second.right, second.x - first.right, first.y - second.bottom, second.y - first.bottom
     )
+
+
+def _likeness(picture: Picture, box: Box, zoom: float = 1.0, margin: int = 0) -> Pixels:
+    """The mark and a little round it, at a size that does not depend on the camera's distance."""
+    side_px = LIKENESS_PX + 2 * margin
+    side = max(2, 1.5 * box.long_side * zoom * side_px / LIKENESS_PX)
+    region = Box.around(box.centre, side, side).intersect(picture.box)
+    return picture.grey(region, (side_px, side_px))
