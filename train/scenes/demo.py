@@ -17,7 +17,8 @@ from train.scenes.clip import BT709, video_encoder
 from train.scenes.flyby import FlightPlan
 from train.scenes.orbit import HUB_RADIUS_M, SITE, Damage, Orbit
 
-MAKE, LAST_YEARS_DAY, TODAY = 100005, 14, 18
+MAKE, LAST_YEARS_DAY, TODAY = 100005, 2, 18
+"""On these days the rotor is parked alike, so that both inspections show the marks from one side."""
 HUB_PX = 560
 """Large enough for every side to be seen finely, as "nothing found" needs."""
 PLAN = FlightPlan(size=(1280, 720), seconds=20, fps=15)
