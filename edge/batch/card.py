@@ -54,10 +54,10 @@ def segment_card(
     setup = WorkerSetup(bundle.folder, _ready_backend(bundle.folder, backend), out.absolute())
     try:
         with open_for_writing(out) as writer:
-            files, release = describe_files(card, paths), __version__
+            files, release, kinds = describe_files(card, paths), __version__, kinds_searched(bundle)
             for _, entry in files:
                 entry.release, entry.bundle, entry.backend = release, bundle.name, setup.backend.value
-                entry.kinds = kinds_searched(bundle)
+                entry.kinds = kinds
             plan = RunPlan(writer, files)
             for _, entry in files:
                 _report(entry, card)

@@ -9,6 +9,7 @@ import numpy as np
 
 from edge.imaging.box import Box
 from edge.imaging.picture import Picture, Pixels
+from edge.vision.inspection.motion import Motion, carried
 from edge.vision.mask import HubMask
 
 CARRIED_FRAMES, CARRIED_S = 2, 0.08
@@ -48,12 +49,12 @@ class Carrier:
         is_due = self._frames > CARRIED_FRAMES or time_s > self._until_s
         if is_due or picture.box != self._bounds or not self._fit(self._grey_of(picture)):
             return None
-        hub = self._hub
+        hub, motion = self._hub, self._source_motion()
         hub = replace(
             hub,
-            box=self._moved(hub.box),
-            roots=hub.roots and replace(hub.roots, box=self._moved(hub.roots.box).intersect(picture.box)),
-            surface=hub.surface and replace(hub.surface, window=self._moved(hub.surface.window)),
+            box=carried(hub.box, motion),
+            roots=hub.roots and replace(hub.roots, box=carried(hub.roots.box, motion).intersect(picture.box)),
+            surface=hub.surface and replace(hub.surface, window=carried(hub.surface.window, motion)),
         )
         return None if hub.is_cut_off(picture.box) or (hub.roots and not hub.roots.box.area) else hub
 
@@ -72,9 +73,9 @@ class Carrier:
             self._motion += self._solver @ misfit.ravel()
         return cv2.norm(misfit, cv2.NORM_L1) < self._most_misfit
 
-    def _moved(self, box: Box) -> Box:
-        (x, y), (middle_x, middle_y), region = box.centre, self._region.centre, self._region
+    def _source_motion(self) -> Motion:
+        (middle_x, middle_y), region = self._region.centre, self._region
         right, down, growth = self._motion.tolist()
-        x += right * region.width / SIDE_CELLS + growth * (x - middle_x)
-        y += down * region.height / SIDE_CELLS + growth * (y - middle_y)
-        return Box.around((x, y), box.width * (1 + growth), box.height * (1 + growth))
+        x = right * region.width / SIDE_CELLS - growth * middle_x
+        y = down * region.height / SIDE_CELLS - growth * middle_y
+        return np.array([[1 + growth, 0, x], [0, 1 + growth, y], [0, 0, 1]])

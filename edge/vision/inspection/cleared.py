@@ -15,7 +15,7 @@ from edge.imaging.box import Box
 from edge.imaging.change import change_since
 from edge.imaging.picture import Picture, Pixels
 from edge.vision.inspection.area import InspectedArea
-from edge.vision.inspection.motion import Motion, carried
+from edge.vision.inspection.motion import Motion, carried, growth_of
 from edge.vision.inspection.scanner import CELL_PX
 
 SIGHTINGS_TO_CONFIRM = 3
@@ -55,7 +55,7 @@ class Cleared:
         self, motion: Motion, time_s: float, blur_px: float, smallest_defect_px: float | None
     ) -> None:
         """`motion` is since the last look. A flagged view has no smallest defect, and clears nothing."""
-        growth = float(np.hypot(*motion[0, :2]))
+        growth = growth_of(motion)
         for scan in self.scans:
             scan.to_source = motion @ scan.to_source
             scan.blur_px *= growth

@@ -61,7 +61,11 @@ class Snapshot:
         return later.to_source @ correction @ np.linalg.inv(self.to_source)
 
 
+def growth_of(motion: Motion) -> float:
+    return float(np.hypot(*motion[0, :2]))
+
+
 def carried(box: Box, motion: Motion) -> Box:
     x, y, _ = motion @ (*box.centre, 1)
-    growth = float(np.hypot(*motion[0, :2]))
+    growth = growth_of(motion)
     return Box.around((float(x), float(y)), max(1, box.width * growth), max(1, box.height * growth))

@@ -1,4 +1,4 @@
-"""What earlier looks at one hub have settled, so that video judges no mark and scans no place twice."""
+"""What earlier looks at one hub have settled, so that video need not judge and scan it all again."""
 
 from __future__ import annotations
 

@@ -105,13 +105,13 @@ class _Level:
             for side in area.box[2:]
         )
         self.window = Box.around(area.box.centre, columns * self._cell_px, rows * self._cell_px)
-        self.inside = area.cells(self.window, (columns, rows))
+        self._inside = area.cells(self.window, (columns, rows))
         self.chances = np.zeros((kinds, rows, columns), np.float32)
 
     def tiles(self, rest: InspectedArea | None) -> Iterator[tuple[Box, Box]]:
         """The cells and the source pixels of each tile that answers for some wanted cell."""
-        rows, columns = self.inside.shape
-        wanted = self.inside & rest.cells(self.window, (columns, rows)) if rest else self.inside
+        rows, columns = self._inside.shape
+        wanted = self._inside & rest.cells(self.window, (columns, rows)) if rest else self._inside
         for top in range(0, rows - self._tile + 1, self._step):
             for left in range(0, columns - self._tile + 1, self._step):
                 cells = Box(left, top, self._tile, self._tile)
@@ -122,10 +122,11 @@ class _Level:
     def take(self, cells: Box, logits: Logits) -> None:
         own = self._answered(cells)
         rows, columns = own._replace(x=own.x - cells.x, y=own.y - cells.y).slices
-        self.chances[:, own.y : own.bottom, own.x : own.right] = chances_of(logits[:, rows, columns])[1:]
+        chances = chances_of(logits[:, rows, columns])[1:] * self._inside[own.slices]
+        self.chances[:, own.y : own.bottom, own.x : own.right] = chances
 
     def _answered(self, cells: Box) -> Box:
-        rows, columns = self.inside.shape
+        rows, columns = self._inside.shape
         x, y = (start + OVERLAP_CELLS * (start > 0) for start in cells[:2])
         right = cells.right - OVERLAP_CELLS * (cells.right < columns)
         return Box(x, y, right - x, cells.bottom - OVERLAP_CELLS * (cells.bottom < rows) - y)
@@ -163,7 +164,7 @@ def scan(
     return [
         one
         for level in levels
-        for one in proposals_in(level.chances * level.inside, kinds, level.window, area.box, least_chance)
+        for one in proposals_in(level.chances, kinds, level.window, area.box, least_chance)
         if not rest or rest.touches(one.box)
     ]
 

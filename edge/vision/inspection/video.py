@@ -128,10 +128,12 @@ class VideoInspector:
         if stands_alone:
             findings += self._watch.breaks.settle(1) + self._tracker.settle(1)
         is_enough = stands_alone or self._burst_looks >= SIGHTINGS_TO_CONFIRM
-        if is_enough and offer.is_steady and not (self._tracker.undecided or self._watch.breaks.undecided):
-            look = msgspec.structs.replace(look, conclusive=True)
-        smallest_px = max(smallest_px, float(round(self._recall.cleared.coarsest_px)))
-        look = msgspec.structs.replace(look, smallest_defect_px=smallest_px)
+        is_decided = not (self._tracker.undecided or self._watch.breaks.undecided)
+        look = msgspec.structs.replace(
+            look,
+            conclusive=is_enough and offer.is_steady and is_decided,
+            smallest_defect_px=max(smallest_px, float(round(self._recall.cleared.coarsest_px))),
+        )
         self._last, self._last_look = offer, seen.finished(look, findings)
         return [*finished, self._last_look]
 

@@ -1,4 +1,4 @@
-"""Video scans a place of a large hub once, and still sees whatever comes."""
+"""Video stops scanning the cleared places of a large hub, and still sees whatever comes."""
 
 from types import SimpleNamespace
 
