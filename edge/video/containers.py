@@ -8,6 +8,7 @@ from edge.video import mp4
 _MP4_BOXES = (b"ftyp", b"moov", b"mdat", b"moof", b"free", b"wide", b"skip", b"uuid", b"sidx", b"mfra")
 _BLANK_FRAME_BYTES = 16
 _BLANK_FILE_BYTES = 256
+_MPEG_PACK_BYTES, _MPEG_PADDING = 2048, bytes.fromhex("000001be")
 _MATROSKA_SEGMENT = bytes.fromhex("18538067")
 
 
@@ -49,8 +50,16 @@ def has_blank_frames(path: Path) -> bool:
     with path.open("rb") as file:
         # No compressed frame ends in such a run. Without an index, only the file's end can tell.
         ends = [(end, _BLANK_FRAME_BYTES) for end in mp4.frame_ends(path)]
-        for end, count in ends or [(file.seek(0, 2), _BLANK_FILE_BYTES)]:
+        for end, count in ends or [(_end_before_padding(file), _BLANK_FILE_BYTES)]:
             file.seek(max(0, end - count))
             if file.read(count) in (bytes(count), b"\xff" * count):
                 return True
     return False
+
+
+def _end_before_padding(file: BinaryIO) -> int:
+    """An MPEG program stream fills its last pack with blank bytes, and says how many."""
+    end = file.seek(0, 2)
+    file.seek(max(0, end - _MPEG_PACK_BYTES))
+    _, found, padding = file.read().rpartition(_MPEG_PADDING)
+    return end - len(padding) if found and int.from_bytes(padding[:2], "big") == len(padding) - 2 else end

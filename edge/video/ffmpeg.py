@@ -64,8 +64,9 @@ def stated_frames(path: Path) -> int:
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     with av.open(str(path.absolute()), metadata_errors="replace") as container:
-        stream = next(iter(container.streams.video), None)
-        if not (stream and stream.codec_context) or stream.codec_context.name == _TEXT_AS_VIDEO:
+        stream = container.streams.best("video")  # The first may be a small preview.
+        codec = stream and stream.codec_context
+        if not (isinstance(stream, av.VideoStream) and codec) or codec.name == _TEXT_AS_VIDEO:
             raise _no_video(path)
         yield container, stream
 

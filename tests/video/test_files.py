@@ -53,6 +53,7 @@ def test_cut_off_is_refused_before_any_frame(tmp_path, name, options):
         ("a.mkv", []),
         ("a.avi", []),
         ("a.ts", []),
+        ("a.mpg", []),
     ],
 )
 @pytest.mark.parametrize("blank", [b"\0", b"\xff"])
@@ -68,6 +69,21 @@ def test_zeros_after_a_whole_mp4_are_only_padding(tmp_path):
     encode(PICTURES, to=(path := tmp_path / "a.mp4"))
     path.write_bytes(path.read_bytes() + bytes(5000))
     assert len(list(read_video(path))) == 12
+
+
+@pytest.mark.parametrize("frames", [9, 10, 11, 12])
+def test_the_padding_of_an_mpeg_pack_is_no_damage(tmp_path, frames):
+    encode(PICTURES[:frames], to=(path := tmp_path / "a.mpg"))
+    assert len(list(read_video(path))) == frames
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
+def test_a_preview_track_is_passed_over(tmp_path, name):
+    encode(PICTURES, to=(main := tmp_path / "main.mp4"))
+    encode(panning(12, size=(80, 60)), to=(preview := tmp_path / "preview.mp4"))
+    tracks = "-map", 0, "-map", 1, "-c", "copy", "-disposition:0", 0, "-disposition:1", "default"
+    ffmpeg("-i", preview, "-i", main, *tracks, tmp_path / name)
+    assert [frame.picture.width for frame in read_video(tmp_path / name)] == [PICTURES[0].shape[1]] * 12
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
