@@ -161,7 +161,7 @@ def test_what_is_unclear_is_refused_with_its_cause(tmp_path, content, words):
 @pytest.mark.parametrize(
     "sound",
     [b"name;lat;lon;hub\nT1;55,5;8 15 00 E;4\n", KML.encode(), workbook(), zipped("a.kml", KML)],
-    ids=len,
+    ids=["csv", "kml", "xlsx", "kmz"],
 )
 def test_a_damaged_list_is_read_or_refused(tmp_path, sound):
     chance, refused = random.Random(0), 0
