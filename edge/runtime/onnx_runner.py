@@ -1,5 +1,7 @@
 """A pass on the CPU, through onnxruntime."""
 
+import ctypes
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +18,11 @@ def open_session(graph: Path | bytes, threads: int = 1) -> onnxruntime.Inference
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # Compute Q/DQ as written, as TensorRT does. The fused kernels round, and on AVX2 saturate, differently.
     options.add_session_config_entry("session.disable_quant_qdq", "1")
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    if sys.platform == "linux":
+        # Folding the judge's constants frees 150 MB between blocks that stay, which glibc would keep.
+        ctypes.CDLL(None).malloc_trim(0)
+    return session
 
 
 class OnnxRunner:
