@@ -147,7 +147,7 @@ class Listing:
         )
 
     def fly_again(self, inspection: Inspection) -> bool:
-        """Sides that only wait for the inspector's ticks need no flight."""
+        """Sides that only wait for the inspector to check them need no flight."""
         causes = {one.cause for one in self._shortfalls(inspection)}
         is_short = "view" in causes or ("side" in causes and not inspection.can_tick)
         return is_short and inspection.is_latest
