@@ -16,6 +16,7 @@ from edge.flight.watchdog import Watchdog
 from edge.link.messages import Message
 from edge.link.publisher import Publisher
 from edge.runtime.model import Model, open_model
+from edge.runtime.runner import Logits, Runner
 from edge.video.source import VideoSource
 
 Endings = SimpleQueue[BaseException | None]
@@ -34,6 +35,17 @@ def await_subscribers(publisher: Publisher) -> None:
     """A recording waits a moment, so that those already listening miss none of it."""
     if publisher.wait_for_subscriber(SUBSCRIBER_WAIT_S):
         time.sleep(OTHER_SUBSCRIBERS_WAIT_S)
+
+
+class WatchedRunner:
+    """Each run is progress, since on a slow computer one look can outlast the watchdog's patience."""
+
+    def __init__(self, runner: Runner, count_turn: Callable[[], None]) -> None:
+        self._runner, self.picture, self._count_turn = runner, runner.picture, count_turn
+
+    def infer(self) -> Logits:
+        self._count_turn()
+        return self._runner.infer()
 
 
 class Stages:
@@ -68,6 +80,9 @@ class Stages:
         with open_model(
             wanted.bundle, wanted.backend, wanted.precision, wanted.threads, self._stopping
         ) as model:
+            model.runners = {
+                name: WatchedRunner(one, self._count_turn) for name, one in model.runners.items()
+            }
             path = self._make_path(model, self._publisher, self._published)
             self._start_video()
             self.model, self.path = model, path
@@ -78,8 +93,11 @@ class Stages:
                 self._segment(path)
             finally:  # The model must outlive the jobs that use it.
                 self._stopping.set()
+                self.watchdog.forget("video")
                 for job in jobs:
-                    job.join()
+                    while job.is_alive():  # If it is stuck, its own watch says so.
+                        job.join(LONGEST_WAIT_S)
+                        self._count_turn()
             path.finish(self._source.ended)
         self._endings.put(None)
 
@@ -91,7 +109,7 @@ class Stages:
         while not (self._stopping.is_set() or self._source.ended):
             if frame := self._source.take(timeout_s=0.1):
                 path.mask(frame, inspecting=self.shedder.level is not Shed.PAUSED)
-            self._turns["masks"] += 1
+            self._count_turn()
 
     def _start_video(self) -> None:
         tune_process()
@@ -106,7 +124,7 @@ class Stages:
         def repeat() -> None:
             rested_from_s, cost_s, wait_s = time.monotonic(), 0.0, 0.0
             while not self._stopping.wait(min(wait_s, LONGEST_WAIT_S)):
-                self._turns[name] += 1
+                self._count_turn()
                 started_s = time.monotonic()
                 wait_s = rested_from_s + self.shedder.rest_s(period_s, cost_s) - started_s
                 if wait_s <= 0:
@@ -124,12 +142,16 @@ class Stages:
                 work()
             except BaseException as failure:
                 self._endings.put(failure)
+            self.watchdog.forget(name)
 
         self._turns[name] = 0
         self._watch(name, patience_s)
         thread = threading.Thread(target=run, name=name, daemon=True)
         thread.start()
         return thread
+
+    def _count_turn(self) -> None:
+        self._turns[threading.current_thread().name] += 1
 
     def _watch(self, name: str, patience_s: float | None = None) -> None:
         self.watchdog.watch(name, lambda: self._turns[name], patience_s)

@@ -31,6 +31,10 @@ class Watchdog:
         """`progress` must keep returning something new. Watching a stage again replaces its watch."""
         self._watches[stage] = _Watch(progress, patience_s or self._patience_s)
 
+    def forget(self, stage: str) -> None:
+        """It has ended, and others may still have work to finish."""
+        del self._watches[stage]
+
     def check(self) -> None:
         """Raise if a stage is stuck; otherwise feed systemd's watchdog."""
         earlier_s, self._checked_s = self._checked_s, time.monotonic()

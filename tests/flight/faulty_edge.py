@@ -6,6 +6,7 @@ FOLDER/sys stands in for /sys/class.
 import ctypes
 import os
 import sys
+import threading
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -31,7 +32,7 @@ sys.path.append(str(Path(__file__).parents[2]))
 from tests.vision.inspection.hubs import red_detector
 
 FOLDER = Path(sys.argv.pop(1))
-SLOW_INFERENCE_S = 0.15
+SLOW_INFERENCE_S, SLOW_LOOK_RUN_S = 0.15, 1
 
 
 def has(fault):
@@ -59,6 +60,8 @@ def breakable(stage):
 def slowed(real):
     if has("slow inference"):
         time.sleep(SLOW_INFERENCE_S)
+    if has("slow looks") and threading.current_thread().name == "inspection":
+        time.sleep(SLOW_LOOK_RUN_S)
     return real()
 
 

@@ -5,11 +5,12 @@ import socket
 
 import pytest
 
+from edge.demo import CLIP
 from edge.flight.notify import notify
-from edge.link.messages import HealthMessage, MaskMessage, PreviewMessage
+from edge.link.messages import HealthMessage, LookMessage, MaskMessage, PreviewMessage
 from tests.flight.rig import PATIENCE_S, Flight, disc_stream
 from tests.runtime.fake_gpu import gpu  # noqa: F401
-from tests.video.clips import need_gstreamer
+from tests.video.clips import ffmpeg, need_gstreamer
 from tests.video.servers import H264Server
 from tests.waiting import wait_for
 
@@ -52,6 +53,15 @@ def test_a_stuck_or_dead_stage_ends_the_process_and_is_named(doomed, fault):
     if "error: " in FATAL[fault]:
         last = flight.heard(HealthMessage)[-1]
         assert last.state == "stopped" and f"error: {last.detail}" in flight.log
+
+
+def test_a_look_that_outlasts_the_watchdogs_patience_and_the_video_is_finished(tmp_path):
+    """On a slow computer one look runs the networks for many seconds."""
+    ffmpeg("-i", CLIP, "-ss", 3, "-t", 2, clip := tmp_path / "hub.mp4")
+    settings = {"model": {"bundle": None}, "limits": {"stuck_s": 4}}
+    with Flight(tmp_path, clip, ["slow looks", "unhindered"], **settings) as flight:
+        assert flight.exit_status() == 0, flight.log
+    assert flight.heard(HealthMessage)[-1].detail == "The video has ended." and flight.heard(LookMessage)
 
 
 def test_an_engine_build_trips_no_watchdog_and_sigterm_ends_it(tmp_path, camera, gpu):  # noqa: F811
