@@ -18,6 +18,7 @@ from edge.flight.daemon import STAGES_STOP_S, supervise
 from edge.flight.health import Health
 from edge.flight.record.recorder import Recorder
 from edge.flight.stages import Endings, Stages
+from edge.heap import share_one_heap
 from edge.link.config import LinkConfig
 from edge.link.journal import Journal
 from edge.link.publisher import Publisher
@@ -38,6 +39,7 @@ class BenchPlan(msgspec.Struct, frozen=True):
 
 def fly(plan: BenchPlan, folder: Path, address: str) -> Onboard:
     """The daemon with its default settings: inspection, previews and the flight record are on."""
+    share_one_heap()
     model = ModelConfig(Path(plan.bundle) if plan.bundle else None, plan.backend, plan.precision)
     config = Config(state_dir=folder, link=LinkConfig(publish=address), model=model)
     player, endings = Player(plan.playing), Endings()

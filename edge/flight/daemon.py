@@ -17,6 +17,7 @@ from edge.flight.notify import notify
 from edge.flight.record.recorder import Recorder
 from edge.flight.replay import holds_only_messages, replay
 from edge.flight.stages import Endings, Stages
+from edge.heap import share_one_heap
 from edge.link.journal import Journal
 from edge.link.publisher import Publisher
 from edge.link.security import check_link
@@ -39,6 +40,8 @@ def run_daemon(config: Config, *, owns_process: bool = False) -> int:
     """
     if not config.source:
         raise HubwatchError("There is no video source. Give --source, or `source` in the --config file.")
+    if owns_process:
+        share_one_heap()
     endings = Endings()
     with ExitStack() as handlers:
         if threading.current_thread() is threading.main_thread():

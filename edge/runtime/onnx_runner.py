@@ -1,12 +1,11 @@
 """A pass on the CPU, through onnxruntime."""
 
-import ctypes
-import sys
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 
+from edge.heap import trim_heap
 from edge.runtime.runner import LOGITS, PICTURE, Logits
 
 
@@ -19,9 +18,7 @@ def open_session(graph: Path | bytes, threads: int = 1) -> onnxruntime.Inference
     # Compute Q/DQ as written, as TensorRT does. The fused kernels round, and on AVX2 saturate, differently.
     options.add_session_config_entry("session.disable_quant_qdq", "1")
     session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-    if sys.platform == "linux":
-        # Folding the judge's constants frees 150 MB between blocks that stay, which glibc would keep.
-        ctypes.CDLL(None).malloc_trim(0)
+    trim_heap()  # Folding the judge's constants frees 150 MB between blocks that stay.
     return session
 
 
